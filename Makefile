@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install demo test lint
+
+install: .venv/installed
+
+.venv/bin/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt uv
+
+# Bytecode is compiled here because with PYTHONDONTWRITEBYTECODE set it never would be.
+.venv/installed: .venv/bin/uv pyproject.toml constraints.txt
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/python -m compileall -q segmentation sql reports flows
+	touch $@
+
+demo: install
+	$(BIN)/segmentry demo
+
+test: install
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# mypy and import-linter do not follow the folder mapping in pyproject.toml, so they read a copy laid out as installed.
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf build/tree && mkdir -p build/tree
+	cp -R segmentation build/tree/segmentry && cp -R flows reports sql build/tree/segmentry
+	$(BIN)/mypy
+	PYTHONPATH=build/tree $(BIN)/lint-imports --no-cache

@@ -1,0 +1,1 @@
+"""What starts a run: the steps, the Prefect flows and the command line."""

@@ -1,0 +1,1 @@
+"""The k-means core and its variants: arrays in, arrays out."""

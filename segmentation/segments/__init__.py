@@ -1,0 +1,1 @@
+"""From customers to described, lasting segments."""

@@ -1,0 +1,1 @@
+"""The choice of K and the evidence for it."""

@@ -1,0 +1,1 @@
+"""The options of a run, defined once for the command line, the config file and Python."""

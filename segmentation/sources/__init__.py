@@ -1,0 +1,1 @@
+"""Files and databases in, one row a customer out."""

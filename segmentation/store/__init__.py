@@ -1,0 +1,1 @@
+"""segments.duckdb: publishing it and reading it."""
