@@ -28,4 +28,4 @@ lint: install
 	rm -rf build/tree && mkdir -p build/tree
 	cp -R segmentation build/tree/segmentry && cp -R flows reports sql build/tree/segmentry
 	$(BIN)/mypy
-	PYTHONPATH=build/tree $(BIN)/lint-imports --no-cache
+	PYTHONPATH=build/tree $(BIN)/lint-imports --no-cache --no-logo
