@@ -1,0 +1,119 @@
+"""Every option of a run. A field's docstring is its help text."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from segmentry.errors import InputError
+from segmentry.settings.source import SourceSettings
+
+MAX_K = 100
+
+ScaleMethod = Literal["log", "zscore", "minmax", "unit", "none"]
+Algorithm = Literal["kmeans", "minibatch", "soft", "fuzzy", "kmedoids"]
+Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+K = Annotated[int, Field(ge=1, le=MAX_K)]
+
+
+def _plain_spelling(value: object) -> object:
+    plain = str(value).lower().replace("-", "").replace("_", "")
+    return {"cosine": "unit", "unitlength": "unit"}.get(plain, plain)
+
+
+class Settings(SourceSettings):
+    """The options of `segmentry run`, the keys of segmentry.toml and the keywords of segment()."""
+
+    password_block: str | None = None
+    """The Prefect Secret block that holds the password of a Postgres source."""
+
+    weights: dict[str, Weight] = {}
+    """Multipliers of scaled features, such as spending=2,recency=0.5. Others stay at 1."""
+    scale: Annotated[ScaleMethod, BeforeValidator(_plain_spelling)] = "log"
+    """log: the log of skewed features, extremes clipped, then z-scores. zscore, minmax, unit
+    (unit length, for cosine distance) and none do only what they say."""
+    missing: Literal["exclude", "median"] = "exclude"
+    """A customer with a missing feature goes to segment 0, or takes the median."""
+
+    k: K | None = None
+    """The number of segments. Default: chosen from the evidence."""
+    k_min: K = 1
+    """The smallest K to consider."""
+    k_max: K = 10
+    """The largest K to consider."""
+    min_share: Annotated[float, Field(ge=0, le=0.5)] = 0.02
+    """The smallest share of customers that a segment may have when K is chosen."""
+    algorithm: Annotated[Algorithm, BeforeValidator(_plain_spelling)] = "kmeans"
+    """What fits the centres at the chosen K."""
+    restarts: Annotated[int, Field(ge=1, le=1000)] = 10
+    """Starts tried at each K."""
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    """The random seed."""
+    time_limit: PositiveFloat | None = None
+    """Seconds after which fitting stops with the best centres so far."""
+    all_opinions: bool = False
+    """Ask all four other clustering methods for a second opinion, not only the quick ones."""
+
+    anonymous: bool = False
+    """Leave every customer id out of the report."""
+    keep_runs: PositiveInt | None = None
+    """Delete all but this many of the latest runs. Default: keep all."""
+
+    refit: Literal["auto", "always", "never"] = "auto"
+    """When a later run replaces the stored model. auto: once it no longer fits."""
+    force: bool = False
+    """Start a new lineage of segments, unrelated to the last run's. History is kept."""
+
+    dask: str | None = None
+    """Run on the Dask scheduler at this address, or on a new cluster with "local"."""
+
+    @field_validator("weights", mode="before")
+    @classmethod
+    def _parse_weights(cls, value: object) -> object:
+        """Bare numbers are keyed by position, to be matched to the features once they are known."""
+        if isinstance(value, str):
+            pairs = [part.rpartition("=") for part in value.split(",") if part.strip()]
+            return {name.strip() or f"#{i + 1}": w.strip() for i, (name, _, w) in enumerate(pairs)}
+        if isinstance(value, list | tuple):
+            return {f"#{i + 1}": weight for i, weight in enumerate(value)}
+        return value
+
+    @model_validator(mode="after")
+    def _check_range(self) -> Self:
+        if self.k_min > self.k_max:
+            raise ValueError(f"--k-min {self.k_min} is above --k-max {self.k_max}")
+        return self
+
+    @classmethod
+    def parse(cls, options: Mapping[str, object]) -> Self:
+        """Check options from any interface. None means that an option was not given."""
+        for key in options:
+            if key not in cls.model_fields:
+                nearest = get_close_matches(key, cls.model_fields, n=1, cutoff=0)[0]
+                raise InputError(f'"{key}" is not an option. Did you mean "{nearest}"?')
+        try:
+            return cls.model_validate({k: v for k, v in options.items() if v is not None})
+        except ValidationError as error:
+            first = error.errors()[0]
+            message = first["msg"].removeprefix("Value error, ")
+            if first["loc"]:
+                message = f"{flag(str(first['loc'][0]))} {first['input']}: {message}"
+            raise InputError(f"{message}.") from None
+
+    def given(self) -> dict[str, object]:
+        """The options that were given, as JSON values that `parse` reads back."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
+
+def flag(option: str) -> str:
+    """An option's spelling on the command line."""
+    return "--" + option.replace("_", "-")

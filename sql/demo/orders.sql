@@ -1,0 +1,72 @@
+-- One row an order line of an invented shop, over two years. Every draw is a hash of the seed and
+-- the row's key, so the result does not depend on threads.
+create or replace temporary macro uniform(salt, key) as
+    ((hash(key * 64 + salt + hash({{ seed }}::bigint) % 1000000007 * 1000003) >> 11) + 0.5) / 2 ** 53;
+create or replace temporary macro normal(salt, key) as
+    sqrt(-2 * ln(uniform(salt, key))) * cos(2 * pi() * uniform(salt + 32, key));
+
+create or replace temporary view demo_orders as
+with traits as (
+    select
+        range as customer,
+        normal(0, range) as engagement,
+        730 * uniform(1, range) ** 0.8 as joined_days_ago
+    from range({{ customers }})
+),
+
+shoppers as (
+    select
+        customer,
+        joined_days_ago,
+        -- The less engaged are the likelier to have lapsed.
+        case
+            when uniform(2, customer) < 0.4 - 0.2 * engagement
+            then joined_days_ago * uniform(3, customer) * 0.6
+            else joined_days_ago
+        end as active_days,
+        least(200, 1 + floor(exp(engagement) * active_days / 148))::bigint as orders,
+        exp(2.9 + 0.2 * engagement + 0.55 * normal(4, customer)) as usual_price,
+        ['United Kingdom', 'Germany', 'France', 'Netherlands'][
+            1 + floor(4 * uniform(5, customer) ** 2.2)::integer
+        ] as country
+    from traits
+),
+
+numbered as (
+    select *, customer * 256 + unnest(range(orders)) as order_key from shoppers
+),
+
+orders as (
+    select
+        *,
+        joined_days_ago - (order_key % 256 > 0)::integer * active_days * uniform(6, order_key)
+            as days_ago,
+        uniform(7, order_key) < 0.04 as by_guest,
+        1 + floor(4 * uniform(8, order_key) ** 1.6)::bigint as line_count
+    from numbered
+),
+
+-- A refund repeats its order's lines, negated, a week later.
+postings as (
+    select
+        *,
+        unnest(case when uniform(9, order_key) < 0.03 and days_ago > 7 then [1, -1] else [1] end)
+            as sign
+    from orders
+),
+
+lines as (
+    select *, order_key * 4 + unnest(range(line_count)) as line_key from postings
+)
+
+select
+    (case when sign < 0 then 'R' else 'A' end) || (100000 + order_key) as order_id,
+    case when not by_guest then 'C' || (10001 + customer) end as customer_id,
+    timestamp '2025-12-31 23:00:00'
+        - to_seconds(floor((days_ago - 7 * (sign < 0)::integer) * 86400)) as order_date,
+    country,
+    ['Home', 'Kitchen', 'Garden', 'Gifts', 'Furniture'][
+        1 + floor(5 * uniform(10, line_key) ** (25 / usual_price))::integer % 5
+    ] as category,
+    sign * round(0.5 + usual_price * exp(0.6 * normal(11, line_key)), 2) as amount
+from lines;
