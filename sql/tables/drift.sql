@@ -2,7 +2,7 @@
 create table drift (
     run_id integer not null, -- The run.
     market varchar, -- The value of the --per column, or NULL without it.
-    measure varchar, -- population_stability, share_change, centre_movement or loss_of_fit.
+    measure varchar, -- population_stability, share_change, centre_movement, outlier_change or loss_of_fit.
     feature varchar, -- The feature, for population_stability.
     segment_id integer, -- The stored model's segment, for share_change and centre_movement.
     value double, -- The measure.

@@ -14,5 +14,6 @@ create table segments (
     revenue_share double, -- Its share of all spending.
     stability double, -- Mean Jaccard overlap with its match over bootstrap refits. Stable from 0.75.
     silhouette double, -- Its members' mean silhouette.
+    is_renamed boolean, -- Whether its name was given with segmentry rename.
     colour integer -- Its place in the report's palette, which it keeps from run to run.
 );
