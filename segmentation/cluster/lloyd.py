@@ -1,0 +1,91 @@
+"""One run of Lloyd's algorithm on all cores, under the five stopping rules."""
+
+import numpy as np
+
+from segmentry.cluster.arrays import Floats
+from segmentry.cluster.assignment import assign, assign_boxes
+from segmentry.cluster.fit import Fit, Stopping, StopReason, Trace
+from segmentry.cluster.iteration import advance, begin
+from segmentry.cluster.nearest import wcss_of
+from segmentry.cluster.rows import Rows
+from segmentry.cluster.state import new_scratch, new_state
+from segmentry.cluster.threads import blocks, parallel_map, thread_count
+from segmentry.cluster.tree import Tree
+
+# Handing work to another thread pays from about this many rows * columns * centres.
+_WORTH_SHARING = 1_000_000
+
+
+class _Run:
+    def __init__(self, rows: Rows, start: Floats, tree: Tree | None) -> None:
+        self.rows, self.k = rows, len(start)
+        self.state = state = new_state(rows, self.k)
+        state.centers[:] = start
+        begin(state)
+        if tree:
+            assign_boxes(tree, state, rows.scale, np.empty_like(tree.child))
+        self.scratch = new_scratch(state, state.sums)
+        self.due = len(rows.points)
+
+    def assign(self) -> int:
+        """Returns how many rows changed cluster."""
+        rows, state, k = self.rows, self.state, self.k
+        count = len(state.block_due)
+        if thread_count() == 1 or self.due * (rows.points.shape[1] + 4) * (k + 8) < _WORTH_SHARING:
+            changed, self.due = assign(rows, state, self.scratch, k, 0, count)
+            return changed
+
+        def part(span: slice) -> tuple[int, int, Floats]:
+            scratch = new_scratch(state, np.zeros_like(state.sums))
+            return *assign(rows, state, scratch, k, span.start, span.stop), scratch.sums
+
+        parts = parallel_map(part, blocks(count, -(-count // (2 * thread_count()))))
+        changes, dues, sums = zip(*parts, strict=True)
+        state.sums[:] += sum(sums)
+        self.due = sum(dues)
+        return int(sum(changes))
+
+    def wcss(self) -> float:
+        return wcss_of(self.rows.points, self.rows.weights, self.state.centers, self.state.labels)
+
+
+def lloyd(
+    rows: Rows,
+    start: Floats,
+    stopping: Stopping,
+    *,
+    tree: Tree | None = None,
+    momentum: bool = False,
+    record: bool = False,
+) -> Fit:
+    """Iterates from the centres `start`. However it ends, each row is at its nearest centre."""
+    run = _Run(rows, start, tree)
+    watches_wcss = record or stopping.wcss_tol > 0
+    least_shift = stopping.tol and stopping.tol * mean_variance(rows)
+    run.assign()
+    steps = [(start, run.wcss())] if watches_wcss else []
+    reason: StopReason | None = None
+    n_iter = 0
+    while not reason:
+        shift, at_means = advance(rows, run.state, run.k, momentum and not watches_wcss)
+        changed = run.assign()
+        n_iter += 1
+        if watches_wcss:
+            steps.append((run.state.centers.copy(), run.wcss()))
+        if at_means and not changed:
+            reason = "no_change"
+        elif shift < least_shift:
+            reason = "center_shift"
+        elif stopping.wcss_tol and steps[-1][1] >= steps[-2][1] * (1 - stopping.wcss_tol):
+            reason = "wcss_change"
+        elif n_iter >= stopping.max_iter:
+            reason = "max_iter"
+        elif stopping.out_of_time():
+            reason = "time_limit"
+    history = Trace(*map(np.array, zip(*steps, strict=True))) if record else None
+    return Fit(run.state.centers, run.state.labels, run.wcss(), n_iter, reason, history=history)
+
+
+def mean_variance(rows: Rows) -> float:
+    whole = lloyd(rows, rows.points[:1], Stopping())
+    return whole.wcss / float(rows.weights.sum() * rows.points.shape[1])

@@ -1,0 +1,134 @@
+"""Each row's nearest centre, by the arithmetic that defines it everywhere in Segmentry.
+
+A squared distance is the float64 sum of (x - c) * (x - c) in column order, and a tie goes to the
+lowest id. Plain SQL does the same sums, and so gives the same labels.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from segmentry.cluster.arrays import Floats, Ints
+from segmentry.cluster.checks import as_floats, as_matrix, bad_value
+from segmentry.cluster.compiling import inner_kernel, lean_kernel
+from segmentry.cluster.lanes import DOUBLES, element, if_less, load, splat, store, total
+from segmentry.cluster.threads import blocks, parallel_map
+from segmentry.errors import InputError
+
+BLOCK = 1 << 16
+
+
+def nearest(X: Any, centers: Any) -> Ints:
+    """The int32 id of each row's nearest centre."""
+    return _search(X, centers, distances=False)[0]
+
+
+def nearest_two(X: Any, centers: Any) -> tuple[Ints, Floats, Floats]:
+    """Each row's nearest centre, and its squared distances to that and to the second nearest.
+
+    With one centre, the second distance is infinite.
+    """
+    return _search(X, centers, distances=True)
+
+
+def squared_distances(X: Floats, centers: Floats) -> Floats:
+    """The (rows, k) squared distances."""
+    result = np.empty((len(X), len(centers)))
+    parallel_map(
+        lambda rows: _fill_distances(X[rows], centers, result[rows]), blocks(len(X), BLOCK)
+    )
+    return result
+
+
+def wcss_of(points: Floats, weights: Floats, centers: Floats, labels: Ints) -> float:
+    """The weighted sum of squared distances from points to the centres that `labels` names."""
+
+    def part(rows: slice) -> float:
+        return sum_of_squares(points[rows], weights[rows], centers, labels[rows])
+
+    return sum(parallel_map(part, blocks(len(points), BLOCK)))
+
+
+def _search(X: Any, centers: Any, distances: bool) -> tuple[Ints, Floats, Floats]:
+    X, centers = as_floats(X), as_matrix(centers, "centers")
+    if X.shape[1] != centers.shape[1]:
+        raise InputError(f"X has {X.shape[1]} columns, but the centres have {centers.shape[1]}.")
+    labels = np.empty(len(X), np.int32)
+    first, second = np.empty((2, len(X) if distances else 0))
+
+    def part(rows: slice) -> float:
+        tile = np.empty((X.shape[1] + 3, DOUBLES))
+        return fill_nearest(X[rows], centers, labels[rows], first[rows], second[rows], tile)
+
+    # A bad value spoils the sum, which saves a pass over X to look for one.
+    if not np.isfinite(sum(parallel_map(part, blocks(len(X), BLOCK)))):
+        raise bad_value(X)
+    return labels, first, second
+
+
+@inner_kernel
+def squared_distance(a: Floats, row: int, b: Floats, other: int) -> float:
+    """Between `a[row]` and `b[other]`."""
+    columns = a.shape[1]
+    result = 0.0
+    for j in range(columns):
+        step = element(a, row * columns + j) - element(b, other * columns + j)
+        result += step * step
+    return result
+
+
+@lean_kernel
+def sum_of_squares(points: Floats, weights: Floats, centers: Floats, labels: Ints) -> float:
+    result = 0.0
+    for i in range(len(points)):
+        result += weights[i] * squared_distance(points, i, centers, labels[i])
+    return result
+
+
+@lean_kernel
+def _fill_distances(points: Floats, centers: Floats, result: Floats) -> None:
+    for i in range(len(points)):
+        for c in range(len(centers)):
+            result[i, c] = squared_distance(points, i, centers, c)
+
+
+@lean_kernel
+def fill_nearest(
+    points: Floats, centers: Floats, labels: Ints, first: Floats, second: Floats, tile: Floats
+) -> float:
+    """Fills `labels` (n,), and `first` and `second` unless they are empty.
+
+    `tile` (d + 3, DOUBLES) is scratch. The result is finite if all the points are.
+    """
+    n, d = points.shape
+    witness = splat(0.0)
+    for start in range(0, n, DOUBLES):
+        count = min(DOUBLES, n - start)
+        for j in range(d):
+            if count == DOUBLES:  # A constant bound unrolls.
+                for r in range(DOUBLES):
+                    tile[j, r] = element(points, (start + r) * d + j)
+            else:
+                for r in range(DOUBLES):
+                    tile[j, r] = element(points, (start + r % count) * d + j)
+        best, runner_up, label = splat(np.inf), splat(np.inf), splat(0.0)
+        for c in range(len(centers)):
+            distance = splat(0.0)
+            for j in range(d):
+                step = load(tile, j * DOUBLES) - splat(element(centers, c * d + j))
+                distance = distance + step * step
+            loser = if_less(best, distance, distance, best)
+            runner_up = if_less(loser, runner_up, loser, runner_up)
+            label = if_less(distance, best, splat(np.float64(c)), label)
+            best = if_less(distance, best, distance, best)
+        witness = witness + best
+        store(tile, d * DOUBLES, label)
+        store(tile, (d + 1) * DOUBLES, best)
+        store(tile, (d + 2) * DOUBLES, runner_up)
+        for r in range(count):
+            labels[np.uintp(start + r)] = np.int32(tile[d, r])
+        if len(first):
+            for r in range(count):
+                first[np.uintp(start + r)] = tile[d + 1, r]
+                second[np.uintp(start + r)] = tile[d + 2, r]
+    return float(total(witness))

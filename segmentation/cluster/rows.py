@@ -1,0 +1,132 @@
+"""Weighted points, and sums over them that are exact.
+
+Each term is split in a high and a low part, on grids so coarse that no sum of parts is ever
+rounded (Demmel and Nguyen 2013, doi:10.1109/ARITH.2013.9). Exact sums do not depend on the order
+of their terms, so neither threads nor row order can change a centre, and a row can be taken out
+of a cluster again without leaving a trace.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from segmentry.cluster.arrays import Floats
+from segmentry.cluster.checks import LARGEST, bad_value
+from segmentry.cluster.compiling import inner_kernel, lean_kernel
+from segmentry.cluster.lanes import DOUBLES, element, if_less, load, store
+from segmentry.errors import InputError
+
+# The rows of a frame, which has a column for each column of the points and one for the weight.
+LOW, HIGH, ORIGIN, COARSE, FINE = range(5)
+
+
+class Rows(NamedTuple):
+    points: Floats  # (n, d)
+    weights: Floats  # (n,)
+    frame: Floats  # (5, d + 1): each column's bounds, a typical value, and its two grids.
+    scale: float  # Brings `points - origin` into the range of float32.
+    fragile: bool  # Magnitudes differ too much for the grids: sums are redone at each step.
+
+
+def weighted_rows(points: Floats, weights: Floats) -> Rows:
+    """Measures the points, and refuses values whose distances float64 cannot hold."""
+    frame = np.zeros((5, points.shape[1] + 1))
+    frame[:2, :-1] = bounds(points)
+    frame[HIGH, -1] = weights.max()
+    width, fragile = _fill_frame(points, frame)
+    if 0 < width < 1 / LARGEST:
+        raise InputError(f"X spans only {width:g}, too little to square. Rescale it.")
+    return Rows(points, weights, frame, math.ldexp(1, 30 - math.frexp(width)[1]), fragile)
+
+
+def bounds(points: Floats) -> Floats:
+    """The (2, d) least and greatest value of each column."""
+    tiles = np.empty((3, DOUBLES, points.shape[1]))
+    if not _fill_bounds(points, tiles):
+        raise bad_value(points)
+    return tiles[:2, 0]
+
+
+def sums_width(columns: int) -> int:
+    """Sums hold the high parts of weight * point and of weight, the low parts, then a count."""
+    return 2 * columns + 3
+
+
+@inner_kernel
+def add_row(rows: Rows, row: int, sign: float, sums: Floats, slot: int) -> None:
+    """Adds a row to `sums[slot]`, or with sign -1 takes it out."""
+    d = rows.points.shape[1]
+    weight = element(rows.weights, row)
+    at = np.uintp(slot)
+    for j in range(d + 1):
+        term = weight * element(rows.points, row * d + j) if j < d else weight
+        coarse, fine = rows.frame[COARSE, j], rows.frame[FINE, j]
+        high = (term + coarse) - coarse
+        sums[at, j] += sign * high
+        sums[at, np.uintp(d + 1 + j)] += sign * (((term - high) + fine) - fine)
+    if weight > 0:
+        sums[at, np.uintp(2 * d + 2)] += sign
+
+
+@inner_kernel
+def sum_at(sums: Floats, slot: int, column: int) -> float:
+    """The sum of weight * point in a column; in column d, of the weights."""
+    return float(sums[slot, column] + sums[slot, sums.shape[1] // 2 + column])
+
+
+@lean_kernel
+def _fill_bounds(points: Floats, tiles: Floats) -> bool:
+    """Leaves the bounds in `tiles[:2, 0]`, and tells whether all values are usable."""
+    n, d = points.shape
+    size = DOUBLES * d
+    for r in range(DOUBLES):
+        for j in range(d):
+            tiles[0, r, j] = tiles[1, r, j] = points[0, j]
+            tiles[2, r, j] = 0.0
+    for start in range(0, (n // DOUBLES) * size, size):
+        for at in range(0, size, DOUBLES):
+            x, low, high = load(points, start + at), load(tiles, at), load(tiles, size + at)
+            store(tiles, at, if_less(x, low, x, low))
+            store(tiles, size + at, if_less(high, x, x, high))
+            store(tiles, 2 * size + at, load(tiles, 2 * size + at) + x)  # Keeps any NaN.
+    usable = True
+    for r in range(DOUBLES):
+        for j in range(d):
+            last = points[max(n - 1 - r, 0), j]
+            tiles[0, 0, j] = min(tiles[0, 0, j], min(tiles[0, r, j], last))
+            tiles[1, 0, j] = max(tiles[1, 0, j], max(tiles[1, r, j], last))
+            usable &= max(-tiles[0, 0, j], tiles[1, 0, j]) <= LARGEST
+            usable &= not math.isnan(tiles[2, r, j] + last)
+    return usable
+
+
+@lean_kernel
+def _fill_frame(points: Floats, frame: Floats) -> tuple[float, bool]:
+    """Completes a frame that has its bounds. Returns the widest range, and `Rows.fragile`."""
+    n, d = points.shape
+    headroom = math.frexp(np.float64(n))[1] + 1
+    heaviest = frame[HIGH, d]
+    width = error = 0.0
+    for j in range(d + 1):
+        largest = heaviest * (max(-frame[LOW, j], frame[HIGH, j]) if j < d else 1.0)
+        frame[COARSE, j] = math.ldexp(1.5, math.frexp(largest)[1] + headroom)
+        frame[FINE, j] = math.ldexp(frame[COARSE, j], headroom - 53)
+        if j < d and largest > 0:
+            a, b, c = points[n // 4, j], points[n // 2, j], points[3 * n // 4, j]
+            frame[ORIGIN, j] = max(min(a, b), min(max(a, b), c))
+            width = max(width, frame[HIGH, j] - frame[LOW, j])
+            error = max(error, frame[FINE, j] * 2.0**-53 / heaviest)
+    # Fragile: for a quarter of a sample, the fine grid is over 1e-11 of its offset from the origin.
+    apart = blurred = 0
+    for i in range(0, n, n // 64 + 1):
+        offset = 0.0
+        for j in range(d):
+            offset = max(offset, abs(points[i, j] - frame[ORIGIN, j]))
+        apart += offset > 0
+        blurred += 0 < offset < 1e11 * error
+    fragile = 4 * blurred > apart
+    if fragile:
+        for j in range(d + 1):
+            frame[FINE, j] = 0.0
+    return width, fragile

@@ -1,0 +1,103 @@
+"""The search for the best k-means fit: restart and swap on a summary, finish on every row."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from segmentry.cluster.arrays import Floats
+from segmentry.cluster.chance import derive
+from segmentry.cluster.checks import as_count, as_seed, check_distinct
+from segmentry.cluster.fit import Fit, Stopping, Trace
+from segmentry.cluster.lloyd import lloyd
+from segmentry.cluster.nearest import nearest_two
+from segmentry.cluster.prepared import Prepared, prepare
+from segmentry.cluster.restarts import Bench, best_of
+from segmentry.cluster.rows import weighted_rows
+from segmentry.cluster.threads import parallel_map
+from segmentry.errors import InputError
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How hard to search."""
+
+    seed: int
+    n_init: int
+    stopping: Stopping
+    init: str = "k-means++"
+    swaps: bool = True
+    record: bool = False
+
+
+def sweep(
+    X: Any,
+    ks: Iterable[int],
+    *,
+    random_state: Any = 0,
+    n_init: int = 10,
+    time_limit: float | None = None,
+    sample_weight: Any = None,
+    max_iter: int = 1000,
+    swaps: bool = True,
+) -> dict[int, Fit]:
+    """The best k-means fit found for each K, by rising K. WCSS never rises with K.
+
+    X is a matrix, or what `prepare` made of one. A K above the number of distinct points is left
+    out. `time_limit` is in seconds, for the whole sweep.
+    """
+    stopping = Stopping.checked(max_iter, time_limit)
+    plan = Plan(as_seed(random_state), as_count(n_init, "n_init"), stopping, swaps=swaps)
+    wanted = sorted({as_count(k, "K") for k in ks})
+    if not wanted:
+        raise InputError("There is no K to try. Pass, for example, range(1, 11).")
+    data = prepare(X, sample_weight)
+    check_distinct(wanted[0], data.distinct)
+    wanted = [k for k in wanted if k <= data.distinct]
+    # The slowest go first, so that the threads finish together.
+    found = parallel_map(lambda k: search(data, k, plan).for_rows(data.inverse), wanted[::-1])
+    fits: dict[int, Fit] = {}
+    smaller = None
+    for k, fit in zip(wanted, reversed(found), strict=True):
+        if smaller and fit.wcss > smaller.wcss:
+            grown = lloyd(data.rows, _grow(data, smaller.centers, k), stopping, tree=data.tree)
+            fit = replace(grown, restart_wcss=fit.restart_wcss).for_rows(data.inverse)
+        fit.warn_if_capped()
+        fits[k] = smaller = fit
+    return fits
+
+
+def trace(X: Any, k: int, random_state: Any = 0) -> Trace:
+    """The centres and WCSS at each iteration of one Lloyd run from a k-means++ start.
+
+    A large X is stood in for by a summary, and its WCSS is then an estimate.
+    """
+    data = prepare(X)
+    check_distinct(as_count(k, "K"), data.distinct)
+    summary = data.summary(max(8192, 4 * k))
+    rows = weighted_rows(summary.points, summary.weights)
+    start = Bench(rows, k, Stopping()).seed(derive(as_seed(random_state), k, "trace"))
+    history = lloyd(rows, start, Stopping(), record=True).history
+    assert history is not None
+    return Trace(history.centers, history.wcss + summary.scatter)
+
+
+def search(data: Prepared, k: int, plan: Plan) -> Fit:
+    """The best fit found, with a label for each of the prepared points."""
+    summary = data.summary(max(2048, 64 * k))
+    rows = weighted_rows(summary.points, summary.weights)
+    bench, seed = Bench(rows, k, plan.stopping), derive(plan.seed, k)
+    attempts = bench.restarts(plan.n_init, seed, plan.init)
+    restart_wcss = np.array([attempt.wcss for attempt in attempts]) + summary.scatter
+    if plan.swaps:
+        attempts += bench.swaps(best_of(attempts), 10, seed)
+    start = best_of(attempts).centers
+    fit = lloyd(data.rows, start, plan.stopping, tree=data.tree, momentum=True, record=plan.record)
+    return replace(fit, restart_wcss=restart_wcss)
+
+
+def _grow(data: Prepared, centers: Floats, k: int) -> Floats:
+    """Adds the costliest points as centres, which can only lower the WCSS."""
+    cost = data.weights * nearest_two(data.points, centers)[1]
+    return np.vstack([centers, data.points[np.argsort(-cost, kind="stable")[: k - len(centers)]]])

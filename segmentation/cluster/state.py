@@ -1,0 +1,64 @@
+"""What Lloyd's algorithm keeps between iterations.
+
+A row's *margin* is its distance to the second nearest centre less that to the nearest. A step of
+the centres can take from it at most the two longest moves, and `drift` adds those up. So a row
+cannot change cluster before it is *due*: when the drift has grown by its margin. This is
+Hamerly's pair of bounds (2010, doi:10.1137/1.9781611972801.12), folded into one number that needs
+no update while the row is skipped.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from segmentry.cluster.arrays import Floats, Ints, Singles
+from segmentry.cluster.lanes import SINGLES
+from segmentry.cluster.rows import Rows, sums_width
+
+QUEUE = 16 * SINGLES
+# The fields of `State.clock`.
+DRIFT, STREAK = range(2)
+
+
+class State(NamedTuple):
+    centers: Floats  # (k, d)
+    means: Floats  # (k, d): of the clusters, one step ago.
+    labels: Ints  # (n,): -1 before the first assignment.
+    due: Singles  # (blocks * SINGLES,), in scaled units. Padding is never due.
+    block_due: Singles  # (blocks,): no row of the block is due earlier.
+    sums: Floats  # (k, sums_width)
+    clock: Floats  # The drift, and the steps since momentum last started.
+
+
+class Scratch(NamedTuple):
+    """What one thread writes to while it assigns rows."""
+
+    sums: Floats  # Where it adds the changes to `State.sums`.
+    queue: Ints  # Rows that are due.
+    tile: Singles  # (d + 2, SINGLES): rows in columns, then their labels and margins.
+    centers: Singles  # (k + 1, d), shifted and scaled like the tile.
+
+
+def new_state(rows: Rows, k: int) -> State:
+    """Room for up to k centres. `begin` must follow."""
+    n, d = rows.points.shape
+    blocks = -(-n // SINGLES)
+    return State(
+        np.empty((k, d)),
+        np.empty((k, d)),
+        np.full(n, -1, np.int32),
+        np.empty(blocks * SINGLES, np.float32),
+        np.empty(blocks, np.float32),
+        np.zeros((k, sums_width(d))),
+        np.zeros(2),
+    )
+
+
+def new_scratch(state: State, sums: Floats) -> Scratch:
+    k, d = state.centers.shape
+    return Scratch(
+        sums,
+        np.empty(QUEUE + 2 * SINGLES, np.intp),
+        np.empty((d + 2, SINGLES), np.float32),
+        np.empty((k + 1, d), np.float32),
+    )

@@ -1,0 +1,118 @@
+"""A tree of boxes over rows in Morton order, each box with its sums, scatter and radius."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from segmentry.cluster.arrays import Floats, Ints
+from segmentry.cluster.compiling import lean_kernel
+from segmentry.cluster.nearest import squared_distance
+from segmentry.cluster.rows import Rows, add_row, sum_at, sums_width
+
+_LEAVES = 16_384
+
+
+class Tree(NamedTuple):
+    """Box 0 is the root, and each box comes before its children."""
+
+    start: Ints  # (boxes,): a box holds rows[start:stop].
+    stop: Ints
+    child: Ints  # The first of its two children, or 0 in a leaf.
+    sums: Floats  # (boxes, sums_width)
+    mean: Floats  # (boxes, d)
+    radius: Floats  # No row is farther from the mean.
+    scatter: Floats  # The weighted sum of squares about the mean.
+
+
+def build_tree(rows: Rows, keys: Ints) -> Tree:
+    n, d = rows.points.shape
+    start, stop, child = np.empty((3, min(2 * n, 32 * _LEAVES)), np.intp)
+    boxes = _split(keys, n // _LEAVES + 1, start, stop, child)
+    sums, mean = np.zeros((boxes, sums_width(d))), np.empty((boxes, d))
+    tree = Tree(start[:boxes], stop[:boxes], child[:boxes], sums, mean, *np.zeros((2, boxes)))
+    _measure(rows, tree)
+    return tree
+
+
+def cut(rows: Rows, tree: Tree, size: int) -> tuple[Floats, Floats, float]:
+    """The means, weights and total scatter of about `size` cells that cover all rows.
+
+    The boxes with the most scatter are the ones opened, so sparse tails and small distant groups
+    get cells of their own.
+    """
+    rank = max(len(tree.scatter) - size, 0)
+    opened = np.flatnonzero(tree.scatter > np.partition(tree.scatter, rank)[rank])
+    children = tree.child[opened]
+    cells = np.concatenate([children[children > 0], children[children > 0] + 1, [0]])
+    cells = np.setdiff1d(cells, opened, assume_unique=True)
+    leaves = opened[children == 0]
+    counts = tree.stop[leaves] - tree.start[leaves]
+    loose = np.repeat(tree.stop[leaves] - counts.cumsum(), counts) + np.arange(counts.sum())
+    along = np.argsort(np.concatenate([tree.start[cells], loose]))
+    d = rows.points.shape[1]
+    weights = tree.sums[cells, d] + tree.sums[cells, 2 * d + 1]
+    return (
+        np.concatenate([tree.mean[cells], rows.points[loose]])[along],
+        np.concatenate([weights, rows.weights[loose]])[along],
+        float(tree.scatter[cells].sum()),
+    )
+
+
+@lean_kernel
+def _split(keys: Ints, leaf: int, start: Ints, stop: Ints, child: Ints) -> int:
+    """Halves each box of over `leaf` rows at its keys' highest differing bit. Counts the boxes."""
+    start[0], stop[0] = 0, len(keys)
+    box, boxes = 0, 1
+    while box < boxes:
+        low, high = start[box], stop[box] - 1
+        child[box] = 0
+        if high - low >= leaf and boxes + 2 <= len(child):
+            if keys[low] == keys[high]:
+                high = (low + high + 1) // 2
+            else:
+                first, last = keys[low], keys[high]
+                while high - low > 1:
+                    middle = (low + high) // 2
+                    if keys[middle] ^ first < keys[middle] ^ last:
+                        low = middle
+                    else:
+                        high = middle
+            child[box] = boxes
+            start[boxes], stop[boxes] = start[box], high
+            start[boxes + 1], stop[boxes + 1] = high, stop[box]
+            boxes += 2
+        box += 1
+    return boxes
+
+
+@lean_kernel
+def _measure(rows: Rows, tree: Tree) -> None:
+    """Fills the leaves from their rows, and each other box from its children."""
+    d = rows.points.shape[1]
+    for box in range(len(tree.child) - 1, -1, -1):
+        start, stop, child = tree.start[box], tree.stop[box], tree.child[box]
+        if child:
+            for j in range(tree.sums.shape[1]):
+                tree.sums[box, j] = tree.sums[child, j] + tree.sums[child + 1, j]
+        else:
+            for i in range(start, stop):
+                add_row(rows, i, 1.0, tree.sums, box)
+        weight = sum_at(tree.sums, box, d)
+        for j in range(d):
+            averaged = weight > 0 and stop - start > 1
+            mean = sum_at(tree.sums, box, j) / weight if averaged else rows.points[start, j]
+            tree.mean[box, j] = mean
+        scatter = radius = 0.0
+        if child:
+            for part in range(child, child + 2):
+                offset = squared_distance(tree.mean, part, tree.mean, box)
+                scatter += tree.scatter[part] + sum_at(tree.sums, part, d) * offset
+                radius = max(radius, tree.radius[part] + math.sqrt(offset))
+        else:
+            for i in range(start, stop):
+                offset = squared_distance(rows.points, i, tree.mean, box)
+                scatter += rows.weights[i] * offset
+                radius = max(radius, offset)
+            radius = math.sqrt(radius)
+        tree.scatter[box], tree.radius[box] = scatter, radius
