@@ -1,0 +1,61 @@
+"""What describing segments starts from: one market's customers, already assigned."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Indices = NDArray[np.integer[Any]]
+Row = dict[str, Any]
+"""A row of a table in sql/tables, less `run_id` and `market`."""
+
+
+@dataclass(frozen=True)
+class Population:
+    """One market. Arrays are row for row over every customer, unless they say otherwise."""
+
+    ids: pa.Array | pa.ChunkedArray
+    segment_ids: NDArray[np.int32]
+    """0 for a customer who is not clustered. Ids may have gaps."""
+    reasons: pa.Array | pa.ChunkedArray
+    """Why a customer is in segment 0."""
+    spending: Floats | None
+    distance: Floats
+    """To the segment's centre. NaN in segment 0."""
+    is_outlier: NDArray[np.bool_]
+    values: pa.Table
+    features: tuple[str, ...]
+    described_by: tuple[str, ...]
+    meanings: dict[str, str]
+    """These four are as in `Customers`."""
+    scaled: Floats
+    """The scaled matrix: clustered customers only, in order."""
+    centers: dict[int, Floats]
+    """Each segment's centre, scaled."""
+    centroids: dict[int, Floats]
+    """Each segment's centre in real units."""
+    logged: set[str] | frozenset[str]
+    """The features that the scaling takes the log of."""
+    sample: Indices
+    """At most 1,000 representative rows of `scaled`."""
+
+    def column(self, name: str) -> Floats:
+        """A numeric column of `values`, with NaN where it is missing."""
+        return np.asarray(self.values[name].cast(pa.float64(), safe=False).to_numpy())
+
+    def members(self) -> dict[int, Indices]:
+        """The rows of each segment, by rising id, with segment 0 first even when it is empty."""
+        return {id_: np.flatnonzero(self.segment_ids == id_) for id_ in [0, *sorted(self.centers)]}
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What a segment keeps for as long as it continues."""
+
+    name: str
+    action: str
+    is_custom: bool = False
+    """Whether the user chose the name, which is then never questioned."""

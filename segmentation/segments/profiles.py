@@ -1,0 +1,140 @@
+"""Each measure's exact distribution, over all clustered customers and within each segment."""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from segmentry.segments.axes import Axis
+from segmentry.segments.population import Floats, Indices, Population, Row
+
+BINS = 36
+QUANTILES = np.array([0, 0.1, 0.25, 0.5, 0.75, 0.9, 1])
+
+
+@dataclass(frozen=True)
+class Spread:
+    """One measure within one group of customers."""
+
+    mean: float
+    minimum: float
+    p10: float
+    p25: float
+    median: float
+    p75: float
+    p90: float
+    maximum: float
+
+
+@dataclass(frozen=True)
+class Profile:
+    """One measure. A segment in which nobody has a value is absent from the dicts."""
+
+    name: str
+    meaning: str | None
+    is_feature: bool
+    axis: Axis
+    overall: Spread
+    spreads: dict[int, Spread]
+    ranks: dict[int, float]
+    """The share of clustered customers below a segment's median, with ties counted as half."""
+    histograms: dict[int, list[int]]
+
+    @property
+    def unit(self) -> str | None:
+        """The meaning, where the measure goes by its own name and so is known to be in its unit."""
+        return self.meaning if self.name == self.meaning else None
+
+
+def profile_measures(population: Population, members: dict[int, Indices]) -> list[Profile]:
+    """The features in order, then the other measures of known meaning."""
+    meanings = {name: meaning for meaning, name in population.meanings.items()}
+    others = [name for name in meanings if name in population.values.column_names]
+    names = dict.fromkeys([*population.features, *others])
+    profiles = (_profile(population, members, name, meanings.get(name)) for name in names)
+    return [profile for profile in profiles if profile]
+
+
+def _profile(
+    population: Population, members: dict[int, Indices], name: str, meaning: str | None
+) -> Profile | None:
+    column = population.column(name)
+    groups = {id_: _ordered(column[rows]) for id_, rows in members.items()}
+    groups = {id_: values for id_, values in groups.items() if len(values)}
+    if not any(groups):
+        return None
+    everyone = _ordered(np.concatenate([values for id_, values in groups.items() if id_]))
+    axis = Axis.covering(everyone, log=name in population.logged)
+    inner = axis.edges(BINS)[1:-1]
+    spreads = {id_: _spread(values) for id_, values in groups.items()}
+    return Profile(
+        name=name,
+        meaning=meaning,
+        is_feature=name in population.features,
+        axis=axis,
+        overall=_spread(everyone),
+        spreads=spreads,
+        ranks={id_: _rank(everyone, spread.median) for id_, spread in spreads.items()},
+        histograms={
+            id_: np.diff(np.searchsorted(values, inner), prepend=0, append=len(values)).tolist()
+            for id_, values in groups.items()
+        },
+    )
+
+
+def _ordered(values: Floats) -> Floats:
+    """Sorts in place and cuts off what is not finite. NaN sorts last."""
+    values.sort()
+    return values[np.searchsorted(values, -np.inf, side="right") : np.searchsorted(values, np.inf)]
+
+
+def _spread(ordered: Floats) -> Spread:
+    """Quantiles interpolate, like DuckDB's `median` and `quantile_cont`."""
+    at = QUANTILES * (len(ordered) - 1)
+    below, above = ordered[np.floor(at).astype(int)], ordered[np.ceil(at).astype(int)]
+    return Spread(float(ordered.mean()), *(below + (above - below) * (at % 1)).tolist())
+
+
+def _rank(ordered: Floats, value: float) -> float:
+    below = np.searchsorted(ordered, value) + np.searchsorted(ordered, value, side="right")
+    return float(below / 2 / len(ordered))
+
+
+def profile_tables(population: Population, profiles: list[Profile]) -> dict[str, list[Row]]:
+    """The rows of `measures`, `distributions` and `segment_profiles`."""
+    return {
+        "measures": [
+            {
+                "position": position,
+                "measure": profile.name,
+                "meaning": profile.meaning,
+                "is_feature": profile.is_feature,
+                "mean": profile.overall.mean,
+                "median": profile.overall.median,
+                "edges": profile.axis.edges(BINS).tolist(),
+                **asdict(profile.axis),
+            }
+            for position, profile in enumerate(profiles)
+        ],
+        "distributions": [
+            {
+                "segment_id": id_,
+                "measure": profile.name,
+                "median": spread.median,
+                "rank": profile.ranks[id_],
+                "customers": profile.histograms[id_],
+            }
+            for profile in profiles
+            for id_, spread in profile.spreads.items()
+        ],
+        "segment_profiles": [
+            {
+                "segment_id": id_,
+                "feature": profile.name,
+                "centroid": float(centroid[population.features.index(profile.name)]),
+                **(vars(profile.spreads[id_]) if id_ in profile.spreads else {}),
+            }
+            for id_, centroid in sorted(population.centroids.items())
+            for profile in profiles
+            if profile.is_feature
+        ],
+    }

@@ -1,0 +1,55 @@
+"""Numbers and column names as a person would write them."""
+
+import math
+import re
+from collections.abc import Sequence
+
+MISSING = "\N{EN DASH}"
+
+
+def exact(value: float) -> str:
+    """Every digit of a short number, such as a rule's threshold."""
+    return f"{value + 0.0:,.15g}"
+
+
+def number(value: float | None) -> str:
+    """Three significant digits, or more where they stand before the point: 0.0457, 12.5, 3,712."""
+    if value is None or not math.isfinite(value):
+        return MISSING
+    if 100 <= abs(value) < 1e15:
+        return f"{value:,.0f}"
+    return f"{value + 0.0:.3g}"
+
+
+def percent(share: float | None, digits: int = 0) -> str:
+    """A share that never rounds to all or to nothing unless it is."""
+    if share is None:
+        return MISSING
+    step = 10.0**-digits
+    if 0 < abs(share) * 100 <= step / 2:
+        return f"<{step:g}%"
+    if 100 - step / 2 <= share * 100 < 100 - 1e-9:
+        return f">{100 - step:g}%"
+    return f"{share * 100:.{digits}f}%"
+
+
+def counted(count: float, noun: str) -> str:
+    """`1 order`, `4 orders`."""
+    return f"{number(count)} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    """`a`, `a and b`, `a, b and c`."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def capital(text: str) -> str:
+    """The first letter in upper case and, unlike `str.capitalize`, the rest as it is."""
+    return text[:1].upper() + text[1:]
+
+
+def plain(column: str) -> str:
+    """A column's words without its unit: `Annual Income (k$)` gives `annual income`."""
+    text = re.sub(r"\(.*?\)|\[.*?\]", " ", column)
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])|[_,]", " ", text)
+    return " ".join(text.lower().split()) or column.replace(",", " ")
