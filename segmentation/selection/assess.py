@@ -1,0 +1,47 @@
+"""How good the segments in use are, whether they were fitted today or weeks ago."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from segmentry.cluster.arrays import Floats, Ints
+from segmentry.cluster.prepared import Prepared, prepare
+from segmentry.selection.assumptions import Finding, findings
+from segmentry.selection.partition import partition
+from segmentry.selection.silhouette import affordable_sample, silhouettes
+from segmentry.selection.stability import Bootstrap
+
+QUANTILES = 40
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """One entry a centre. An empty segment has NaN and no quantiles, as a lone one's silhouette."""
+
+    stability: Floats
+    silhouette: Floats
+    silhouette_quantiles: list[list[float]]  # Highest first.
+    findings: list[Finding]
+
+
+def assess(
+    X: ArrayLike | Prepared, centers: Floats, labels: Ints, *, names: Sequence[str]
+) -> Assessment:
+    """Measures the segments that `labels`, one a row of X, make. `Choice.data` serves as X."""
+    data = prepare(X)
+    point_labels = np.empty(data.distinct, labels.dtype)
+    point_labels[data.inverse] = labels
+    clusters = partition(data.points, data.weights, point_labels)
+    filled = np.flatnonzero(np.bincount(point_labels))
+
+    stability, silhouette = np.full((2, len(centers)), np.nan)
+    stability[filled] = Bootstrap(data).stability(np.ascontiguousarray(centers[filled]))
+    quantiles: list[list[float]] = [[] for _ in centers]
+    if len(filled) > 1:
+        by_cluster = silhouettes(affordable_sample(clusters)).by_cluster
+        for c, values in zip(filled, by_cluster, strict=True):
+            silhouette[c] = values.mean()
+            quantiles[c] = np.quantile(values, np.linspace(1, 0, QUANTILES)).tolist()
+    return Assessment(stability, silhouette, quantiles, findings(clusters, names))

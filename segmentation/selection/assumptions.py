@@ -1,0 +1,113 @@
+"""What k-means takes for granted, checked against the data and its segments."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from segmentry.cluster.arrays import Floats
+from segmentry.selection.partition import Partition, Sample
+from segmentry.selection.separation import separation, smooth_sample
+from segmentry.selection.shapes import Shapes
+
+ELONGATED = 3.0  # A group's length over its width.
+UNEQUAL_SIZES = 15.0
+UNEQUAL_SPREADS = 3.0
+MANY_FEATURES = 10
+DUPLICATE = 0.95  # Correlation.
+ENOUGH_ROWS = 20  # To judge a segment's shape or spread.
+OTHER_METHODS = "Compare the second opinions, whose methods can follow such shapes"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """An assumption that fails, and what to do about it."""
+
+    message: str
+    advice: str
+
+
+def findings(clusters: Partition, names: Sequence[str]) -> list[Finding]:
+    sample = smooth_sample(clusters)
+    return [
+        *_shape(clusters, sample),
+        *_balance(clusters, sample),
+        *_features(clusters, names),
+    ]
+
+
+def _shape(clusters: Partition, sample: Sample) -> Iterator[Finding]:
+    if separation(sample).complete:
+        return  # Whatever their shape, k-means has found the groups.
+    shapes = Shapes(clusters)
+    if shapes.curved:
+        yield Finding(
+            "k-means does not suit the shape of this data: it has curved or nested (non-convex) "
+            "groups, which k-means cuts into round pieces.",
+            f"{OTHER_METHODS}, or choose features in which the groups are compact.",
+        )
+    elif len(shapes.pieces) > 1 and (longest := max(map(_elongation, shapes.pieces))) >= ELONGATED:
+        yield Finding(
+            f"k-means does not suit the shape of this data: it has elongated groups, up to "
+            f"{longest:.0f} times as long as wide, which k-means may cut across.",
+            f"{OTHER_METHODS}, or give the features that part the groups more weight (--weights).",
+        )
+
+
+def _elongation(rows: Floats) -> float:
+    """The spread along the longest axis over that along the next; 1 for rows on a line."""
+    variances = np.linalg.eigvalsh(np.atleast_2d(np.cov(rows.T)))
+    if len(variances) < 2 or variances[-2] <= 1e-9 * variances[-1]:
+        return 1.0
+    return float(np.sqrt(variances[-1] / variances[-2]))
+
+
+def _balance(clusters: Partition, sample: Sample) -> Iterator[Finding]:
+    if (ratio := clusters.sizes.max() / clusters.sizes.min()) >= UNEQUAL_SIZES:
+        yield Finding(
+            f"The segments are very unequal in size: the largest has {ratio:,.0f} times the "
+            "customers of the smallest. k-means tends to split large groups and absorb small ones.",
+            "Check that the smallest is worth its own campaign. Raise --min-share to rule it out, "
+            "or --k-min to divide the largest.",
+        )
+    spreads = [
+        np.sqrt(rows.var(axis=0).sum())
+        for rows in sample.split(sample.rows)
+        if len(rows) >= ENOUGH_ROWS
+    ]
+    if spreads and max(spreads) >= UNEQUAL_SPREADS * min(spreads) > 0:
+        yield Finding(
+            f"The segments are very unequal in density: the loosest is "
+            f"{max(spreads) / min(spreads):,.0f} times as wide as the tightest, so customers at "
+            "its edge may be given to a tighter neighbour.",
+            "Treat customers with a low confidence with care, and compare the Gaussian mixture's "
+            "second opinion, which allows for unequal spread.",
+        )
+
+
+def _features(clusters: Partition, names: Sequence[str]) -> Iterator[Finding]:
+    sample = clusters.sample(4_000)
+    varying = np.flatnonzero(np.ptp(sample.rows, axis=0) > 0)
+    if len(varying) > MANY_FEATURES:
+        yield Finding(
+            f"There are {len(varying)} features. In so many dimensions all customers are about "
+            "equally far apart, and segments blur.",
+            "Name the few that matter to your campaigns with --features.",
+        )
+    if len(varying) < 2 or len(sample.rows) < ENOUGH_ROWS:
+        return
+    covariance = np.cov(sample.rows[:, varying].T, aweights=sample.row_weights)
+    spread = np.sqrt(np.diag(covariance))
+    correlation = np.abs(np.triu(covariance / spread / spread[:, None], 1))
+    pairs = sorted(np.argwhere(correlation >= DUPLICATE), key=lambda p: -correlation[*p])
+    if pairs:
+        listed = [
+            f'"{names[varying[i]]}" and "{names[varying[j]]}" (correlation {correlation[i, j]:.2f})'
+            for i, j in pairs[:3]
+        ]
+        more = f"; and {len(pairs) - 3} more pair(s)" if len(pairs) > 3 else ""
+        yield Finding(
+            f"Some features are nearly duplicates, so what they measure counts twice: "
+            f"{'; '.join(listed)}{more}.",
+            "Keep one of each pair with --features, or lower their --weights.",
+        )

@@ -1,0 +1,124 @@
+"""Chooses K, and says how far the choice can be trusted."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from segmentry.cluster.checks import as_amount, as_count, as_seed, check_distinct
+from segmentry.cluster.fit import Fit
+from segmentry.cluster.nearest import nearest
+from segmentry.cluster.prepared import Prepared, prepare
+from segmentry.cluster.search import sweep
+from segmentry.errors import InputError
+from segmentry.selection import rule
+from segmentry.selection.evidence import Evidence, gather, method_picks, tabulate
+from segmentry.selection.partition import partition
+from segmentry.selection.reasons import reason
+from segmentry.selection.shapes import Shapes
+
+
+@dataclass(frozen=True)
+class Search:
+    """What was asked for, kept so that another K can be tried in the same way."""
+
+    ks: range
+    min_share: float
+    n_init: int
+    time_limit: float | None
+    seed: int
+
+    def run(self, data: Prepared, ks: list[int]) -> dict[int, Evidence]:
+        fits = sweep(
+            data, ks, n_init=self.n_init, time_limit=self.time_limit, random_state=self.seed
+        )
+        return gather(data, fits, self.seed)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A K with its verdict and reason, and the evidence for every K that was tried."""
+
+    k: int
+    verdict: rule.Verdict
+    reason: str
+    runner_up: int | None
+    data: Prepared = field(repr=False)
+    _search: Search = field(repr=False)
+    _evidence: dict[int, Evidence] = field(repr=False)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """One row a K that was tried."""
+        return tabulate(self._evidence)
+
+    @cached_property
+    def picks(self) -> dict[str, int | None]:
+        """The K from k_min to k_max that each method would choose alone."""
+        return method_picks(self.table[self.table.k.isin(self._search.ks)])
+
+    @property
+    def fit(self) -> Fit:
+        return self.fit_at(self.k)
+
+    def fit_at(self, k: int) -> Fit:
+        return self._with(k)[k].fit
+
+    def at(self, k: int) -> "Choice":
+        """The same evidence with K fixed at k."""
+        return _decide(self.data, self._search, self._with(k), k)
+
+    def clearly_better_than(self, k: int) -> bool:
+        """Whether an earlier run's K should give way: it is out of range, or misses the groups."""
+        if k == self.k:
+            return False
+        return k not in self._evidence or rule.clearly_better(
+            self._evidence[self.k], self._evidence[k]
+        )
+
+    def _with(self, k: int) -> dict[int, Evidence]:
+        if k in self._evidence:
+            return self._evidence
+        return self._evidence | self._search.run(self.data, [k])
+
+
+def choose_k(
+    X: ArrayLike | Prepared,
+    *,
+    k_min: int = 1,
+    k_max: int = 10,
+    min_share: float = 0.02,
+    k: int | None = None,
+    n_init: int = 10,
+    time_limit: float | None = None,
+    random_state: int | None = 0,
+) -> Choice:
+    """Fits every K from k_min to k_max, and chooses one whose segments all reach min_share.
+
+    A given `k` is taken as it is, inside that range or not, and the verdict speaks of it.
+    """
+    data = prepare(X)
+    fixed = [] if k is None else [as_count(k, "k")]
+    check_distinct(max([as_count(k_min, "k_min"), *fixed]), data.distinct)
+    k_max = as_count(k_max, "k_max", least=k_min)
+    if as_amount(min_share, "min_share") > 1:
+        raise InputError(f"min_share is {min_share}. Pass a fraction: 0.02 means 2% of customers.")
+    ks = range(k_min, min(k_max, data.distinct) + 1)
+    search = Search(ks, min_share, n_init, time_limit, as_seed(random_state))
+    return _decide(data, search, search.run(data, sorted({*ks, *fixed})), k)
+
+
+def _decide(data: Prepared, search: Search, evidence: dict[int, Evidence], k: int | None) -> Choice:
+    order = rule.ranked((evidence[tried] for tried in search.ks), search.min_share)
+    found = order[0] if k is None else evidence[k]
+    verdict = rule.verdict(found)
+    curved = (
+        verdict != "natural"
+        and Shapes(
+            partition(data.points, data.weights, nearest(data.points, found.fit.centers))
+        ).curved
+    )
+    said = reason(found, order, search.min_share, fixed=k is not None, curved=curved)
+    runner_up = next((other.k for other in order if other is not found), None)
+    return Choice(found.k, verdict, said, runner_up, data, search, evidence)

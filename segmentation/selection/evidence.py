@@ -1,0 +1,106 @@
+"""Everything that is measured about one K, and each textbook method's own pick."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from segmentry.cluster.fit import Fit
+from segmentry.cluster.nearest import nearest
+from segmentry.cluster.prepared import Prepared
+from segmentry.cluster.threads import parallel_map
+from segmentry.selection.elbow import bends, elbow
+from segmentry.selection.gap import first_gap, gaps
+from segmentry.selection.indices import calinski_harabasz, davies_bouldin
+from segmentry.selection.partition import partition
+from segmentry.selection.separation import Separation, separation, smooth_sample
+from segmentry.selection.silhouette import affordable_sample, silhouettes
+from segmentry.selection.stability import Bootstrap
+
+GAP_REFERENCES, GAP_ROWS = 12, 1_000
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One K's fit and figures. Those that need two segments are NaN at K=1."""
+
+    k: int
+    fit: Fit
+    gap: float
+    gap_se: float
+    stability: float
+    smallest_share: float
+    separation: Separation
+    silhouette: float = np.nan
+    silhouette_se: float = np.nan
+    davies_bouldin: float = np.nan
+    calinski_harabasz: float = np.nan
+
+
+def gather(data: Prepared, fits: Mapping[int, Fit], seed: int) -> dict[int, Evidence]:
+    wcss = {k: fit.wcss for k, fit in fits.items()}
+    gap = gaps(data, wcss, GAP_REFERENCES, GAP_ROWS, seed).set_index("k")
+    bootstrap = Bootstrap(data)
+
+    def measure(k: int) -> Evidence:
+        centers = fits[k].centers
+        clusters = partition(data.points, data.weights, nearest(data.points, centers))
+        scores = {}
+        if len(clusters.sizes) > 1:
+            silhouette = silhouettes(affordable_sample(clusters))
+            scores = {
+                "silhouette": silhouette.mean,
+                "silhouette_se": silhouette.error,
+                "davies_bouldin": davies_bouldin(clusters),
+                "calinski_harabasz": calinski_harabasz(clusters),
+            }
+        return Evidence(
+            k,
+            fits[k],
+            gap=gap.gap[k],
+            gap_se=gap.gap_se[k],
+            stability=float(np.nanmin(bootstrap.stability(centers))),
+            smallest_share=float(clusters.sizes.min() / clusters.sizes.sum()),
+            separation=separation(smooth_sample(clusters)),
+            **scores,
+        )
+
+    return {found.k: found for found in parallel_map(measure, list(fits))}
+
+
+def tabulate(evidence: Mapping[int, Evidence]) -> pd.DataFrame:
+    """One row a K, in rising order."""
+    ks = np.array(sorted(evidence))
+    wcss = np.array([evidence[k].fit.wcss for k in ks])
+    figures = [
+        "silhouette",
+        "silhouette_se",
+        "gap",
+        "gap_se",
+        "davies_bouldin",
+        "calinski_harabasz",
+        "stability",
+        "smallest_share",
+    ]
+    columns = {name: [getattr(evidence[k], name) for k in ks] for name in figures}
+    return pd.DataFrame({"k": ks, "wcss": wcss, "elbow": bends(ks, wcss), **columns})
+
+
+def method_picks(table: pd.DataFrame) -> dict[str, int | None]:
+    """The K that each method would choose alone, or None where it has no answer."""
+    by_k = table.set_index("k")
+
+    def highest(values: "pd.Series[float]") -> int | None:
+        return int(values.index[values.argmax()]) if values.notna().any() else None
+
+    return {
+        "elbow": elbow(table.k.to_numpy(), table.wcss.to_numpy()),
+        "silhouette": highest(by_k.silhouette),
+        "gap": first_gap(table),
+        "largest_gap": highest(by_k.gap),
+        "davies_bouldin": highest(-by_k.davies_bouldin),
+        "calinski_harabasz": highest(by_k.calinski_harabasz),
+        # One segment is always stable. Of equally stable Ks, the largest says most.
+        "stability": highest(by_k.stability[by_k.index > 1].iloc[::-1]),
+    }

@@ -1,0 +1,127 @@
+"""Whether two segments are separate groups, or two sides of a cut through one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from segmentry.cluster.arrays import Floats
+from segmentry.selection.partition import Partition, Sample
+from segmentry.selection.stripes import without_stripes
+
+# Cutting a flat distribution in two puts the halves' means this many summed standard deviations
+# apart. A distribution with a peak gives less.
+FLAT_CUT = np.sqrt(3)
+# Cuts through discs, rings and shells reach about 2.1 by their geometry alone.
+CURVED_CUT = 2.2
+APART, CLEARLY_APART = 2.0, 4.0
+
+
+@dataclass(frozen=True)
+class Separation:
+    """For each pair of segments, the evidence that they are apart, in standard errors (k, k)."""
+
+    scores: Floats
+
+    def groups(self, least: float = APART) -> int:
+        """How many groups remain when segments that score under `least` are joined."""
+        return 1 + int((self._links >= least).sum())
+
+    @property
+    def complete(self) -> bool:
+        """Whether every segment is a group: each pair is apart, and all together clearly so."""
+        links = self._links
+        return bool(
+            len(links) and links.min() >= APART and links.sum() >= CLEARLY_APART * len(links) ** 0.5
+        )
+
+    @property
+    def _links(self) -> Floats:
+        """The k - 1 scores on the minimum spanning tree: those between closest neighbours."""
+        reach, links = dict(enumerate(self.scores[0, 1:], start=1)), []
+        while reach:
+            joined = min(reach, key=reach.__getitem__)
+            links.append(reach.pop(joined))
+            reach = {c: min(score, self.scores[joined, c]) for c, score in reach.items()}
+        return np.array(links)
+
+
+def smooth_sample(clusters: Partition) -> Sample:
+    """Enough rows of every segment to show a valley, with no stripes."""
+    return without_stripes(clusters.sample(max(4_000, 400 * len(clusters.sizes))))
+
+
+def separation(sample: Sample) -> Separation:
+    """Scores each pair by the better of two tests along the line between their means.
+
+    Distance against spread works on few rows and in many columns. A valley in the density needs
+    more rows, but it also finds groups that overlap.
+    """
+    means, members = _whitened(sample)
+    scores = _distance_scores(means, members)
+    weights = sample.sizes / sample.taken
+    for i, j in zip(*np.nonzero(np.triu(scores < CLEARLY_APART, 1)), strict=True):
+        valley = _valley_score(means[j] - means[i], members[i], members[j], weights[[i, j]])
+        scores[i, j] = scores[j, i] = max(scores[i, j], valley)
+    return Separation(scores)
+
+
+def _whitened(sample: Sample) -> tuple[Floats, list[Floats]]:
+    """Means, and members' offsets from them, in units that make the average segment round."""
+    members = sample.split(sample.rows)
+    means = np.array([rows.mean(axis=0) for rows in members])
+    offsets = sample.rows - np.repeat(means, sample.taken, axis=0)
+    n, d = offsets.shape
+    variances, axes = np.linalg.eigh(offsets.T @ offsets / n)
+    # With few rows a column, the thinnest axes are thin by chance and must not be stretched.
+    turn = axes / np.sqrt(variances + (4 * d / n * variances.mean() or 1.0))
+    return (means - means[0]) @ turn, sample.split(offsets @ turn)
+
+
+def _distance_scores(means: Floats, members: list[Floats]) -> Floats:
+    """By how many standard errors each pair is further apart than the halves of a flat cut."""
+    counts = np.array([len(offsets) for offsets in members])
+    spread, squared = np.empty((2, len(means), len(means)))
+    noise = np.empty(len(means))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        for c, offsets in enumerate(members):
+            lines = means - means[c]
+            squared[c] = (lines**2).sum(axis=1)
+            spread[c] = np.sqrt(((offsets @ lines.T) ** 2).sum(axis=0) / (counts[c] - 1))
+            # A mean is off by chance, which lengthens every line from it; much so in many columns.
+            noise[c] = (offsets**2).sum() / (counts[c] - 1) / counts[c]
+        ratio = (squared - noise - noise[:, None]) / (spread + spread.T)
+        error = 0.45 * np.sqrt(1 / (counts - 1) + 1 / (counts[:, None] - 1))
+        scores = np.minimum(
+            np.log(ratio / FLAT_CUT) / error, APART + np.log(ratio / CURVED_CUT) / error
+        )
+    return np.where(np.isnan(scores), -np.inf, scores)
+
+
+def _valley_score(line: Floats, left: Floats, right: Floats, weights: Floats) -> float:
+    """By how many standard errors the rows halfway between two means are fewer than at either."""
+    counts, length = [len(left), len(right)], line @ line
+    if min(counts) < 2 or length == 0:
+        return 0.0
+    offsets = np.concatenate([left, right])
+    along = offsets @ line / length
+    across = offsets - np.outer(along, line)
+    # Each row is placed as if it had not helped to set its own mean.
+    pull = np.repeat([1 / (counts[0] - 1), -1 / (counts[1] - 1)], counts)
+    along += np.repeat([0, 1], counts) + pull * (offsets**2).sum(axis=1) / length
+    weight = np.repeat(weights, counts)
+    # Counting in a narrow tube keeps a short shared border from passing for a valley.
+    radius = np.median((across**2).sum(axis=1))
+
+    def rows_at(place: float) -> tuple[float, float]:
+        near = np.abs(along - place) < 0.2
+        if not near.any():
+            return 0.0, 0.0
+        aside = across[near] - across[near].mean(axis=0)
+        inside = weight[near][(aside**2).sum(axis=1) <= radius]
+        return inside.sum(), (inside**2).sum()
+
+    valley, valley_variance = rows_at(0.5)
+    return min(
+        float((peak - valley) / np.sqrt(variance + valley_variance + 1))
+        for peak, variance in (rows_at(0), rows_at(1))
+    )

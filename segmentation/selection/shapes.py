@@ -1,0 +1,61 @@
+"""The shapes that the data makes by itself, whatever k-means did with it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from segmentry.cluster.arrays import Floats, Ints
+from segmentry.selection.partition import Partition
+from segmentry.selection.stripes import without_stripes
+
+ROWS = 600
+NEIGHBOURS = 8
+LEAST_SHARE, LEAST_ROWS = 0.1, 30
+HOLLOW_SHARE = 0.25
+
+
+class Shapes:
+    """The large pieces of a sample that chains of mutual nearest neighbours hold together."""
+
+    def __init__(self, clusters: Partition) -> None:
+        rows = without_stripes(clusters.sample(ROWS)).rows
+        self._rows = rows - rows.mean(axis=0)
+        self._pieces: list[Ints] = []
+        if len(rows) < LEAST_ROWS:
+            return
+        squared = _squared_distances(self._rows, self._rows)
+        self._reach = np.partition(squared, NEIGHBOURS, axis=1)[:, NEIGHBOURS]
+        near = squared <= self._reach[:, None]
+        least = max(LEAST_ROWS, LEAST_SHARE * len(rows))
+        self._pieces = [piece for piece in _components(near & near.T) if len(piece) >= least]
+
+    @property
+    def pieces(self) -> list[Floats]:
+        return [self._rows[piece] for piece in self._pieces]
+
+    @property
+    def curved(self) -> bool:
+        """Whether a piece is far from convex: a ring, a crescent, a shell or a spiral."""
+        return any(self._hollow_share(piece) >= HOLLOW_SHARE for piece in self._pieces)
+
+    def _hollow_share(self, piece: Ints) -> float:
+        """How often the point halfway between two members is out of the whole piece's reach."""
+        members = self._rows[piece]
+        one, other = np.random.default_rng(0).integers(len(piece), size=(2, 300))
+        away = _squared_distances((members[one] + members[other]) / 2, members).min(axis=1)
+        return float(np.mean(away > np.quantile(self._reach[piece], 0.75)))
+
+
+def _squared_distances(A: Floats, B: Floats) -> Floats:
+    return np.asarray((A**2).sum(axis=1)[:, None] + (B**2).sum(axis=1) - 2 * A @ B.T)
+
+
+def _components(linked: NDArray[np.bool_]) -> list[Ints]:
+    found = []
+    unseen = np.ones(len(linked), bool)
+    while unseen.any():
+        edge = [np.array([unseen.argmax()])]
+        while len(edge[-1]):
+            unseen[edge[-1]] = False
+            edge.append(np.flatnonzero(linked[edge[-1]].any(axis=0) & unseen))
+        found.append(np.concatenate(edge))
+    return found

@@ -1,0 +1,64 @@
+"""Whether segments survive resampling (Hennig 2007, doi:10.1016/j.csda.2006.11.025)."""
+
+import numpy as np
+
+from segmentry.cluster.arrays import Floats, Ints
+from segmentry.cluster.nearest import nearest
+from segmentry.cluster.prepared import Prepared
+from segmentry.cluster.restarts import best_fit
+from segmentry.cluster.threads import parallel_map
+
+STABLE = 0.75
+ROUND, MOST_ROUNDS = 16, 4
+RESTARTS = 2
+# Larger resamples would be too alike to outweigh the summary's own grain.
+MOST_ROWS = 10_000
+
+
+class Bootstrap:
+    """Resamples of one data set, drawn as weights on a summary of it.
+
+    The draws are the same for every K and take no seed, so two Ks, or two runs, differ by their
+    segments and not by their luck.
+    """
+
+    def __init__(self, data: Prepared) -> None:
+        d = data.points.shape[1]
+        # With many columns a summary is a sample and not a grid of cells, so it needs more points.
+        summary = data.summary(1_024 if data.tree else int(np.clip(65_536 // d, 1_024, 4_096)))
+        self._points = summary.points
+        expected = summary.weights * min(1, MOST_ROWS / summary.weights.sum())
+        shape = (MOST_ROUNDS * ROUND, len(expected))
+        self._counts = np.random.default_rng(0).poisson(expected, shape).astype(np.float64)
+
+    def stability(self, centers: Floats) -> Floats:
+        """Each segment's mean Jaccard overlap with its best match in a refit; NaN if it is empty.
+
+        Resampling goes on until it is clear on which side of STABLE the weakest segment lies.
+        """
+        if len(centers) == 1:
+            return np.ones(1)
+        labels = nearest(self._points, centers)
+        overlaps: list[Floats] = []
+        for first in range(0, len(self._counts), ROUND):
+            overlaps += parallel_map(
+                lambda draw: self._overlaps(centers, labels, draw), range(first, first + ROUND)
+            )
+            seen = np.ma.masked_invalid(overlaps)
+            mean, error = seen.mean(axis=0), seen.std(axis=0) / np.sqrt(seen.count(axis=0))
+            if (mean + 2 * error).min() < STABLE or (mean - 2 * error).min() > STABLE:
+                break
+        return np.asarray(mean.filled(np.nan))
+
+    def _overlaps(self, centers: Floats, labels: Ints, draw: int) -> Floats:
+        """Overlaps in one resample; NaN for a segment with no member in it."""
+        k, drawn = len(centers), np.flatnonzero(self._counts[draw])
+        if len(drawn) == 0:
+            return np.full(k, np.nan)
+        points, counts = self._points[drawn], self._counts[draw, drawn]
+        # Starting from the model as well keeps an unlucky restart from passing for instability.
+        found = best_fit(points, counts, k, draw, n_init=RESTARTS, start=centers).labels
+        both = np.bincount(labels[drawn] * k + found, counts, k * k).reshape(k, k)
+        ours, theirs = both.sum(axis=1), both.sum(axis=0)
+        jaccard = both / np.maximum(ours[:, None] + theirs - both, 1)
+        return np.where(ours > 0, jaccard.max(axis=1), np.nan)

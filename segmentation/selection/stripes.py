@@ -1,0 +1,38 @@
+"""Smooths the stripes that whole-number features make, so that they do not pass for groups."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from segmentry.selection.partition import Sample
+
+RARE = 0.02
+
+
+def without_stripes(sample: Sample) -> Sample:
+    """Spreads each repeated value evenly over the stretch of its column that it stands for.
+
+    That stretch reaches halfway to the next value on each side, but no more than twice as far on
+    one side as on the other: the steps of a count close up, even after a log, and a true gap
+    between groups stays open.
+    """
+    rows = sample.rows.copy()
+    centred = sample.rows - sample.rows.mean(axis=0)
+    random = np.random.default_rng(0)
+    for f, column in enumerate(sample.rows.T):
+        values, level, repeats = np.unique(column, return_inverse=True, return_counts=True)
+        if len(values) in (1, len(column)):
+            continue
+        steps = np.diff(values)
+        around = np.pad(steps, 1, mode="reflect")
+        below = np.minimum(around[:-1], 2 * around[1:]) / 2 * (repeats > 1)
+        above = np.minimum(around[1:], 2 * around[:-1]) / 2 * (repeats > 1)
+        shift = random.uniform(-below[level], above[level])
+        if repeats.min() <= RARE * len(column):
+            # A count, which thins out into a tail. It stripes what grows with it (spending with
+            # orders), so the other columns move along their regression on it.
+            slopes = centred[:, f] @ centred / (centred[:, f] @ centred[:, f])
+            rows += np.outer(shift, slopes)
+        else:
+            rows[:, f] += shift
+    return replace(sample, rows=rows)
