@@ -15,7 +15,8 @@ from segmentry.segments.profiles import Profile
 from segmentry.segments.wording import capital, listed, plain
 
 UNCLUSTERED = "Not segmented"
-SLACK = 0.08
+SLACK = 0.12
+"""How far past its limit, in rank, a segment may wander before it loses its name."""
 _LEVELS = {
     "very low": (0.0, 0.12),
     "very high": (0.88, 1.0),
@@ -70,7 +71,11 @@ def name_segments(
     profiles: list[Profile], segment_ids: list[int], kept: Mapping[int, Identity]
 ) -> dict[int, Identity]:
     """Each segment's identity. Of two that fit one name, the higher spender takes it."""
-    identities = {id_: kept[id_] for id_ in segment_ids if id_ in kept}
+    identities = {
+        id_: own
+        for id_, own in kept.items()
+        if id_ in segment_ids and (own.is_custom or still_true(own.name, profiles, id_))
+    }
     taken = {UNCLUSTERED.casefold(), *(own.name.casefold() for own in identities.values())}
     spending = next((p.spreads for p in profiles if p.meaning == "spending"), {})
     for id_ in sorted(segment_ids, key=lambda i: -spending[i].mean if i in spending else 0):

@@ -9,9 +9,9 @@ from segmentry.segments.breakdowns import breakdown_rows
 from segmentry.segments.descriptions import describe
 from segmentry.segments.examples import example_rows
 from segmentry.segments.maps import map_tables
-from segmentry.segments.names import UNCLUSTERED, name_segments, still_true
+from segmentry.segments.names import UNCLUSTERED, name_segments
 from segmentry.segments.population import Identity, Indices, Population, Row
-from segmentry.segments.profiles import Profile, profile_measures, profile_tables
+from segmentry.segments.profiles import profile_measures, profile_tables
 from segmentry.segments.rules import write_rules
 from segmentry.segments.wording import capital, listed
 
@@ -19,8 +19,8 @@ from segmentry.segments.wording import capital, listed
 def portray(population: Population, kept: Mapping[int, Identity]) -> dict[str, pa.Table]:
     """Tables of sql/tables by name, less `run_id` and `market`. Empty ones are left out.
 
-    Segments in `kept` keep their name and action. `notices` tells of each kept name that is no
-    longer true, unless the user chose it.
+    Segments in `kept` keep their name and action, unless the name is Segmentry's own and has
+    become clearly false.
     """
     members = population.members()
     profiles = profile_measures(population, members)
@@ -52,7 +52,6 @@ def portray(population: Population, kept: Mapping[int, Identity]) -> dict[str, p
         **map_tables(population, profiles),
         "example_customers": example_rows(population, members, profiles),
         "breakdowns": breakdown_rows(population, members),
-        "notices": _outdated_names(profiles, {id_: kept[id_] for id_ in identities if id_ in kept}),
     }
     # A struct array, unlike Table.from_pylist, takes its columns from all rows and not the first.
     return {
@@ -105,16 +104,3 @@ def _unclustered(reasons: list[Row], kept: Identity | None) -> Row:
         "rule": capital("; or ".join(row["reason"] for row in reasons)),
         "rule_accuracy": 1.0,
     }
-
-
-def _outdated_names(profiles: list[Profile], kept: Mapping[int, Identity]) -> list[Row]:
-    return [
-        {
-            "kind": "alert",
-            "message": f'The name "{identity.name}" no longer describes segment {id_}. '
-            + describe(profiles, id_),
-            "advice": f"Check the campaigns aimed at it, then run: segmentry rename {id_} NAME.",
-        }
-        for id_, identity in kept.items()
-        if not identity.is_custom and not still_true(identity.name, profiles, id_)
-    ]
