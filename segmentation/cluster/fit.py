@@ -10,6 +10,7 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.checks import as_amount, as_count
+from segmentry.cluster.nearest import nearest, wcss_of
 
 StopReason = Literal["no_change", "center_shift", "wcss_change", "max_iter", "time_limit"]
 
@@ -34,6 +35,14 @@ class Fit:
     stop_reason: StopReason
     restart_wcss: Floats = field(default_factory=lambda: np.empty(0))  # Estimates, on a summary.
     history: Trace | None = None
+
+    @classmethod
+    def of_centers(
+        cls, points: Floats, weights: Floats, centers: Floats, n_iter: int, reason: StopReason
+    ) -> "Fit":
+        """For centres that something other than Lloyd's algorithm has placed."""
+        labels = nearest(points, centers)
+        return cls(centers, labels, wcss_of(points, weights, centers, labels), n_iter, reason)
 
     def for_rows(self, inverse: Ints) -> "Fit":
         """The fit of prepared points, as one of the rows that they came from."""
@@ -66,6 +75,14 @@ class Stopping:
         seconds = math.inf if time_limit is None else as_amount(time_limit, "time_limit")
         tolerances = as_amount(tol, "tol"), as_amount(wcss_tol, "wcss_tol")
         return cls(as_count(max_iter, "max_iter"), *tolerances, time.monotonic() + seconds)
+
+    def reason(self, n_iter: int, barely_moved: bool) -> StopReason | None:
+        """Why to stop after this iteration, by the rules that every algorithm has."""
+        if barely_moved:
+            return "center_shift"
+        if n_iter >= self.max_iter:
+            return "max_iter"
+        return "time_limit" if self.out_of_time() else None
 
     def out_of_time(self) -> bool:
         return time.monotonic() >= self.deadline

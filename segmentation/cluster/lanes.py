@@ -115,6 +115,11 @@ def sqrt(_: Any, a: Any) -> Any:
 
 
 @_operation
+def absolute(_: Any, a: Any) -> Any:
+    return _emits(a(a), lambda builder, x: _call(builder, f"llvm.fabs.{a.suffix}", a.vector, x))
+
+
+@_operation
 def if_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """`then` where `a < b`, and `otherwise` elsewhere."""
 

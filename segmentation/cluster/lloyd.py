@@ -74,14 +74,10 @@ def lloyd(
             steps.append((run.state.centers.copy(), run.wcss()))
         if at_means and not changed:
             reason = "no_change"
-        elif shift < least_shift:
-            reason = "center_shift"
         elif stopping.wcss_tol and steps[-1][1] >= steps[-2][1] * (1 - stopping.wcss_tol):
             reason = "wcss_change"
-        elif n_iter >= stopping.max_iter:
-            reason = "max_iter"
-        elif stopping.out_of_time():
-            reason = "time_limit"
+        else:
+            reason = stopping.reason(n_iter, shift < least_shift)
     history = Trace(*map(np.array, zip(*steps, strict=True))) if record else None
     return Fit(run.state.centers, run.state.labels, run.wcss(), n_iter, reason, history=history)
 

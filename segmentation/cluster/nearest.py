@@ -11,7 +11,7 @@ import numpy as np
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.checks import as_floats, as_matrix, bad_value
 from segmentry.cluster.compiling import inner_kernel, lean_kernel
-from segmentry.cluster.lanes import DOUBLES, element, if_less, load, splat, store, total
+from segmentry.cluster.lanes import DOUBLES, absolute, element, if_less, load, splat, store, total
 from segmentry.cluster.threads import blocks, parallel_map
 from segmentry.errors import InputError
 
@@ -20,23 +20,25 @@ BLOCK = 1 << 16
 
 def nearest(X: Any, centers: Any) -> Ints:
     """The int32 id of each row's nearest centre."""
-    return _search(X, centers, distances=False)[0]
+    return _search(X, centers, manhattan=False, distances=False)[0]
 
 
-def nearest_two(X: Any, centers: Any) -> tuple[Ints, Floats, Floats]:
+def nearest_two(X: Any, centers: Any, manhattan: bool = False) -> tuple[Ints, Floats, Floats]:
     """Each row's nearest centre, and its squared distances to that and to the second nearest.
 
-    With one centre, the second distance is infinite.
+    With one centre, the second distance is infinite. Manhattan distances are not squared.
     """
-    return _search(X, centers, distances=True)
+    return _search(X, centers, manhattan, distances=True)
 
 
-def squared_distances(X: Floats, centers: Floats) -> Floats:
-    """The (rows, k) squared distances."""
+def all_distances(X: Floats, centers: Floats, manhattan: bool = False) -> Floats:
+    """The (rows, k) squared distances, or Manhattan distances."""
     result = np.empty((len(X), len(centers)))
-    parallel_map(
-        lambda rows: _fill_distances(X[rows], centers, result[rows]), blocks(len(X), BLOCK)
-    )
+
+    def part(rows: slice) -> None:
+        _fill_distances(X[rows], centers, manhattan, result[rows])
+
+    parallel_map(part, blocks(len(X), BLOCK))
     return result
 
 
@@ -49,7 +51,7 @@ def wcss_of(points: Floats, weights: Floats, centers: Floats, labels: Ints) -> f
     return sum(parallel_map(part, blocks(len(points), BLOCK)))
 
 
-def _search(X: Any, centers: Any, distances: bool) -> tuple[Ints, Floats, Floats]:
+def _search(X: Any, centers: Any, manhattan: bool, distances: bool) -> tuple[Ints, Floats, Floats]:
     X, centers = as_floats(X), as_matrix(centers, "centers")
     if X.shape[1] != centers.shape[1]:
         raise InputError(f"X has {X.shape[1]} columns, but the centres have {centers.shape[1]}.")
@@ -58,7 +60,8 @@ def _search(X: Any, centers: Any, distances: bool) -> tuple[Ints, Floats, Floats
 
     def part(rows: slice) -> float:
         tile = np.empty((X.shape[1] + 3, DOUBLES))
-        return fill_nearest(X[rows], centers, labels[rows], first[rows], second[rows], tile)
+        results = labels[rows], first[rows], second[rows]
+        return fill_nearest(X[rows], centers, manhattan, *results, tile)
 
     # A bad value spoils the sum, which saves a pass over X to look for one.
     if not np.isfinite(sum(parallel_map(part, blocks(len(X), BLOCK)))):
@@ -77,6 +80,22 @@ def squared_distance(a: Floats, row: int, b: Floats, other: int) -> float:
     return result
 
 
+@inner_kernel
+def tile_distance(tile: Floats, points: Floats, row: int, manhattan: bool) -> Any:
+    """From `points[row]` to each of the points in a (d, DOUBLES) tile, as lanes."""
+    d = points.shape[1]
+    distance = splat(0.0)
+    if manhattan:
+        for j in range(d):
+            step = load(tile, j * DOUBLES) - splat(element(points, row * d + j))
+            distance = distance + absolute(step)
+    else:
+        for j in range(d):
+            step = load(tile, j * DOUBLES) - splat(element(points, row * d + j))
+            distance = distance + step * step
+    return distance
+
+
 @lean_kernel
 def sum_of_squares(points: Floats, weights: Floats, centers: Floats, labels: Ints) -> float:
     result = 0.0
@@ -86,15 +105,23 @@ def sum_of_squares(points: Floats, weights: Floats, centers: Floats, labels: Int
 
 
 @lean_kernel
-def _fill_distances(points: Floats, centers: Floats, result: Floats) -> None:
+def _fill_distances(points: Floats, centers: Floats, manhattan: bool, result: Floats) -> None:
     for i in range(len(points)):
         for c in range(len(centers)):
-            result[i, c] = squared_distance(points, i, centers, c)
+            result[i, c] = 0.0 if manhattan else squared_distance(points, i, centers, c)
+            for j in range(points.shape[1] if manhattan else 0):
+                result[i, c] += abs(points[i, j] - centers[c, j])
 
 
 @lean_kernel
 def fill_nearest(
-    points: Floats, centers: Floats, labels: Ints, first: Floats, second: Floats, tile: Floats
+    points: Floats,
+    centers: Floats,
+    manhattan: bool,
+    labels: Ints,
+    first: Floats,
+    second: Floats,
+    tile: Floats,
 ) -> float:
     """Fills `labels` (n,), and `first` and `second` unless they are empty.
 
@@ -113,10 +140,7 @@ def fill_nearest(
                     tile[j, r] = element(points, (start + r % count) * d + j)
         best, runner_up, label = splat(np.inf), splat(np.inf), splat(0.0)
         for c in range(len(centers)):
-            distance = splat(0.0)
-            for j in range(d):
-                step = load(tile, j * DOUBLES) - splat(element(centers, c * d + j))
-                distance = distance + step * step
+            distance = tile_distance(tile, centers, c, manhattan)
             loser = if_less(best, distance, distance, best)
             runner_up = if_less(loser, runner_up, loser, runner_up)
             label = if_less(distance, best, splat(np.float64(c)), label)

@@ -20,7 +20,7 @@ _BLOCK = 1 << 16
 _SHORT_RUN = 48
 _SPREAD_BITS = 11
 # Row d moves the bits of a number d places apart, which interleaves d coordinates.
-_SPREAD = sum(
+_SPREAD: Any = sum(
     ((np.arange(1 << _SPREAD_BITS) >> bit) & 1) << (bit * np.arange(FEW_COLUMNS + 1)[:, None])
     for bit in range(_SPREAD_BITS)
 )
@@ -60,19 +60,19 @@ def _sort(X: Floats, depth: int) -> tuple[Floats, Ints]:
     Sorting such entries is several times faster than `argsort`.
     """
     n, d = X.shape
-    index_bits, mask = n.bit_length(), _index_mask(n)
+    mask = _index_mask(n)
     low, high = bounds(X)
-    bits = min((63 - index_bits) // d, 2 * _SPREAD_BITS)
+    bits = min((63 - n.bit_length()) // d, 2 * _SPREAD_BITS)
     width = max(float((high - low).max()), 5e-324)
     entries, points = np.empty(n, np.int64), np.empty_like(X)
-    spread: Any = _SPREAD
 
     def add_keys(rows: slice) -> None:
         if d <= FEW_COLUMNS:
-            _fill_morton(X[rows], low, width, bits, spread[d], entries[rows])
+            _fill_morton(X[rows], low, width, bits, _SPREAD[d], entries[rows])
         else:
             _fill_hashes(X[rows].view(np.int64), depth, entries[rows])
-        _append_numbers(entries[rows], index_bits, rows.start)
+        entries[rows] &= ~mask
+        entries[rows] |= np.arange(rows.start, rows.stop)
 
     parallel_map(add_keys, blocks(n, _BLOCK))
     entries.sort()
@@ -88,14 +88,14 @@ def _sort(X: Floats, depth: int) -> tuple[Floats, Ints]:
 @lean_kernel
 def _fill_morton(X: Floats, low: Floats, width: float, bits: int, spread: Ints, keys: Ints) -> None:
     n, d = X.shape
-    last = (1 << bits) - 1
+    cells = (1 << bits) * (1 - 2.0**-40)
     for i in range(n):
         key = 0
         for j in range(d):
-            cell = np.int64((X[i, j] - low[j]) / width * last)
+            cell = np.int64((X[i, j] - low[j]) / width * cells)
             upper = element(spread, cell >> _SPREAD_BITS) << (_SPREAD_BITS * d)
             key |= (upper | element(spread, cell & ((1 << _SPREAD_BITS) - 1))) << j
-        keys[i] = key
+        keys[i] = key << (63 - bits * d)
 
 
 @lean_kernel
@@ -106,11 +106,6 @@ def _fill_hashes(words: Ints, salt: int, keys: Ints) -> None:
             word = words[i, j] if words[i, j] << 1 else 0  # -0.0 is 0.0.
             key += scramble(word + (salt * words.shape[1] + j) * 0x2545F4914F6CDD1D)
         keys[i] = key
-
-
-def _append_numbers(keys: Ints, index_bits: int, first: int) -> None:
-    keys <<= index_bits
-    keys |= np.arange(first, first + len(keys))
 
 
 @lean_kernel

@@ -1,6 +1,7 @@
 """A matrix indexed once, for the many fits that a run makes on it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,21 +46,32 @@ class Prepared:
         if len(self.points) <= size:
             return Summary(self.points, self.weights, 0.0)
         if size not in self._summaries:
-            found = cut(self.rows, self.tree, size) if self.tree else self._sample(size)
-            self._summaries[size] = Summary(*found)
+            if self.tree:
+                self._summaries[size] = Summary(*cut(self.rows, self.tree, size))
+            else:
+                drawn, weights = self.sample(size)
+                self._summaries[size] = Summary(self.points[drawn], weights, 0.0)
         return self._summaries[size]
 
-    def _sample(self, size: int) -> tuple[Floats, Floats, float]:
-        """A lightweight coreset (Bachem, Lucic and Krause 2018, doi:10.1145/3219819.3219973).
+    def sample(self, size: int) -> tuple[Ints, Floats]:
+        """The positions and weights of about `size` of the points, spread evenly over their order.
 
-        Far rows are drawn more often and weigh less, so a small distant group is not missed.
+        Far points are drawn more often and weigh less, so that a small distant group is not
+        missed (Bachem, Lucic and Krause 2018, doi:10.1145/3219819.3219973).
         """
+        if self.distinct <= size:
+            chance = np.ones(len(self.points)) * (self.weights > 0)
+        else:
+            chance = np.minimum(self._importance * size, 1)
+        drawn = np.flatnonzero(np.diff(np.floor(chance.cumsum() + 0.5), prepend=0))
+        return drawn, self.weights[drawn] / chance[drawn]
+
+    @cached_property
+    def _importance(self) -> Floats:
         share = self.weights / self.weights.sum()
         mean = np.einsum("i,ij->j", share, self.points)
         far = share * nearest_two(self.points, mean[None])[1]
-        chance = np.minimum((share + far / (far.sum() or 1)) * (size / 2), 1)
-        drawn = np.flatnonzero(np.diff(np.floor(chance.cumsum() + 0.5), prepend=0))
-        return self.points[drawn], self.weights[drawn] / chance[drawn], 0.0
+        return np.asarray((share + far / (far.sum() or 1)) / 2)
 
 
 def prepare(X: Any, sample_weight: Any = None) -> Prepared:

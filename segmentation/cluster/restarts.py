@@ -12,7 +12,7 @@ from segmentry.cluster.iteration import converge
 from segmentry.cluster.lanes import DOUBLES
 from segmentry.cluster.nearest import fill_nearest, squared_distance, sum_of_squares
 from segmentry.cluster.rows import Rows, weighted_rows
-from segmentry.cluster.seeding import add_centers, forgy, new_urn
+from segmentry.cluster.seeding import add_centers, forgy, new_urn, plus_plus
 from segmentry.cluster.state import new_scratch, new_state
 
 _DEEPEST_BREATH = 5
@@ -53,9 +53,7 @@ class Bench:
     def seed(self, seed: int, init: str = "k-means++") -> Floats:
         if init == "random":
             return forgy(self.rows.points, self.rows.weights, self.k, seed)
-        start = np.empty((self.k, self.rows.points.shape[1]))
-        add_centers(self.urn, self.rows.points, start, 0, seed, True)
-        return start
+        return plus_plus(self.urn, self.rows.points, self.k, seed)
 
     def restarts(self, count: int, seed: int, init: str = "k-means++") -> list[Attempt]:
         """Up to `count` runs from fresh starts, and at least one."""
@@ -90,10 +88,11 @@ class Bench:
         add_centers(self.urn, rows.points, grown, self.k, seed, False)
         converge(rows, state, self.scratch, len(grown), _BREATH_STEPS)
         first, second = np.empty((2, n))
-        fill_nearest(rows.points, grown, state.labels, first, second, np.empty((d + 3, DOUBLES)))
+        tile = np.empty((d + 3, DOUBLES))
+        fill_nearest(rows.points, grown, False, state.labels, first, second, tile)
         utility: Any = np.bincount(state.labels, rows.weights * (second - first), len(grown))
         _mark_useless(grown, utility, depth)
-        return grown[utility >= 0]
+        return grown.compress(utility >= 0, axis=0)
 
 
 def best_fit(

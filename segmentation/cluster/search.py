@@ -2,21 +2,23 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from segmentry.cluster.arrays import Floats
 from segmentry.cluster.chance import derive
-from segmentry.cluster.checks import as_count, as_seed, check_distinct
+from segmentry.cluster.checks import as_count, as_floats, as_matrix, as_seed, check_distinct
 from segmentry.cluster.fit import Fit, Stopping, Trace
 from segmentry.cluster.lloyd import lloyd
 from segmentry.cluster.nearest import nearest_two
 from segmentry.cluster.prepared import Prepared, prepare
-from segmentry.cluster.restarts import Bench, best_of
-from segmentry.cluster.rows import weighted_rows
+from segmentry.cluster.restarts import Attempt, Bench, best_of
+from segmentry.cluster.rows import Rows, weighted_rows
 from segmentry.cluster.threads import parallel_map
 from segmentry.errors import InputError
+
+MAX_ITER = 1000
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def sweep(
     n_init: int = 10,
     time_limit: float | None = None,
     sample_weight: Any = None,
-    max_iter: int = 1000,
+    max_iter: int = MAX_ITER,
     swaps: bool = True,
 ) -> dict[int, Fit]:
     """The best k-means fit found for each K, by rising K. WCSS never rises with K.
@@ -68,6 +70,31 @@ def sweep(
     return fits
 
 
+def settle(
+    X: Any, centers: Any, *, time_limit: float | None = None, max_iter: int = MAX_ITER
+) -> Fit:
+    """Plain Lloyd on all rows from these centres, such as last week's."""
+    fit = run_from(X, None, centers, Stopping.checked(max_iter, time_limit))
+    fit.warn_if_capped()
+    return fit
+
+
+def run_from(X: Any, weights: Any, centers: Any, stopping: Stopping, record: bool = False) -> Fit:
+    centers = as_matrix(centers, "init")
+    k, d = centers.shape
+    points = X.points if isinstance(X, Prepared) else (X := as_floats(X))
+    if d != points.shape[1]:
+        raise InputError(f"The starting centres have {d} columns, but X has {points.shape[1]}.")
+    # One run does not repay an index, and exact sums make the order of the rows immaterial.
+    if points is X and weights is None and len(np.unique(X[: 4 * k + 64], axis=0)) >= k:
+        rows = weighted_rows(X, np.ones(len(X)))
+        if not rows.fragile:
+            return lloyd(rows, centers, stopping, record=record)
+    data = prepare(X, weights)
+    check_distinct(k, data.distinct)
+    return lloyd(data.rows, centers, stopping, tree=data.tree, record=record).for_rows(data.inverse)
+
+
 def trace(X: Any, k: int, random_state: Any = 0) -> Trace:
     """The centres and WCSS at each iteration of one Lloyd run from a k-means++ start.
 
@@ -83,8 +110,13 @@ def trace(X: Any, k: int, random_state: Any = 0) -> Trace:
     return Trace(history.centers, history.wcss + summary.scatter)
 
 
-def search(data: Prepared, k: int, plan: Plan) -> Fit:
-    """The best fit found, with a label for each of the prepared points."""
+class Shortlist(NamedTuple):
+    rows: Rows  # The summary that was searched.
+    attempts: list[Attempt]  # Best first.
+    restart_wcss: Floats
+
+
+def search_summary(data: Prepared, k: int, plan: Plan) -> Shortlist:
     summary = data.summary(max(2048, 64 * k))
     rows = weighted_rows(summary.points, summary.weights)
     bench, seed = Bench(rows, k, plan.stopping), derive(plan.seed, k)
@@ -92,9 +124,15 @@ def search(data: Prepared, k: int, plan: Plan) -> Fit:
     restart_wcss = np.array([attempt.wcss for attempt in attempts]) + summary.scatter
     if plan.swaps:
         attempts += bench.swaps(best_of(attempts), 10, seed)
-    start = best_of(attempts).centers
+    return Shortlist(rows, sorted(attempts, key=lambda attempt: attempt.wcss), restart_wcss)
+
+
+def search(data: Prepared, k: int, plan: Plan) -> Fit:
+    """The best fit found, with a label for each of the prepared points."""
+    found = search_summary(data, k, plan)
+    start = found.attempts[0].centers
     fit = lloyd(data.rows, start, plan.stopping, tree=data.tree, momentum=True, record=plan.record)
-    return replace(fit, restart_wcss=restart_wcss)
+    return replace(fit, restart_wcss=found.restart_wcss)
 
 
 def _grow(data: Prepared, centers: Floats, k: int) -> Floats:

@@ -28,6 +28,12 @@ def new_urn(points: Floats, weights: Floats) -> Urn:
     return Urn(table[:d], table[d], table[d + 1], np.empty(blocks))
 
 
+def plus_plus(urn: Urn, points: Floats, k: int, seed: int) -> Floats:
+    centers = np.empty((k, points.shape[1]))
+    add_centers(urn, points, centers, 0, seed, True)
+    return centers
+
+
 def forgy(points: Floats, weights: Floats, k: int, seed: int) -> Floats:
     """k different points, drawn in proportion to their weights."""
     chances = weights / weights.sum()

@@ -1,0 +1,248 @@
+"""The estimators, in the shape of scikit-learn's."""
+
+from typing import Any, Self, get_args
+
+import numpy as np
+
+from segmentry.cluster import minibatch, soft
+from segmentry.cluster.arrays import Floats, Ints
+from segmentry.cluster.checks import as_amount, as_count, as_matrix, as_weights
+from segmentry.cluster.estimator_base import CenterEstimator
+from segmentry.cluster.fit import Fit, Stopping
+from segmentry.cluster.medoids import Metric, distances_to, find_medoids, in_space, nearest_medoids
+from segmentry.cluster.prepared import Prepared
+from segmentry.cluster.search import MAX_ITER, run_from, search
+from segmentry.errors import InputError
+
+_K = 4
+
+
+class KMeans(CenterEstimator):
+    """k-means: the best of `n_init` restarts, improved by swap moves unless `swaps` is false.
+
+    `init` is "k-means++", "random" (Forgy), or an array of centres, which runs plain Lloyd once
+    from them. A run ends when no row changes cluster, or sooner: when the centres' squared shift
+    is below `tol` times the columns' mean variance, when WCSS falls by less than the share
+    `wcss_tol`, after `max_iter` iterations, or `time_limit` seconds into the fit.
+
+    `restart_wcss_` holds where each restart ended. With `record`, `history_` holds the centres
+    and WCSS at each iteration of the last run.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = _K,
+        init: Any = "k-means++",
+        n_init: int = 10,
+        max_iter: int = 300,
+        tol: float = 0.0,
+        random_state: Any = 0,
+        *,
+        wcss_tol: float = 0.0,
+        time_limit: float | None = None,
+        swaps: bool = True,
+        record: bool = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.wcss_tol = wcss_tol
+        self.time_limit = time_limit
+        self.swaps = swaps
+        self.record = record
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        stopping = Stopping.checked(self.max_iter, self.time_limit, self.tol, self.wcss_tol)
+        X = self._read(X, fitting=True)
+        if not isinstance(self.init, str):
+            start = as_matrix(self.init, "init")
+            if len(start) != self.n_clusters:
+                raise InputError(
+                    f"init has {len(start)} centres, but n_clusters is {self.n_clusters}."
+                )
+            fit = run_from(X, sample_weight, start, stopping, self.record)
+        elif self.init in ("k-means++", "random"):
+            plan = self._plan(stopping, init=self.init, swaps=self.swaps, record=self.record)
+            data = self._prepare(X, sample_weight)
+            fit = search(data, self.n_clusters, plan).for_rows(data.inverse)
+        else:
+            raise InputError(f'init must be "k-means++", "random" or an array, not {self.init!r}.')
+        self.restart_wcss_, self.history_ = fit.restart_wcss, fit.history
+        return self._keep(fit)
+
+
+class MiniBatchKMeans(CenterEstimator):
+    """k-means from small batches of rows. `partial_fit` takes data that arrives in pieces.
+
+    `fit` ends when a batch moves the centres by less than `tol` times a row's squared distance to
+    its centre, both on average, or after `max_iter` batches.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = _K,
+        *,
+        batch_size: int = minibatch.BATCH_SIZE,
+        n_init: int = 3,
+        max_iter: int = MAX_ITER,
+        tol: float = minibatch.TOL,
+        random_state: Any = 0,
+        time_limit: float | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.batch_size = batch_size
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.time_limit = time_limit
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        plan = self._plan(Stopping.checked(self.max_iter, self.time_limit, self.tol))
+        batch_size = as_count(self.batch_size, "batch_size")
+        data = self._prepare(self._read(X, fitting=True), sample_weight)
+        fit, self._absorbed = minibatch.fit_minibatch(data, self.n_clusters, plan, batch_size)
+        return self._keep(fit.for_rows(data.inverse))
+
+    def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Takes in one more batch, which `labels_` and `inertia_` then describe."""
+        if not hasattr(self, "cluster_centers_"):
+            return self.fit(X, sample_weight=sample_weight)
+        X = as_matrix(self._read(X))
+        weights = as_weights(sample_weight, len(X))
+        centers, self._absorbed = self.cluster_centers_.copy(), self._absorbed.copy()
+        minibatch.absorb(X, weights, centers, self._absorbed)
+        return self._keep(Fit.of_centers(X, weights, centers, self.n_iter_ + 1, self.stop_reason_))
+
+
+class _SharingEstimator(CenterEstimator):
+    max_iter: int
+    tol: float
+    time_limit: float | None
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        stopping = Stopping.checked(self.max_iter, self.time_limit, self.tol)
+        plan = self._plan(Stopping(deadline=stopping.deadline))
+        data = self._prepare(self._read(X, fitting=True), sample_weight)
+        hard = search(data, self.n_clusters, plan)
+        self._rule = self._membership(data, hard)
+        return self._keep(soft.soften(data, hard, self._rule, stopping).for_rows(data.inverse))
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Each row's share in each cluster."""
+        return soft.memberships(as_matrix(self._read(X)), self.cluster_centers_, self._rule)
+
+    def _membership(self, data: Prepared, hard: Fit) -> soft.Membership:
+        raise NotImplementedError
+
+
+class SoftKMeans(_SharingEstimator):
+    """Shares each row out by the softmax of `-beta` times its squared distances.
+
+    A large `beta` gives k-means, and a small one draws the centres together. None takes it from
+    the spread within the k-means clusters; `beta_` is the value used.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = _K,
+        beta: float | None = None,
+        *,
+        n_init: int = 10,
+        max_iter: int = MAX_ITER,
+        tol: float = soft.TOL,
+        random_state: Any = 0,
+        time_limit: float | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.beta = beta
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.time_limit = time_limit
+
+    def _membership(self, data: Prepared, hard: Fit) -> soft.Membership:
+        given = self.beta
+        self.beta_ = soft.natural_beta(data, hard) if given is None else as_amount(given, "beta")
+        return soft.Membership(False, self.beta_)
+
+
+class FuzzyCMeans(_SharingEstimator):
+    """Fuzzy c-means. An exponent `m` near 1 gives k-means, and a larger one more overlap."""
+
+    def __init__(
+        self,
+        n_clusters: int = _K,
+        m: float = 2.0,
+        *,
+        n_init: int = 10,
+        max_iter: int = MAX_ITER,
+        tol: float = soft.TOL,
+        random_state: Any = 0,
+        time_limit: float | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.m = m
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.time_limit = time_limit
+
+    def _membership(self, data: Prepared, hard: Fit) -> soft.Membership:
+        if not 1 < as_amount(self.m, "m") < np.inf:
+            raise InputError(f"m must be a finite number above 1, not {self.m!r}.")
+        return soft.Membership(True, float(self.m))
+
+
+class KMedoids(CenterEstimator):
+    """Clusters around rows of X, by "euclidean", "manhattan" or "cosine" distance.
+
+    `medoid_indices_` are those rows, and `inertia_` is the sum of distances to them, not squared.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = _K,
+        metric: Metric = "euclidean",
+        *,
+        n_init: int = 10,
+        max_iter: int = 300,
+        random_state: Any = 0,
+        time_limit: float | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.metric = metric
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.time_limit = time_limit
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        if self.metric not in get_args(Metric):
+            raise InputError(f"metric must be one of {get_args(Metric)}, not {self.metric!r}.")
+        plan = self._plan(Stopping.checked(self.max_iter, self.time_limit))
+        X = as_matrix(self._read(X, fitting=True))
+        data = self._prepare(in_space(X, self.metric), sample_weight)
+        found = find_medoids(data, self.n_clusters, plan, self.metric)
+        self.medoid_indices_ = np.array([np.argmax(data.inverse == at) for at in found.positions])
+        labels = nearest_medoids(data.points, data.points[found.positions], self.metric)[0]
+        centers = X[self.medoid_indices_]
+        fit = Fit(centers, labels, found.cost, found.n_iter, found.stop_reason)
+        return self._keep(fit.for_rows(data.inverse))
+
+    def predict(self, X: Any) -> Ints:
+        return nearest_medoids(*self._in_space(self._read(X)), self.metric)[0]
+
+    def transform(self, X: Any) -> Floats:
+        return distances_to(*self._in_space(self._read(X)), self.metric)
+
+    def _costs(self, X: Floats) -> Floats:
+        return nearest_medoids(*self._in_space(X), self.metric)[1]
+
+    def _in_space(self, X: Floats) -> tuple[Floats, Floats]:
+        return in_space(as_matrix(X), self.metric), in_space(self.cluster_centers_, self.metric)
