@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 from segmentry.errors import InputError
 from segmentry.segments.scaling import Floats
 from segmentry.sources.customers import Customers
+
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 # Fewer customers than this cannot carry a model of their own among others.
 SMALLEST_MARKET = 30
@@ -40,7 +43,7 @@ class Market:
             columns[j] = self.values[feature].to_numpy()[self.clustered]
         return columns.T
 
-    def spread(self, values: NDArray[np.generic], default: float) -> NDArray[np.generic]:
+    def spread(self, values: NDArray[Scalar], default: float) -> NDArray[Scalar]:
         """Values of the clustered customers, with a default for the others."""
         everyone = np.full(len(self.clustered), default, dtype=values.dtype)
         everyone[self.clustered] = values

@@ -3,12 +3,13 @@
 import textwrap
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import tomli_w
 
 from segmentry.errors import InputError
+from segmentry.settings import DEFAULT_OUT
 from segmentry.settings.run import Settings
 
 
@@ -19,6 +20,19 @@ class Job:
     sources: tuple[object, ...]
     out: Path | None
     settings: Settings
+
+    @property
+    def folder(self) -> Path:
+        return self.out or Path(DEFAULT_OUT)
+
+    @property
+    def is_named(self) -> bool:
+        """Whether another process could read the source too."""
+        return all(isinstance(source, str | Path) and source != "-" for source in self.sources)
+
+    def anchored(self) -> "Job":
+        """The same job, for a process with another working folder."""
+        return replace(self, sources=tuple(anchored(str(s), Path.cwd()) for s in self.sources))
 
 
 def resolve_job(

@@ -36,7 +36,7 @@ class Settings(SourceSettings):
     password_block: str | None = None
     """The Prefect Secret block that holds the password of a Postgres source."""
 
-    weights: dict[str, Weight] = {}
+    weights: dict[str, Weight] = Field(default={})
     """Multipliers of scaled features, such as spending=2,recency=0.5. Others stay at 1."""
     scale: Annotated[ScaleMethod, BeforeValidator(_plain_spelling)] = "log"
     """log: the log of skewed features, extremes clipped, then z-scores. zscore, minmax, unit

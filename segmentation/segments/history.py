@@ -1,0 +1,49 @@
+"""What a run knows of the runs before it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from segmentry.segments.drift import Baseline
+from segmentry.segments.model import Ids, Model
+from segmentry.segments.population import Identity
+
+ABSENT = -1
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    """A market's model as a run left it."""
+
+    model: Model
+    model_run_id: int
+    baseline: Baseline
+    identities: dict[int, Identity]
+    colours: dict[int, int]
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class PreviousRun:
+    """A market in the run that this one is compared with."""
+
+    segment_ids: Ids
+    """Where it had each of today's customers, or ABSENT."""
+    sizes: dict[int, int]
+    stored: StoredModel | None
+
+
+@dataclass(frozen=True)
+class History:
+    """Where a run stands among the stored ones. The defaults describe a first run."""
+
+    run_id: int = 1
+    fingerprint: str = ""
+    lineage: int = 1
+    is_repeat: bool = False
+    """The same input and settings are stored already, as `run_id`."""
+    is_backdated: bool = False
+    has_not_advanced: bool = False
+    previous_run_id: int | None = None
+    last_segment_id: int = 0
+    models: dict[str | None, StoredModel] = field(default_factory=dict)
+    previous: dict[str | None, PreviousRun] = field(default_factory=dict)

@@ -1,0 +1,201 @@
+"""A market's finished segments: every row that a run stores about them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from segmentry.segments.drift import take_baseline
+from segmentry.segments.evidence import Tables, model_tables, notice, opinion_tables
+from segmentry.segments.markets import Market
+from segmentry.segments.matching import assign_colours
+from segmentry.segments.migrations import count_migrations
+from segmentry.segments.model import Ids, Model, Placement
+from segmentry.segments.names import UNCLUSTERED
+from segmentry.segments.population import Population, Row
+from segmentry.segments.portrait import portray
+from segmentry.segments.scaling import Floats
+from segmentry.segments.stages import Case, Fitted
+from segmentry.selection.assess import Assessment, assess
+from segmentry.settings.run import Settings
+
+SAMPLE = 1000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    run: Row
+    """The market's own columns of `runs`."""
+    members: pa.Table
+    """Its rows of `customer_segments`, row for row with its roster."""
+    tables: Tables
+
+
+def describe_segments(case: Case, fitted: Fitted, settings: Settings) -> Outcome:
+    market, model, stored = case.market, fitted.model, case.stored
+    values = market.matrix(model.scaling.features)
+    placed = model.place(values)
+    baseline = fitted.baseline or take_baseline(model, values, placed)
+    population = _population(market, model, model.scaling.filled(values), placed, settings.seed)
+    assessment = assess(
+        placed.scaled,
+        model.centers,
+        placed.labels,
+        names=model.scaling.features,
+    )
+    portrait = portray(population, stored.identities if stored else {})
+    segments = _segment_rows(case, model, portrait["segments"].to_pylist(), assessment)
+    notices = _notices(case, fitted, segments, assessment)
+    silhouettes = zip(model.segment_ids.tolist(), assessment.silhouette_quantiles, strict=True)
+    tables: Tables = {
+        **fitted.tables,
+        **model_tables(model, baseline, fitted.drift),
+        **opinion_tables(population, every=settings.all_opinions, seed=settings.seed),
+        **portrait,
+        "segments": segments,
+        "notices": notices,
+        "silhouettes": [{"segment_id": i, "quantiles": list(q)} for i, q in silhouettes],
+        "migrations": _migrations(case, fitted, values, population.segment_ids),
+    }
+    run = fitted.run | {
+        "k": model.k,
+        "clustered": len(values),
+        "outliers": int(placed.is_outlier.sum()),
+        "model_run_id": stored.model_run_id if stored and not fitted.is_new else None,
+    }
+    return Outcome(run, member_rows(market, model, placed), tables)
+
+
+def without_segments(case: Case, problem: str) -> Outcome:
+    """The outcome for a market that could not be segmented: everyone is in segment 0."""
+    roster = case.market.roster
+    nowhere = np.zeros(len(roster), dtype=np.int32)
+    spending = roster["spending"].drop_null().to_numpy()
+    segment = {
+        "segment_id": 0,
+        "name": UNCLUSTERED,
+        "description": problem,
+        "customers": len(roster),
+        "customer_share": 1.0,
+        "revenue": float(spending.sum()) if len(spending) else None,
+        "revenue_share": 1.0 if spending.sum() > 0 else None,
+    }
+    tables: Tables = {
+        "segments": [segment],
+        "migrations": count_migrations(case.previous, nowhere, nowhere) if case.previous else [],
+    }
+    return Outcome(
+        {"problem": problem, "clustered": 0}, member_rows(case.market, None, None), tables
+    )
+
+
+def member_rows(market: Market, model: Model | None, placed: Placement | None) -> pa.Table:
+    """A market's rows of `customer_segments`. Without a model, everyone is in segment 0."""
+    roster, size = market.roster, len(market.roster)
+    columns = {name: roster[name] for name in ("customer_id", "reason", "spending")}
+    if model is None or placed is None:
+        columns["reason"] = roster["reason"].fill_null("market not segmented")
+        columns["segment_id"] = np.zeros(size, dtype=np.int32)
+        columns["is_outlier"] = np.zeros(size, dtype=np.bool_)
+        columns["distance"] = columns["confidence"] = pa.nulls(size, pa.float32())
+        return pa.table(columns)
+    columns["segment_id"] = market.spread(model.segment_ids[placed.labels], 0)
+    columns["is_outlier"] = market.spread(placed.is_outlier, False)
+    for name, values in (("distance", placed.distance), ("confidence", placed.confidence)):
+        columns[name] = pa.array(
+            market.spread(values.astype(np.float32), 0), mask=~market.clustered
+        )
+    return pa.table(columns)
+
+
+def _population(
+    market: Market, model: Model, values: Floats, placed: Placement, seed: int
+) -> Population:
+    scaling, ids = model.scaling, model.segment_ids.tolist()
+    # A direction has no real units, so a unit-length centre is shown as its members' mean.
+    centroids = (
+        placed.means(values, model.k) if scaling.unit_length else scaling.real_units(model.centers)
+    )
+    columns = market.values
+    for scale in scaling.scales:
+        if scale.fill is not None:
+            filled = columns[scale.feature].fill_null(scale.fill)
+            columns = columns.set_column(
+                columns.column_names.index(scale.feature), scale.feature, filled
+            )
+    spending = market.roster["spending"]
+    sample = np.random.default_rng(seed).choice(
+        len(values), min(SAMPLE, len(values)), replace=False
+    )
+    return Population(
+        ids=market.roster["customer_id"],
+        segment_ids=market.spread(model.segment_ids[placed.labels], 0),
+        reasons=market.roster["reason"],
+        spending=None if spending.null_count == len(spending) else spending.to_numpy(),
+        distance=market.spread(placed.distance, np.nan),
+        is_outlier=market.spread(placed.is_outlier, False),
+        values=columns,
+        features=scaling.features,
+        described_by=market.described_by,
+        meanings=market.meanings,
+        scaled=placed.scaled,
+        centers=dict(zip(ids, model.centers, strict=True)),
+        centroids=dict(zip(ids, centroids, strict=True)),
+        logged={scale.feature for scale in scaling.scales if scale.log_offset is not None},
+        sample=np.sort(sample),
+    )
+
+
+def _segment_rows(case: Case, model: Model, rows: list[Row], assessment: Assessment) -> list[Row]:
+    ids, stored = model.segment_ids.tolist(), case.stored
+    colours = assign_colours(ids, stored.colours if stored else {})
+    renamed = {i for i, kept in stored.identities.items() if kept.is_custom} if stored else set()
+    stability = dict(zip(ids, map(_known, assessment.stability), strict=True))
+    silhouette = dict(zip(ids, map(_known, assessment.silhouette), strict=True))
+    return [
+        row
+        | {
+            "stability": stability.get(row["segment_id"]),
+            "silhouette": silhouette.get(row["segment_id"]),
+            "colour": colours.get(row["segment_id"]),
+            "is_renamed": row["segment_id"] in renamed,
+        }
+        for row in rows
+    ]
+
+
+def _known(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)
+
+
+def _notices(case: Case, fitted: Fitted, segments: list[Row], assessment: Assessment) -> list[Row]:
+    notices = [notice("assumption", found.message, found.advice) for found in assessment.findings]
+    for scale in fitted.model.scaling.scales:
+        if not scale.factor:
+            message = f'"{scale.feature}" was ignored: it is constant, or its weight is 0.'
+            notices.append(notice("note", message))
+    if drifted := [str(measure) for measure in fitted.drift if measure.drifted]:
+        more = f"; and {len(drifted) - 3} more" if len(drifted) > 3 else ""
+        message = f"Drift since the stored model was fitted: {'; '.join(drifted[:3])}{more}."
+        notices.append(notice("alert", message, "Check that the export is complete."))
+    if fitted.run["stop_reason"] in ("max_iter", "time_limit"):
+        limit = {"max_iter": "iteration cap", "time_limit": "time limit"}[fitted.run["stop_reason"]]
+        notices.append(notice("alert", f"The fit stopped at its {limit}, before it converged."))
+    for row in segments:
+        kept = case.stored.identities.get(row["segment_id"]) if case.stored else None
+        if kept and kept.name != row["name"]:
+            message = f'Segment {row["segment_id"]} is now "{row["name"]}", not "{kept.name}".'
+            notices.append(
+                notice("alert", message, "The old name no longer fits. segmentry rename sets one.")
+            )
+    return notices
+
+
+def _migrations(case: Case, fitted: Fitted, values: Floats, segment_ids: Ids) -> list[Row]:
+    if case.previous is None:
+        return []
+    by_old_model, old = segment_ids, case.previous.stored
+    is_same = old and case.stored and old.model_run_id == case.stored.model_run_id
+    if old and (fitted.is_new or not is_same):
+        by_old_model = case.market.spread(old.model.predict(values), 0)
+    return count_migrations(case.previous, segment_ids, by_old_model)
