@@ -1,0 +1,83 @@
+"""Opening segments.duckdb, and making sure that it is ours."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from duckdb import DuckDBPyConnection as Connection
+
+from segmentry import sql
+from segmentry.errors import InputError
+from segmentry.settings import DEFAULT_OUT
+
+FILE_NAME = "segments.duckdb"
+FORMAT_VERSION = 1
+
+Row = dict[str, Any]
+
+
+def connect() -> Connection:
+    """An in-memory database that downloads nothing and spills nothing into the working folder."""
+    return duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""})
+
+
+def attach(path: Path, options: str) -> Connection:
+    # duckdb.connect(path) would share this process's open instance of a file since replaced.
+    connection = connect()
+    connection.execute(
+        f"attach {sql.literal(path.absolute())} as segmentry (type duckdb, {options})"
+    )
+    return connection.execute("use segmentry")
+
+
+def published_file(out: Path | str | None) -> Path:
+    path = Path(out or DEFAULT_OUT, FILE_NAME)
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Start with segmentry run, or pass --out.")
+    return path
+
+
+def open_store(out: Path | str | None) -> Connection:
+    """The published database of an output folder, read-only."""
+    path = published_file(out)
+    try:
+        connection = attach(path, "read_only")
+        ((version,),) = connection.execute("select format_version from store").fetchall()
+    except (duckdb.Error, ValueError) as error:
+        if "lock" in str(error).partition(str(path.absolute()))[0]:
+            raise InputError(f"{path} is open for writing elsewhere. Close it there.") from None
+        raise InputError(f"{path} is not a Segmentry database. Move it, or pass --out.") from None
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format {version}, and this Segmentry reads up to {FORMAT_VERSION}. "
+            "Upgrade Segmentry."
+        )
+    return connection
+
+
+def fetch(
+    connection: Connection, query: str, values: Mapping[str, object] | None = None
+) -> list[Row]:
+    result = connection.execute(query, values)
+    names = [column[0] for column in result.description]
+    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+
+def rows_of(connection: Connection, table: str, run_id: int) -> list[Row]:
+    """A run's rows of a small table, without `run_id`, by market and then by the first column."""
+    query = f"select * exclude (run_id) from {sql.ident(table)} where run_id = $run_id order by all"
+    return fetch(connection, query, {"run_id": run_id})
+
+
+def current_run_id(connection: Connection) -> int:
+    return int(fetch(connection, "select max(run_id) as id from runs where is_current")[0]["id"])
+
+
+def known_run_id(connection: Connection, run_id: int | None) -> int:
+    """The run that a user asked for, or the current one."""
+    if run_id is None:
+        return current_run_id(connection)
+    if not rows_of(connection, "runs", run_id):
+        raise InputError(f"There is no run {run_id}. segmentry runs lists them.")
+    return run_id

@@ -1,0 +1,168 @@
+"""The output folder, changed all at once or not at all.
+
+A change is made to a copy of the database in a draft folder, beside its pages. Renaming the copy
+into place is the commit: open readers keep the old file, and none ever blocks a run. If the process
+dies before that, the next one deletes the draft. If it dies after, the next one moves the pages.
+"""
+
+import logging
+import os
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection as Connection
+from filelock import FileLock, Timeout
+
+from segmentry import sql
+from segmentry.errors import InputError, PassingError, SegmentryError
+from segmentry.store import schema
+from segmentry.store.database import FILE_NAME, attach, open_store, published_file
+
+LONGEST_WAIT = 3600
+REPORT = "report.html"
+
+Pages = Mapping[str, str]
+"""HTML by its path inside the folder."""
+
+_OUR_PAGE = b'<meta name="generator" content="Segmentry'
+_log = logging.getLogger(__name__)
+
+
+class OutputFolder:
+    """An output folder that this process has locked."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.database = path / FILE_NAME
+        self._draft = path / ".draft"
+
+    def read(self) -> Connection | None:
+        """The published database, read-only, or None before the first run."""
+        return open_store(self.path) if self.database.exists() else None
+
+    def publish(self, change: Callable[[Connection], Pages]) -> None:
+        """Apply a change to the database, and publish it with the pages that it returns."""
+        copy = self._draft / FILE_NAME
+        try:
+            self._draft.mkdir()
+            is_new = not self.database.exists()
+            if not is_new:
+                shutil.copyfile(self.database, copy)
+            with closing(attach(copy, "storage_version 'v1.0.0'")) as connection:
+                connection.execute(f"set temp_directory = {sql.literal(self._draft / 'spill')}")
+                connection.begin()
+                if is_new:
+                    schema.create_schema(connection)
+                pages = change(connection)
+                connection.commit()
+                connection.execute("checkpoint segmentry")
+            self._stage(pages)
+            self._check_no_wal()
+            # Read-only, because the .wal of someone's write would be replayed onto the next file.
+            copy.chmod((copy if is_new else self.database).stat().st_mode & 0o444)
+            _flush(copy)
+            (self._draft / "ready").touch()
+            copy.replace(self.database)
+            _flush(self.path)
+        except (
+            OSError,
+            duckdb.IOException,
+            duckdb.TransactionException,
+            duckdb.FatalException,
+        ) as error:
+            raise SegmentryError(f"Could not write to {self.path}: {error}") from error
+        finally:
+            self._settle_draft()
+
+    def replace_pages(self, pages: Pages) -> None:
+        try:
+            self._stage(pages)
+            (self._draft / "ready").touch()
+        finally:
+            self._settle_draft()
+
+    def _stage(self, pages: Pages) -> None:
+        for name, html in pages.items():
+            page = self._draft / "pages" / name
+            page.parent.mkdir(parents=True, exist_ok=True)
+            page.write_text(html, encoding="utf-8")
+            _flush(page)
+
+    def _settle_draft(self) -> None:
+        """Finish a committed draft, or discard one that is not."""
+        ready, pages = self._draft / "ready", self._draft / "pages"
+        if ready.exists() and not (self._draft / FILE_NAME).exists():
+            for page in sorted(pages.rglob("*.html")):
+                target = self.path / page.relative_to(pages)
+                target.parent.mkdir(exist_ok=True)
+                page.replace(target)
+        ready.unlink(missing_ok=True)  # First, or a half-deleted draft could pass for committed.
+        shutil.rmtree(self._draft, ignore_errors=True)
+
+    def _check_no_wal(self) -> None:
+        wal = self.path / f"{FILE_NAME}.wal"
+        if wal.exists():
+            raise InputError(
+                f"{wal} holds someone's unsaved changes. Close their connection, or move it "
+                "away to drop the changes. Open the database read-only."
+            )
+
+    def _check_ours(self) -> None:
+        self._check_no_wal()
+        if connection := self.read():
+            with connection:
+                foreign = schema.foreign_objects(connection)
+            if foreign:
+                raise InputError(
+                    f"{self.database} holds objects that are not Segmentry's: {', '.join(foreign)}. "
+                    "Move them to a database of your own, and ATTACH this one beside it."
+                )
+        elif (report := self.path / REPORT).exists() and _OUR_PAGE not in report.read_bytes():
+            raise InputError(f"{report} is not a Segmentry report. Move it, or pass another --out.")
+
+
+@contextmanager
+def locked_folder(path: Path) -> Iterator[OutputFolder]:
+    """Hold an output folder for one run at a time, creating it if need be."""
+    is_new = not path.exists()
+    # The system releases this lock when its process dies.
+    lock = FileLock(path / ".lock", timeout=LONGEST_WAIT)
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        if not os.access(path, os.W_OK):
+            raise PermissionError(0, "Permission denied")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            _log.warning("Waiting for another run to finish with %s.", path)
+            lock.acquire()
+    except Timeout:
+        raise PassingError(f"Another run has held {path} for {LONGEST_WAIT} seconds.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write to {path}: {error.strerror}. Pass another --out.") from None
+    folder = OutputFolder(path)
+    try:
+        folder._check_ours()
+        folder._settle_draft()
+        yield folder
+    finally:
+        if is_new and not folder.database.exists():
+            with suppress(OSError):
+                Path(lock.lock_file).unlink()
+                path.rmdir()
+        lock.release()
+
+
+def existing_folder(out: Path | str | None) -> AbstractContextManager[OutputFolder]:
+    return locked_folder(published_file(out).parent)
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

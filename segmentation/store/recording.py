@@ -1,0 +1,151 @@
+"""Writing a run into a database."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyConnection as Connection
+
+from segmentry import __version__, sql
+from segmentry.segments.evidence import Tables, notice
+from segmentry.segments.history import History
+from segmentry.segments.markets import Market
+from segmentry.segments.outcome import Outcome
+from segmentry.settings.run import Settings
+from segmentry.sources.customers import Customers
+from segmentry.store import schema
+from segmentry.store.database import Row, fetch
+from segmentry.store.models import current_scorer
+from segmentry.store.scoring_sql import macro_definition, output_names
+
+_OWN_COLUMNS = ("spending", "distance", "confidence", "is_outlier", "reason")
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run, ready to be stored."""
+
+    customers: Customers
+    settings: Settings
+    history: History
+    markets: list[tuple[Market, Outcome]]
+
+
+def record_run(connection: Connection, run: Run) -> None:
+    history, customers = run.history, run.customers
+    if not history.is_backdated:
+        connection.execute("update runs set is_current = false where is_current")
+    tables: dict[str, list[pa.Table]] = {
+        "totals": [customers.totals],
+        "excluded": [customers.excluded],
+        "excluded_examples": [customers.excluded_examples],
+        "statuses": [customers.statuses],
+    }
+    for market, outcome in run.markets:
+        own: Tables = outcome.tables | {
+            "runs": [_run_row(run, market, outcome)],
+            "customer_segments": outcome.members,
+            "notices": [*_notices(run), *outcome.tables.get("notices", [])],
+        }
+        for name, rows in own.items():
+            if len(rows):
+                table = pa.Table.from_pylist(rows) if isinstance(rows, list) else rows
+                tables.setdefault(name, []).append(_in_market(table, market.name))
+    for name, parts in tables.items():
+        connection.register("arriving", pa.concat_tables(parts, promote_options="permissive"))
+        insert = f"insert into {name} by name select $run_id as run_id, * from arriving"
+        connection.execute(insert, {"run_id": history.run_id})
+    connection.unregister("arriving")
+    connection.execute(
+        "update store set last_segment_id = "
+        "greatest(last_segment_id, (select max(segment_id) from segments))"
+    )
+    if not history.is_backdated:
+        _replace_current(connection, run)
+
+
+def prune_runs(connection: Connection, keep: int) -> None:
+    expired = [
+        row["run_id"] for row in fetch(connection, sql.render("store/expired_runs"), {"keep": keep})
+    ]
+    for table in schema.run_tables() if expired else ():
+        connection.execute(f"delete from {table} where run_id in $expired", {"expired": expired})
+
+
+def _in_market(table: pa.Table, market: str | None) -> pa.Table:
+    return table.append_column("market", _text(np.zeros(len(table), dtype=np.int8), [market]))
+
+
+def _text(codes: np.typing.NDArray[np.integer], words: list[str | None]) -> pa.Array:
+    """A text column that costs a small integer a row."""
+    if words == [None]:
+        return pa.nulls(len(codes))
+    return pa.DictionaryArray.from_arrays(codes, pa.array(words, pa.string()))
+
+
+def _run_row(run: Run, market: Market, outcome: Outcome) -> Row:
+    history, customers = run.history, run.customers
+    model_run_id = outcome.run.get("model_run_id") or history.run_id
+    return outcome.run | {
+        "as_of": customers.as_of,
+        "customers": len(market.roster),
+        "is_current": not history.is_backdated,
+        "previous_run_id": history.previous_run_id,
+        "lineage": history.lineage,
+        "model_run_id": None if "problem" in outcome.run else model_run_id,
+        "source": customers.source,
+        "source_kind": customers.rows,
+        "source_columns": json.dumps(customers.columns),
+        "first_date": customers.first_date,
+        "settings": run.settings.model_dump_json(),
+        "fingerprint": history.fingerprint,
+        "version": __version__,
+        "created_at": datetime.now(UTC).replace(tzinfo=None),
+    }
+
+
+def _notices(run: Run) -> list[Row]:
+    notices = [notice("note", note) for note in run.customers.notes]
+    if run.history.has_not_advanced and run.settings.as_of is None:
+        message = (
+            f"The source has not advanced: it ends on {run.customers.as_of}, as it did last run."
+        )
+        notices.append(notice("alert", message, "If new orders were expected, check the export."))
+    if run.history.is_backdated and run.settings.as_of is None:
+        message = f"The source ends on {run.customers.as_of}, before the current run's date."
+        notices.append(notice("alert", message, "If new orders were expected, check the export."))
+    return notices
+
+
+def _replace_current(connection: Connection, run: Run) -> None:
+    customers = run.customers
+    measures = customers.meanings.values() if customers.rows == "orders" else ()
+    shown = list(
+        dict.fromkeys([*customers.features, *measures, *customers.kept, *customers.described_by])
+    )
+    parts = []
+    for market, outcome in run.markets:
+        names = {row["segment_id"]: row["name"] for row in outcome.tables["segments"]}
+        codes = np.searchsorted(sorted(names), outcome.members["segment_id"]).astype(np.int8)
+        part = _in_market(outcome.members, market.name).append_column(
+            "segment_name", _text(codes, [names[i] for i in sorted(names)])
+        )
+        for i, name in enumerate(shown):
+            part = part.append_column(f"column_{i}", market.values[name])
+        parts.append(part)
+    source_columns = output_names(shown)
+    own_columns = [name for name in _OWN_COLUMNS if name not in map(str.lower, source_columns)]
+    connection.register("members", pa.concat_tables(parts))
+    connection.execute(
+        sql.render(
+            "store/current_customers",
+            source_columns=source_columns,
+            own_columns=own_columns,
+            run_id=run.history.run_id,
+        )
+    )
+    connection.unregister("members")
+    connection.execute(macro_definition(current_scorer(connection).models))
+    connection.execute(schema.current_comments(source_columns, own_columns))

@@ -1,0 +1,17 @@
+-- One row a run, or a market of a run, oldest first.
+select
+    run_id,
+    market,
+    as_of,
+    customers,
+    k,
+    verdict,
+    case
+        when problem is not null then 'none'
+        when model_run_id = run_id then 'new'
+        else 'from run ' || model_run_id
+    end as model,
+    is_current,
+    date_trunc('second', created_at) as created_at
+from runs
+order by run_id, market
