@@ -1,0 +1,71 @@
+"""The history of runs, from one source of orders."""
+
+import logging
+from contextlib import ExitStack
+from datetime import date
+
+import pandas as pd
+
+from segmentry.errors import InputError
+from segmentry.flows.destinations import Destination
+from segmentry.flows.pipeline import segment_and_publish
+from segmentry.flows.runners import Runner
+from segmentry.segments.markets import SMALLEST_MARKET, split_markets
+from segmentry.settings.config_file import Job
+from segmentry.sources.customers import Customers
+from segmentry.sources.reading import Source, open_source
+from segmentry.store.summary import Summary
+
+MOST_RUNS = 600
+
+_PERIODS = {"day": "D", "week": "W", "month": "ME", "quarter": "QE", "year": "YE"}
+_log = logging.getLogger(__name__)
+
+
+def backfill(job: Job, every: str, destination: Destination, runner: Runner) -> list[Summary]:
+    """One run at the end of each period, oldest first, and one on the last day."""
+    if every not in _PERIODS:
+        raise InputError(f"--every takes one of: {', '.join(_PERIODS)}.")
+    summaries: list[Summary] = []
+    with ExitStack() as stack:
+        source = runner.call(open_orders, job, stack)
+        days = _days(source, every, job.settings.as_of)
+        for day in days:
+            customers = runner.call(read_customers, source, day)
+            if not summaries and day != days[-1] and not _has_enough(customers):
+                _log.warning("Skipping %s: too few customers so far.", day)
+                continue
+            force = job.settings.force and not summaries
+            settings = job.settings.model_copy(update={"as_of": day, "force": force})
+            summaries.append(
+                segment_and_publish(customers, settings, destination, runner, is_backfill=True)
+            )
+            _log.warning("Run %s: as of %s.", summaries[-1]["run_id"], day)
+    return summaries
+
+
+def open_orders(job: Job, stack: ExitStack) -> Source:
+    return stack.enter_context(open_source(list(job.sources), job.settings))
+
+
+def read_customers(source: Source, day: date) -> Customers:
+    return source.customers(as_of=day)
+
+
+def _days(source: Source, every: str, as_of: date | None) -> list[date]:
+    first, last = source.period()
+    if source.rows != "orders" or first is None or last is None:
+        raise InputError("A backfill needs order lines with dates.")
+    last = as_of or last
+    days = sorted({*pd.date_range(first, last, freq=_PERIODS[every]).date, last})
+    if len(days) > MOST_RUNS:
+        raise InputError(
+            f"{first} to {last} by {every} is {len(days):,} runs, and the limit is {MOST_RUNS}. "
+            "Pass a longer --every."
+        )
+    return days
+
+
+def _has_enough(customers: Customers) -> bool:
+    markets = split_markets(customers, fill_missing=False)
+    return any(market.clustered.sum() >= SMALLEST_MARKET for market in markets)

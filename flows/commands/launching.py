@@ -1,0 +1,19 @@
+"""Running a flow from the command line."""
+
+import os
+from typing import Any
+
+from segmentry.flows.progress import progress
+from segmentry.settings.config_file import Job
+
+
+def run_flow(name: str, job: Job, **parameters: object) -> Any:
+    # The server gets every log. Here they would bury the one message that an error should be.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    from segmentry.flows.orchestration.server import prefect_server
+
+    with prefect_server(), progress("Run the Prefect flow"):
+        from segmentry.flows.orchestration import flows
+
+        flow = getattr(flows, name)
+        return flow(list(job.sources), out=str(job.folder), **parameters, **job.settings.given())

@@ -1,0 +1,62 @@
+"""segmentry query."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+import duckdb
+from duckdb import DuckDBPyRelation as Relation
+
+from segmentry.errors import InputError
+from segmentry.flows.delivery import print_csv
+from segmentry.flows.terminal import print_lines, print_table
+from segmentry.store.database import open_store
+from segmentry.store.querying import read_only_query
+
+USAGE = "SQL [--format table|csv|json]"
+MOST_TABLE_ROWS = 1000
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("sql", metavar="SQL", help='A query, such as "from current_segments".')
+    add_format_option(parser)
+
+
+def add_format_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--format", choices=list(_PRINTERS), default="table", help="Default: table."
+    )
+
+
+def execute(arguments: Namespace) -> None:
+    print_query(arguments, arguments.sql)
+
+
+def print_query(arguments: Namespace, query: str) -> None:
+    with open_store(arguments.out) as connection:
+        try:
+            _PRINTERS[arguments.format](read_only_query(connection, query))
+        except duckdb.InterruptException:
+            raise
+        except duckdb.Error as error:
+            raise InputError(str(error)) from None
+
+
+def _print_table(rows: Relation) -> None:
+    cells = rows.limit(MOST_TABLE_ROWS + 1).project("columns(*)::varchar").fetchall()
+    numbers = ("int", "float", "double", "decimal")
+    right = [i for i, kind in enumerate(rows.types) if any(word in kind.id for word in numbers)]
+    print_table(rows.columns, cells[:MOST_TABLE_ROWS], right)
+    if len(cells) > MOST_TABLE_ROWS:
+        print_lines([f"The first {MOST_TABLE_ROWS:,} rows are shown. --format csv gives them all."])
+
+
+def _print_json(rows: Relation) -> None:
+    objects = rows.set_alias("whole row").project('to_json("whole row")')
+    separator = "["
+    for (text,) in iter(objects.fetchone, None):
+        sys.stdout.write(separator + text)
+        separator = ",\n"
+    print("[]" if separator == "[" else "]")
+
+
+_PRINTERS = {"table": _print_table, "csv": print_csv, "json": _print_json}

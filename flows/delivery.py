@@ -1,0 +1,29 @@
+"""Sending rows where --to says."""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from duckdb import DuckDBPyRelation as Relation
+
+from segmentry.sources.postgres import is_url
+from segmentry.store.exporting import export_file, export_postgres, write_csv
+
+
+def deliver(rows: Relation, target: str | None, *, table: str) -> None:
+    """To a file, to `table` at a Postgres URL, or with no target as CSV to standard output."""
+    if target is None or target == "-":
+        print_csv(rows)
+    elif is_url(target):
+        export_postgres(rows, target, table)
+    else:
+        export_file(rows, Path(target))
+
+
+def print_csv(rows: Relation) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "rows.csv")
+        write_csv(rows, path)
+        with path.open(encoding="utf-8", newline="") as text:
+            shutil.copyfileobj(text, sys.stdout)

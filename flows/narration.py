@@ -1,0 +1,79 @@
+"""A run's summary in sentences, for the terminal and for Prefect."""
+
+from segmentry.store.database import Row
+from segmentry.store.summary import Summary
+
+
+def reading(summary: Summary) -> list[str]:
+    """How the source was read."""
+    columns = ", ".join(f'{role} = "{name}"' for role, name in summary["columns"].items())
+    kind = {"orders": "order lines", "customers": "one row a customer"}[summary["source_kind"]]
+    lines = [f"Read {summary['rows']:,} rows of {summary['source']} as {kind}."]
+    if columns:
+        lines.append(f"Columns: {columns}.")
+    lines.append(f"Features: {', '.join(summary['features'])}.")
+    lines += [
+        f'Status "{row["status"]}"{_in(row)}: {row["treatment"]}, {_rows(row)}.'
+        for row in summary["statuses"]
+    ]
+    for row in summary["excluded"]:
+        amount = "" if row["amount"] is None else f" worth {row['amount']:,.2f}"
+        lines.append(f"Left out{_in(row)}: {row['reason']}, {_rows(row)}{amount}.")
+    return lines + _notices(summary, "note")
+
+
+def findings(summary: Summary) -> list[str]:
+    """The run, its K and what became of the model."""
+    as_of = f" as of {summary['as_of']}" if summary["as_of"] else ""
+    lines = [f"Run {summary['run_id']}: {summary['customers']:,} customers{as_of}."]
+    if not summary["is_new"]:
+        lines.append(
+            "The source has not advanced and the settings are the same, so no run was added."
+        )
+    if not summary["is_current"]:
+        lines.append("It is earlier than the current run, which stays current.")
+    for part in summary["markets"] or [summary]:
+        market = f"{part['market']}: " if "market" in part else ""
+        if part.get("problem"):
+            lines.append(f"{market}not segmented. {part['problem']}")
+            continue
+        lines.append(f"{market}K={part['k']} ({part['verdict']}). {part['reason']}")
+        if part["refit_reason"]:
+            lines.append(f"{market}Refitted. {part['refit_reason']}")
+        elif part["model_run_id"] != summary["run_id"]:
+            lines.append(f"{market}Scored with the model of run {part['model_run_id']}.")
+    changes = [_change(row) for row in summary["segment_changes"]]
+    return [*lines, f"Segments: {', '.join(changes)}."] if changes else lines
+
+
+def alerts(summary: Summary) -> list[str]:
+    return _notices(summary, "alert") + _notices(summary, "assumption")
+
+
+def _notices(summary: Summary, kind: str) -> list[str]:
+    """A notice that every market has is said once."""
+    markets: dict[str, list[str | None]] = {}
+    for row in summary["notices"]:
+        if row["kind"] == kind:
+            markets.setdefault(f"{row['message']} {row['advice'] or ''}".strip(), []).append(
+                row["market"]
+            )
+    everywhere = max(1, len(summary["markets"]))
+    return [
+        text if len(names) >= everywhere else f"{', '.join(map(str, names))}: {text}"
+        for text, names in markets.items()
+    ]
+
+
+def _change(row: Row) -> str:
+    old, new = row["from_segment_id"], row["to_segment_id"]
+    phrases = {"split": f"{new} split from {old}", "merged": f"{old} merged into {new}"}
+    return phrases.get(row["change"], f"{old or new} {row['change']}")
+
+
+def _in(row: Row) -> str:
+    return "" if row["market"] is None else f" in {row['market']}"
+
+
+def _rows(row: Row) -> str:
+    return "1 row" if row["rows"] == 1 else f"{row['rows']:,} rows"

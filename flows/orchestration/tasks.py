@@ -1,0 +1,102 @@
+"""Steps as Prefect tasks, here or on a Dask cluster."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from prefect import Task, get_run_logger, task
+from prefect.cache_policies import NO_CACHE
+from prefect.client.schemas.objects import State
+
+from segmentry.cluster.threads import thread_count
+from segmentry.errors import InputError, PassingError
+from segmentry.flows.runners import Result, Runner, step_title
+
+if TYPE_CHECKING:
+    from prefect_dask.task_runners import DaskTaskRunner
+
+RETRY_DELAYS = [1.0, 4.0, 15.0, 60.0]
+
+
+def _may_pass(_task: object, _run: object, state: State[Any]) -> bool:
+    return isinstance(state.data, PassingError)
+
+
+# The call comes as one partial, because Prefect would walk through dataclasses and their arrays.
+@task(
+    cache_policy=NO_CACHE,
+    persist_result=False,
+    retries=len(RETRY_DELAYS),
+    retry_delay_seconds=RETRY_DELAYS,
+    retry_condition_fn=_may_pass,
+)
+def _step(call: Any) -> Any:
+    started = time.perf_counter()
+    result = call()
+    get_run_logger().info(
+        "%s took %.2f s.", step_title(call.func, call.args), time.perf_counter() - started
+    )
+    return result
+
+
+def _as_task(step: Callable[..., Any], arguments: tuple[Any, ...]) -> Task[..., Any]:
+    return _step.with_options(
+        name=step.__name__,
+        task_run_name=step_title(step, arguments).translate({ord("{"): "{{", ord("}"): "}}"}),
+    )
+
+
+class TaskRunner(Runner):
+    """Runs each step as a task of the current flow run."""
+
+    def call(self, step: Callable[..., Result], *arguments: Any) -> Result:
+        result: Result = _as_task(step, arguments)(partial(step, *arguments))
+        return result
+
+
+class ClusterRunner(TaskRunner):
+    """Sends independent steps to Dask, which repeats those of a worker that dies."""
+
+    def __init__(self, dask: "DaskTaskRunner") -> None:
+        self._dask = dask
+
+    def workers(self) -> int:
+        return max(1, len(self._dask.client.nthreads()))  # type: ignore[no-untyped-call]
+
+    def start(
+        self, step: Callable[..., Result], calls: Sequence[tuple[Any, ...]]
+    ) -> list[Callable[[], Result]]:
+        return [
+            self._dask.submit(_as_task(step, arguments), {"call": partial(step, *arguments)}).result
+            for arguments in calls
+        ]
+
+
+@contextmanager
+def task_runner(dask: str | None) -> Iterator[Runner]:
+    if dask is None:
+        yield TaskRunner()
+        return
+    try:
+        from prefect_dask.task_runners import DaskTaskRunner
+    except ImportError:
+        raise InputError("--dask needs an extra: pip install 'segmentry[dask]'.") from None
+    local = {
+        "n_workers": min(4, max(2, thread_count())),
+        "threads_per_worker": 1,
+        "memory_limit": None,  # DuckDB keeps its own limit, and spills.
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+    }
+    with (
+        DaskTaskRunner(cluster_kwargs=local)
+        if dask == "local"
+        else DaskTaskRunner(address=dask) as runner
+    ):
+        try:
+            runner.client  # noqa: B018 - connects
+        except (OSError, ValueError) as error:
+            raise InputError(f"--dask {dask}: no Dask scheduler answers there ({error}).") from None
+        yield ClusterRunner(runner)

@@ -1,0 +1,63 @@
+"""Which HTML files an output folder holds, and what they are called."""
+
+import re
+from hashlib import sha256
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection as Connection
+
+from segmentry.reports.index import render_index
+from segmentry.reports.page import render_report
+from segmentry.store.database import current_run_id, fetch, open_store, rows_of
+from segmentry.store.folder import REPORT
+
+_FOLDER = "reports/"
+
+
+def page_name(run_id: int, market: str | None = None) -> str:
+    """A report's path in the output folder. The hash keeps apart markets that spell alike."""
+    if market is None:
+        return f"{_FOLDER}run-{run_id}.html"
+    plain = "-".join(re.findall("[a-z0-9]+", market.lower()))[:40]
+    return f"{_FOLDER}run-{run_id}-{plain}-{sha256(market.encode()).hexdigest()[:6]}.html"
+
+
+def pages_of(connection: Connection, run_id: int, *, anonymous: bool = False) -> dict[str, str]:
+    """A run's reports and the index of runs, by path."""
+    links = _links(connection)
+    siblings = {key: link.removeprefix(_FOLDER) for key, link in links.items()}
+    runs = rows_of(connection, "runs", run_id)
+    pages = {
+        links[run_id, run["market"]]: render_report(
+            connection, run_id, market=run["market"], anonymous=anonymous
+        )
+        for run in runs
+        if run["problem"] is None
+    }
+    has_markets = runs[0]["market"] is not None
+    if has_markets:
+        pages[page_name(run_id)] = render_index(connection, siblings, run_id=run_id)
+    if run_id == current_run_id(connection):
+        front = (
+            render_index(connection, links, run_id=run_id)
+            if has_markets
+            else pages[page_name(run_id)]
+        )
+        pages[REPORT] = front
+    return pages | {f"{_FOLDER}index.html": render_index(connection, siblings)}
+
+
+def remove_stale_pages(out: Path) -> None:
+    """Delete the reports of runs that have been pruned."""
+    with open_store(out) as connection:
+        kept = {run_id for run_id, _ in _links(connection)}
+    for page in (out / _FOLDER).iterdir():
+        ours = re.fullmatch(r"run-(\d+)(-.*-[0-9a-f]{6})?\.html", page.name)
+        if ours and int(ours[1]) not in kept:
+            page.unlink()
+
+
+def _links(connection: Connection) -> dict[tuple[int, str | None], str]:
+    runs = fetch(connection, "select run_id, market from runs where problem is null")
+    keys = {(run["run_id"], market) for run in runs for market in (run["market"], None)}
+    return {key: page_name(*key) for key in keys}

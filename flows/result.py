@@ -1,0 +1,114 @@
+"""segment(): a run from Python."""
+
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from duckdb import DuckDBPyConnection as Connection
+
+from segmentry.errors import InputError
+from segmentry.flows.destinations import InMemory, in_folder
+from segmentry.flows.pipeline import run_job
+from segmentry.flows.runners import Runner
+from segmentry.reports.index import render_index
+from segmentry.reports.page import render_report
+from segmentry.segments.model import Ids
+from segmentry.settings.config_file import resolve_job
+from segmentry.store.database import open_store
+from segmentry.store.models import current_scorer
+from segmentry.store.schema import run_tables
+from segmentry.store.summary import Summary
+
+
+class Result:
+    """A run's tables as DataFrames, and its report. In a notebook it shows the report."""
+
+    def __init__(self, connection: Connection, summary: Summary) -> None:
+        self._connection = connection
+        self.summary = summary
+        """What `segmentry run --json` prints."""
+        self.k: int | None = summary["k"]
+        self.verdict: str | None = summary["verdict"]
+        self.reason: str | None = summary["reason"]
+
+    @cached_property
+    def customers(self) -> pd.DataFrame:
+        """One row a customer. A backdated run has the columns of customer_segments only."""
+        if self.summary["is_current"]:
+            return self.query("from current_customers")
+        return self.table("customer_segments")
+
+    @cached_property
+    def segments(self) -> pd.DataFrame:
+        return self.table("segments")
+
+    @cached_property
+    def k_selection(self) -> pd.DataFrame:
+        return self.table("k_selection")
+
+    @cached_property
+    def excluded(self) -> pd.DataFrame:
+        return self.table("excluded")
+
+    def table(self, name: str) -> pd.DataFrame:
+        """This run's rows of any table in segments.duckdb."""
+        if name not in run_tables():
+            raise InputError(f'There is no table "{name}". There are: {", ".join(run_tables())}.')
+        return self.query(f"from {name} where run_id = {self.summary['run_id']}")
+
+    def query(self, sql: str) -> pd.DataFrame:
+        return self._connection.execute(sql).df()
+
+    def predict(self, customers: Any) -> Ids:
+        """The segment ids of other customers, as `load(out).predict` gives them."""
+        return current_scorer(self._connection).predict(customers)
+
+    def to_html(self, market: str | None = None) -> str:
+        """The report. With `per`, that of one market, or else the list of markets."""
+        run_id, markets = self.summary["run_id"], self.summary["markets"]
+        if market is None and markets:
+            return render_index(self._connection, {}, run_id=run_id)
+        if market not in (None, *(m["market"] for m in markets if not m["problem"])):
+            raise InputError(f'This run has no report for a market "{market}".')
+        return render_report(self._connection, run_id, market=market)
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the report's styles and the notebook's apart.
+        return (
+            f'<iframe title="Segmentry report" sandbox="allow-scripts" '
+            f'srcdoc="{escape(self.to_html())}" '
+            'style="width: 100%; height: 80vh; border: 0"></iframe>'
+        )
+
+    def __repr__(self) -> str:
+        table = self.segments[
+            ["segment_id", "name", "customers", "customer_share", "revenue_share"]
+        ]
+        return f"{self.summary['customers']:,} customers\n{table.round(3).to_string(index=False)}"
+
+
+def segment(
+    source: object = None,
+    *,
+    out: Path | str | None = None,
+    config: Path | str | None = None,
+    **options: object,
+) -> Result:
+    """Segment the customers of a file, a list of files, a Postgres URL or a table in memory.
+
+    The keywords are the options of `segmentry run`, such as k=4 or window_days=365. Nothing is
+    written unless `out`, or the config file, names an output folder.
+    """
+    job = resolve_job(source, out, config, options)
+    if job.settings.dask or job.settings.password_block:
+        raise InputError(
+            "dask and password_block need the flow, segmentry.flows.segment_customers."
+        )
+    if job.out is None:
+        memory = InMemory()
+        return Result(memory.connection, run_job(job, memory, Runner()))
+    with in_folder(job.out) as destination:
+        summary = run_job(job, destination, Runner())
+        return Result(open_store(job.out), summary)

@@ -1,0 +1,102 @@
+"""Assigning a source's customers with the stored model."""
+
+import logging
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from segmentry.errors import InputError
+from segmentry.flows.delivery import deliver
+from segmentry.flows.runners import Runner
+from segmentry.segments.markets import Market, split_markets
+from segmentry.segments.names import UNCLUSTERED
+from segmentry.segments.outcome import member_rows
+from segmentry.settings.config_file import Job
+from segmentry.settings.run import Settings
+from segmentry.settings.source import SourceSettings
+from segmentry.sources.customers import Customers
+from segmentry.sources.reading import open_source
+from segmentry.store.database import connect
+from segmentry.store.models import Scorer, load
+from segmentry.store.scoring_sql import output_names
+
+# These give the features their meaning. The other options of the stored run describe its file.
+_DEFINING = ("window_days", "per", "where")
+_log = logging.getLogger(__name__)
+
+
+def score(job: Job, target: str | None, runner: Runner) -> int:
+    """Write each customer's segment to a target, or as CSV to standard output."""
+    scorer = load(job.folder)
+    customers = runner.call(read_customers, job, scorer)
+    scores = runner.call(assign_segments, customers, scorer)
+    runner.call(write_scores, scores, target)
+    return len(scores)
+
+
+def read_customers(job: Job, scorer: Scorer) -> Customers:
+    """Read the source as the stored run read its own, unless it is laid out differently."""
+    stored = {
+        name: value
+        for name, value in scorer.settings.items()
+        if name in SourceSettings.model_fields
+        and value
+        and name not in ("as_of", "describe_by", "features")
+    }
+    defining = {name: value for name, value in stored.items() if name in _DEFINING}
+    try:
+        return _read(job, stored, scorer)
+    except InputError:
+        if stored == defining or not job.is_named:
+            raise
+    customers = _read(job, defining, scorer)
+    _log.warning(
+        "The stored run's options do not fit this source. Its columns: %s.", customers.columns
+    )
+    return customers
+
+
+def assign_segments(customers: Customers, scorer: Scorer) -> pa.Table:
+    markets = split_markets(customers, fill_missing=scorer.settings["missing"] == "median")
+    return pa.concat_tables(_scores(market, customers, scorer) for market in markets)
+
+
+def write_scores(scores: pa.Table, target: str | None) -> None:
+    with connect() as connection:
+        deliver(connection.from_arrow(scores), target, table="segmentry_scores")
+
+
+def _read(job: Job, stored: dict[str, object], scorer: Scorer) -> Customers:
+    settings = Settings.parse(stored | job.settings.given() | {"features": scorer.features})
+    with open_source(list(job.sources), settings) as source:
+        # A few customers' orders end before the shop's do, and must not make them look recent.
+        last = source.period()[1]
+        is_behind = last and scorer.as_of and last < scorer.as_of
+        return source.customers(as_of=settings.as_of or (scorer.as_of if is_behind else None))
+
+
+def _scores(market: Market, customers: Customers, scorer: Scorer) -> pa.Table:
+    model = scorer.models.get(market.name)
+    market = replace(
+        market,
+        values=market.values.rename_columns(
+            dict(zip(market.features, scorer.features, strict=True))
+        ),
+    )
+    rows = member_rows(
+        market, model, model.place(market.matrix(scorer.features)) if model else None
+    )
+    ids, codes = np.unique(rows["segment_id"], return_inverse=True)
+    names = pa.array(
+        [scorer.names.get(i, UNCLUSTERED if i == 0 else None) for i in ids.tolist()], pa.string()
+    )
+    scores = {"customer_id": rows["customer_id"]}
+    if market.name is not None:
+        scores["market"] = market.roster["market"]
+    scores |= {"segment_id": rows["segment_id"], "segment_name": names.take(codes)}
+    shown = list(dict.fromkeys([*scorer.features, *customers.kept]))
+    scores |= dict(zip(output_names(shown), market.values.select(shown).columns, strict=True))
+    for name in ("distance", "confidence", "is_outlier", "reason"):
+        scores.setdefault(name, rows[name])
+    return pa.table(scores)

@@ -1,0 +1,31 @@
+"""The steps of a run that touch the outside world. The others are in segmentry.segments."""
+
+from segmentry.flows.destinations import Destination
+from segmentry.segments.history import History
+from segmentry.segments.markets import Market
+from segmentry.settings.config_file import Job
+from segmentry.settings.run import Settings
+from segmentry.sources.customers import Customers
+from segmentry.sources.reading import open_source
+from segmentry.store.recall import recall
+from segmentry.store.recording import Run
+
+
+def read_customers(job: Job, share: tuple[int, int] | None) -> Customers:
+    with open_source(list(job.sources), job.settings) as source:
+        return source.customers(share=share)
+
+
+def recall_history(
+    destination: Destination,
+    customers: Customers,
+    markets: list[Market],
+    settings: Settings,
+    is_backfill: bool,
+) -> History:
+    with destination.earlier_runs() as connection:
+        return recall(connection, customers, markets, settings, is_backfill=is_backfill)
+
+
+def publish(destination: Destination, run: Run) -> None:
+    destination.publish(run)
