@@ -10,6 +10,7 @@ from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.prepared import Prepared, prepare
 from segmentry.selection.assumptions import Finding, findings
 from segmentry.selection.partition import partition
+from segmentry.selection.shapes import Shapes
 from segmentry.selection.silhouette import affordable_sample, silhouettes
 from segmentry.selection.stability import Bootstrap
 
@@ -44,4 +45,4 @@ def assess(
         for c, values in zip(filled, by_cluster, strict=True):
             silhouette[c] = values.mean()
             quantiles[c] = np.quantile(values, np.linspace(1, 0, QUANTILES)).tolist()
-    return Assessment(stability, silhouette, quantiles, findings(clusters, names))
+    return Assessment(stability, silhouette, quantiles, findings(Shapes(data), clusters, names))

@@ -27,31 +27,36 @@ class Finding:
     advice: str
 
 
-def findings(clusters: Partition, names: Sequence[str]) -> list[Finding]:
+def findings(shapes: Shapes, clusters: Partition, names: Sequence[str]) -> list[Finding]:
     sample = smooth_sample(clusters)
     return [
-        *_shape(clusters, sample),
+        *_shape(shapes, sample),
         *_balance(clusters, sample),
         *_features(clusters, names),
     ]
 
 
-def _shape(clusters: Partition, sample: Sample) -> Iterator[Finding]:
-    if separation(sample).complete:
-        return  # Whatever their shape, k-means has found the groups.
-    shapes = Shapes(clusters)
-    if shapes.curved:
+def _shape(shapes: Shapes, sample: Sample) -> Iterator[Finding]:
+    found = separation(sample).convincing(shapes.curved)
+    if shapes.curved and not found:
         yield Finding(
-            "k-means does not suit the shape of this data: it has curved or nested (non-convex) "
-            "groups, which k-means cuts into round pieces.",
+            "k-means does not suit the shape of this data: its groups are curved or nested "
+            "(non-convex), and k-means can only cut them into round pieces.",
             f"{OTHER_METHODS}, or choose features in which the groups are compact.",
         )
-    elif len(shapes.pieces) > 1 and (longest := max(map(_elongation, shapes.pieces))) >= ELONGATED:
+        return
+    # A lone continuum is no group, however long: k-means cuts it into round pieces as it should.
+    groups = _large(sample) if found else shapes.pieces
+    if len(groups) > 1 and (longest := max(map(_elongation, groups))) >= ELONGATED:
         yield Finding(
-            f"k-means does not suit the shape of this data: it has elongated groups, up to "
-            f"{longest:.0f} times as long as wide, which k-means may cut across.",
-            f"{OTHER_METHODS}, or give the features that part the groups more weight (--weights).",
+            f"The groups are elongated, up to {longest:.0f} times as long as wide. k-means expects "
+            "round ones, and may cut across them.",
+            f"{OTHER_METHODS}, or give the features that part the groups more --weights.",
         )
+
+
+def _large(sample: Sample) -> list[Floats]:
+    return [rows for rows in sample.split(sample.rows) if len(rows) >= ENOUGH_ROWS]
 
 
 def _elongation(rows: Floats) -> float:
@@ -70,11 +75,7 @@ def _balance(clusters: Partition, sample: Sample) -> Iterator[Finding]:
             "Check that the smallest is worth its own campaign. Raise --min-share to rule it out, "
             "or --k-min to divide the largest.",
         )
-    spreads = [
-        np.sqrt(rows.var(axis=0).sum())
-        for rows in sample.split(sample.rows)
-        if len(rows) >= ENOUGH_ROWS
-    ]
+    spreads = [np.sqrt(rows.var(axis=0).sum()) for rows in _large(sample)]
     if spreads and max(spreads) >= UNEQUAL_SPREADS * min(spreads) > 0:
         yield Finding(
             f"The segments are very unequal in density: the loosest is "

@@ -1,6 +1,6 @@
 """Chooses K, and says how far the choice can be trusted."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
@@ -8,14 +8,12 @@ from numpy.typing import ArrayLike
 
 from segmentry.cluster.checks import as_amount, as_count, as_seed, check_distinct
 from segmentry.cluster.fit import Fit
-from segmentry.cluster.nearest import nearest
 from segmentry.cluster.prepared import Prepared, prepare
 from segmentry.cluster.search import sweep
 from segmentry.errors import InputError
-from segmentry.selection import rule
 from segmentry.selection.evidence import Evidence, gather, method_picks, tabulate
-from segmentry.selection.partition import partition
 from segmentry.selection.reasons import reason
+from segmentry.selection.rule import Rule, Verdict
 from segmentry.selection.shapes import Shapes
 
 
@@ -23,8 +21,6 @@ from segmentry.selection.shapes import Shapes
 class Search:
     """What was asked for, kept so that another K can be tried in the same way."""
 
-    ks: range
-    min_share: float
     n_init: int
     time_limit: float | None
     seed: int
@@ -36,27 +32,42 @@ class Search:
         return gather(data, fits, self.seed)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Choice:
     """A K with its verdict and reason, and the evidence for every K that was tried."""
 
     k: int
-    verdict: rule.Verdict
-    reason: str
-    runner_up: int | None
-    data: Prepared = field(repr=False)
-    _search: Search = field(repr=False)
-    _evidence: dict[int, Evidence] = field(repr=False)
+    fixed: bool  # Whether K was given and not chosen.
+    data: Prepared
+    _search: Search
+    _rule: Rule
+    _evidence: dict[int, Evidence]
+
+    def __repr__(self) -> str:
+        return f"Choice(k={self.k}, verdict={self.verdict!r}, reason={self.reason!r})"
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._rule.verdict(self._evidence[self.k])
+
+    @property
+    def reason(self) -> str:
+        return reason(self._evidence[self.k], self._rule, fixed=self.fixed)
+
+    @property
+    def runner_up(self) -> int | None:
+        """The K that the rule would choose if this one were ruled out."""
+        return next((other.k for other in self._rule.ranking if other.k != self.k), None)
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """One row a K that was tried."""
-        return tabulate(self._evidence)
+        return tabulate(self._evidence.values())
 
     @cached_property
     def picks(self) -> dict[str, int | None]:
         """The K from k_min to k_max that each method would choose alone."""
-        return method_picks(self.table[self.table.k.isin(self._search.ks)])
+        return method_picks(tabulate(self._rule.candidates))
 
     @property
     def fit(self) -> Fit:
@@ -67,15 +78,15 @@ class Choice:
 
     def at(self, k: int) -> "Choice":
         """The same evidence with K fixed at k."""
-        return _decide(self.data, self._search, self._with(k), k)
+        return replace(self, k=k, fixed=True, _evidence=self._with(k))
 
     def clearly_better_than(self, k: int) -> bool:
         """Whether an earlier run's K should give way: it is out of range, or misses the groups."""
         if k == self.k:
             return False
-        return k not in self._evidence or rule.clearly_better(
-            self._evidence[self.k], self._evidence[k]
-        )
+        if all(other.k != k for other in self._rule.candidates):
+            return True
+        return self._rule.clearly_better(self._evidence[self.k], self._evidence[k])
 
     def _with(self, k: int) -> dict[int, Evidence]:
         if k in self._evidence:
@@ -105,20 +116,7 @@ def choose_k(
     if as_amount(min_share, "min_share") > 1:
         raise InputError(f"min_share is {min_share}. Pass a fraction: 0.02 means 2% of customers.")
     ks = range(k_min, min(k_max, data.distinct) + 1)
-    search = Search(ks, min_share, n_init, time_limit, as_seed(random_state))
-    return _decide(data, search, search.run(data, sorted({*ks, *fixed})), k)
-
-
-def _decide(data: Prepared, search: Search, evidence: dict[int, Evidence], k: int | None) -> Choice:
-    order = rule.ranked((evidence[tried] for tried in search.ks), search.min_share)
-    found = order[0] if k is None else evidence[k]
-    verdict = rule.verdict(found)
-    curved = (
-        verdict != "natural"
-        and Shapes(
-            partition(data.points, data.weights, nearest(data.points, found.fit.centers))
-        ).curved
-    )
-    said = reason(found, order, search.min_share, fixed=k is not None, curved=curved)
-    runner_up = next((other.k for other in order if other is not found), None)
-    return Choice(found.k, verdict, said, runner_up, data, search, evidence)
+    search = Search(n_init, time_limit, as_seed(random_state))
+    evidence = search.run(data, sorted({*ks, *fixed}))
+    rule = Rule([evidence[tried] for tried in ks], min_share, Shapes(data).curved)
+    return Choice(int(k or rule.ranking[0].k), k is not None, data, search, rule, evidence)

@@ -1,6 +1,6 @@
 """Everything that is measured about one K, and each textbook method's own pick."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +19,16 @@ from segmentry.selection.silhouette import affordable_sample, silhouettes
 from segmentry.selection.stability import Bootstrap
 
 GAP_REFERENCES, GAP_ROWS = 12, 1_000
+FIGURES = (
+    "silhouette",
+    "silhouette_se",
+    "gap",
+    "gap_se",
+    "davies_bouldin",
+    "calinski_harabasz",
+    "stability",
+    "smallest_share",
+)
 
 
 @dataclass(frozen=True)
@@ -69,22 +79,12 @@ def gather(data: Prepared, fits: Mapping[int, Fit], seed: int) -> dict[int, Evid
     return {found.k: found for found in parallel_map(measure, list(fits))}
 
 
-def tabulate(evidence: Mapping[int, Evidence]) -> pd.DataFrame:
+def tabulate(evidence: Iterable[Evidence]) -> pd.DataFrame:
     """One row a K, in rising order."""
-    ks = np.array(sorted(evidence))
-    wcss = np.array([evidence[k].fit.wcss for k in ks])
-    figures = [
-        "silhouette",
-        "silhouette_se",
-        "gap",
-        "gap_se",
-        "davies_bouldin",
-        "calinski_harabasz",
-        "stability",
-        "smallest_share",
-    ]
-    columns = {name: [getattr(evidence[k], name) for k in ks] for name in figures}
-    return pd.DataFrame({"k": ks, "wcss": wcss, "elbow": bends(ks, wcss), **columns})
+    rows = sorted(evidence, key=lambda found: found.k)
+    ks, wcss = np.array([row.k for row in rows]), np.array([row.fit.wcss for row in rows])
+    figures = {name: [getattr(row, name) for row in rows] for name in FIGURES}
+    return pd.DataFrame({"k": ks, "wcss": wcss, "elbow": bends(ks, wcss), **figures})
 
 
 def method_picks(table: pd.DataFrame) -> dict[str, int | None]:
@@ -92,7 +92,7 @@ def method_picks(table: pd.DataFrame) -> dict[str, int | None]:
     by_k = table.set_index("k")
 
     def highest(values: "pd.Series[float]") -> int | None:
-        return int(values.index[values.argmax()]) if values.notna().any() else None
+        return int(values.index[int(values.argmax())]) if values.notna().any() else None
 
     return {
         "elbow": elbow(table.k.to_numpy(), table.wcss.to_numpy()),

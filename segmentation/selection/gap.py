@@ -70,14 +70,14 @@ def box_sides(data: Prepared) -> Floats:
     WCSS does not change under rotation or shift, so the sides are all that a reference needs.
     """
     parts = blocks(len(data.points), BLOCK)
-    mean = np.einsum("i,ij->j", data.weights, data.points) / data.weights.sum()
+    mean: Floats = np.einsum("i,ij->j", data.weights, data.points) / data.weights.sum()
 
     def centred(part: slice) -> Floats:
         return np.subtract(data.points[part].T, mean[:, None], order="C")
 
     def scatter(part: slice) -> Floats:
         columns = centred(part)
-        return np.matmul(columns * data.weights[part], columns.T)
+        return np.asarray((columns * data.weights[part]) @ columns.T)
 
     def ends(part: slice) -> Floats:
         turned = axes.T @ centred(part)

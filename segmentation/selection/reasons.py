@@ -1,67 +1,66 @@
 """The choice of K in one plain sentence."""
 
 from segmentry.selection.evidence import Evidence
-from segmentry.selection.rule import verdict
+from segmentry.selection.rule import Rule
 from segmentry.selection.separation import CLEARLY_APART
 from segmentry.selection.stability import STABLE
 
+UNSUITED = "k-means does not suit the curved or nested shape of this data"
 
-def reason(
-    found: Evidence, order: list[Evidence], min_share: float, *, fixed: bool, curved: bool
-) -> str:
-    """Why K is `found`, given the candidates in the rule's `order`."""
-    least = f"{100 * min_share:g}% of customers"
+
+def reason(found: Evidence, rule: Rule, *, fixed: bool) -> str:
+    """Why K is `found`, or what the evidence says of it if it was `fixed`."""
     if fixed:
-        clauses = [_held(found)]
-        if order[0] is not found:
-            clauses.append(f"the evidence alone would give {order[0].k}")
+        clauses = _held(found, rule)
     elif found.k == 1:
-        clauses = [_single(found, order, least)]
+        clauses = [_single(found, rule)]
     else:
-        clauses = [_chosen(found, curved), *_limits(found, order, least)]
-    if curved and (fixed or found.k == 1):
-        clauses.append("k-means does not suit the data's curved or nested shape")
-    if found.smallest_share < min_share:
-        clauses.append(f"the smallest segment is under {least}")
+        clauses = [_chosen(found, rule), *_limits(found, rule)]
+    if found.smallest_share < rule.min_share:
+        clauses.append(f"the smallest segment is {_too_small(rule)}")
     return "; ".join(clauses) + "."
 
 
-def _held(found: Evidence) -> str:
-    if found.k == 1:
-        return "K is held at 1, so all customers are in one segment"
+def _held(found: Evidence, rule: Rule) -> list[str]:
     said = {
         "natural": "are separated groups",
-        "constructed": "are not all separate groups, but survive resampling",
+        "constructed": "survive resampling, though they are not all separate groups",
         "unstable": "do not all survive resampling",
-    }[verdict(found)]
-    return f"K is held at {found.k}, and these segments {said} (stability {found.stability:.2f})"
+    }[rule.verdict(found)]
+    clauses = [f"K is held at {found.k}"]
+    if found.k > 1:
+        clauses[0] += f", and these segments {said} (stability {found.stability:.2f})"
+    if (best := rule.ranking[0]) is not found:
+        clauses.append(f"the evidence alone would give {best.k}")
+    if rule.curved and not rule.natural(best):
+        clauses.append(UNSUITED)
+    return clauses
 
 
-def _single(found: Evidence, order: list[Evidence], least: str) -> str:
+def _single(found: Evidence, rule: Rule) -> str:
     if found.fit.wcss == 0:
         return "No two customers differ, so there is one segment"
-    if len(order) == 1:
-        return "The range allows only one segment"
-    return f"Every cut leaves a segment under {least} (--min-share), so there is one segment"
+    if len(rule.candidates) == 1:
+        return "The range of K allows only one segment"
+    return f"There is one segment, because every cut leaves a segment {_too_small(rule)}"
 
 
-def _chosen(found: Evidence, curved: bool) -> str:
-    if verdict(found) == "natural":
+def _chosen(found: Evidence, rule: Rule) -> str:
+    if rule.natural(found):
         return (
             f"The customers fall into {found.k} separated groups "
             f"(silhouette {found.silhouette:.2f})"
         )
-    groups = found.separation.groups(CLEARLY_APART)
-    if curved:
-        data = "k-means does not suit the curved or nested shape of this data"
-    elif groups > 1:
+    if rule.curved:
+        data = UNSUITED
+    elif any(other.separation.groups(CLEARLY_APART) > 1 for other in rule.candidates):
         data = "The customers fall only partly into separate groups"
     else:
         data = "The customers show no separate groups"
-    if verdict(found) == "constructed":
+    if rule.verdict(found) == "constructed":
         return (
-            f"{data}, and {found.k} segments are the best supported cut that survives resampling "
-            f"(stability {found.stability:.2f})"
+            f"{data}, so these {found.k} segments are the best supported cut that survives "
+            f"resampling (stability {found.stability:.2f})"
         )
     return (
         f"{data}, and no useful cut survives resampling, so these {found.k} segments are only the "
@@ -69,14 +68,18 @@ def _chosen(found: Evidence, curved: bool) -> str:
     )
 
 
-def _limits(found: Evidence, order: list[Evidence], least: str) -> list[str]:
+def _limits(found: Evidence, rule: Rule) -> list[str]:
     """Where the options, and not the data, may have settled the choice."""
-    ks = [other.k for other in order]
+    ks = [other.k for other in rule.candidates]
     clauses = []
-    if finer := [other.k for other in order if other.k > found.k and other.separation.complete]:
-        clauses.append(f"{max(finer)} groups are separated, but one is under {least} (--min-share)")
+    if finer := [other.k for other in rule.candidates if other.k > found.k and rule.natural(other)]:
+        clauses.append(f"K={max(finer)} finds more groups, but one is {_too_small(rule)}")
     if found.k == max(ks) and found.fit.wcss > 0:
-        clauses.append(f"{found.k} is the upper edge of the range tried, so try a higher --k-max")
+        clauses.append(f"{found.k} is the upper edge of the range, so try a higher --k-max")
     elif found.k == min(ks):
-        clauses.append(f"{found.k} is the lower edge of the range tried, so try a lower --k-min")
+        clauses.append(f"{found.k} is the lower edge of the range, so try a lower --k-min")
     return clauses
+
+
+def _too_small(rule: Rule) -> str:
+    return f"under {100 * rule.min_share:g}% of customers (--min-share)"

@@ -1,10 +1,11 @@
 """The one rule that turns evidence into a K and a verdict."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from segmentry.selection.evidence import Evidence
-from segmentry.selection.separation import CLEARLY_APART
+from segmentry.selection.separation import APART, CLEARLY_APART
 from segmentry.selection.stability import STABLE
 
 Verdict = Literal["natural", "constructed", "unstable"]
@@ -12,37 +13,49 @@ Verdict = Literal["natural", "constructed", "unstable"]
 USEFUL = range(3, 9)  # Fewer segments of a continuum say little, and more are hard to act on.
 
 
-def verdict(found: Evidence) -> Verdict:
-    if found.separation.complete:
-        return "natural"
-    return "constructed" if found.stability >= STABLE else "unstable"
+@dataclass(frozen=True)
+class Rule:
+    candidates: list[Evidence]
+    min_share: float
+    curved: bool  # Whether the data has a shape that k-means can only cut into pieces.
 
+    @cached_property
+    def ranking(self) -> list[Evidence]:
+        """The candidates from best to worst."""
+        return sorted(self.candidates, key=self._merit, reverse=True)
 
-def ranked(candidates: Iterable[Evidence], min_share: float) -> list[Evidence]:
-    """The Ks from best to worst. Each line of the key only settles ties in those above it."""
+    def verdict(self, found: Evidence) -> Verdict:
+        if self.natural(found):
+            return "natural"
+        return "constructed" if found.stability >= STABLE else "unstable"
 
-    def merit(found: Evidence) -> tuple[float, ...]:
+    def natural(self, found: Evidence) -> bool:
+        """Whether each segment is a group. The silhouette's own pick may have a doubtful pair."""
+        return found.separation.convincing(self.curved) and (
+            found.separation.groups(APART) == found.k
+            or not any(other.silhouette > found.silhouette for other in self.candidates)
+        )
+
+    def clearly_better(self, new: Evidence, old: Evidence) -> bool:
+        """Whether `new` shows groups that `old` merges or cuts, by more than chance could.
+
+        A pair of segments counts as apart from 2 standard errors. Here it must pass 4 on one side
+        and fall under 0 on the other, so a pair near the line cannot turn the answer every week.
+        """
+        old_groups = old.separation.groups(0)
+        if new.separation.groups(CLEARLY_APART) > old_groups:
+            return True
+        return new.separation.groups(CLEARLY_APART) == new.k > 1 and old_groups < old.k
+
+    def _merit(self, found: Evidence) -> tuple[float, ...]:
+        """Each line only settles the ties that those above it leave."""
         stable = found.stability >= STABLE
         return (
-            min(found.smallest_share, min_share),
-            found.k if found.separation.complete else 0,
+            min(found.smallest_share, self.min_share),
+            found.k if self.natural(found) else 0,
             found.k > 1,
             -max(USEFUL[0] - found.k, found.k - USEFUL[-1], 0),
             stable,
             found.separation.groups(CLEARLY_APART) if stable else 0,
             found.silhouette if stable else found.stability,
-            -found.k,
         )
-
-    return sorted(candidates, key=merit, reverse=True)
-
-
-def clearly_better(new: Evidence, old: Evidence) -> bool:
-    """Whether `new` shows groups that `old` merges or cuts, by more than chance could make it.
-
-    A pair of segments counts as apart from 2 standard errors. Here it must pass 4 in `new` and
-    fall under 0 in `old`, so a pair near the line cannot turn the answer from week to week.
-    """
-    groups = new.separation.groups(CLEARLY_APART)
-    old_groups = old.separation.groups(0)
-    return groups > old_groups or (groups == new.k > 1 and old_groups < old.k)

@@ -18,31 +18,29 @@ APART, CLEARLY_APART = 2.0, 4.0
 
 @dataclass(frozen=True)
 class Separation:
-    """For each pair of segments, the evidence that they are apart, in standard errors (k, k)."""
+    """The evidence, in standard errors, that each segment is apart from its closest neighbours."""
 
-    scores: Floats
+    links: Floats  # The k - 1 scores on the segments' minimum spanning tree.
+    distance_links: Floats  # The same, by the distance test alone.
 
-    def groups(self, least: float = APART) -> int:
+    def groups(self, least: float) -> int:
         """How many groups remain when segments that score under `least` are joined."""
-        return 1 + int((self._links >= least).sum())
+        return 1 + int((self.links >= least).sum())
 
-    @property
-    def complete(self) -> bool:
-        """Whether every segment is a group: each pair is apart, and all together clearly so."""
-        links = self._links
+    def convincing(self, curved: bool) -> bool:
+        """Whether no pair looks like a cut, most are apart, and all together are clearly so.
+
+        A straight line between pieces of a curved shape leaves the shape and finds a false valley,
+        so there most pairs must be apart by distance, with a standard error to spare.
+        """
+        if len(self.links) == 0:
+            return False
+        typical = np.median(self.distance_links) - 1 if curved else np.median(self.links)
         return bool(
-            len(links) and links.min() >= APART and links.sum() >= CLEARLY_APART * len(links) ** 0.5
+            self.links.min() >= 0
+            and typical >= APART
+            and self.links.sum() >= CLEARLY_APART * np.sqrt(len(self.links))
         )
-
-    @property
-    def _links(self) -> Floats:
-        """The k - 1 scores on the minimum spanning tree: those between closest neighbours."""
-        reach, links = dict(enumerate(self.scores[0, 1:], start=1)), []
-        while reach:
-            joined = min(reach, key=reach.__getitem__)
-            links.append(reach.pop(joined))
-            reach = {c: min(score, self.scores[joined, c]) for c, score in reach.items()}
-        return np.array(links)
 
 
 def smooth_sample(clusters: Partition) -> Sample:
@@ -57,12 +55,23 @@ def separation(sample: Sample) -> Separation:
     more rows, but it also finds groups that overlap.
     """
     means, members = _whitened(sample)
-    scores = _distance_scores(means, members)
+    distances = _distance_scores(means, members)
+    scores = distances.copy()
     weights = sample.sizes / sample.taken
     for i, j in zip(*np.nonzero(np.triu(scores < CLEARLY_APART, 1)), strict=True):
         valley = _valley_score(means[j] - means[i], members[i], members[j], weights[[i, j]])
         scores[i, j] = scores[j, i] = max(scores[i, j], valley)
-    return Separation(scores)
+    return Separation(_spanning_links(scores), _spanning_links(distances))
+
+
+def _spanning_links(scores: Floats) -> Floats:
+    """The scores on the minimum spanning tree, by Prim's algorithm."""
+    reach, links = dict(enumerate(scores[0, 1:], start=1)), []
+    while reach:
+        joined = min(reach, key=reach.__getitem__)
+        links.append(reach.pop(joined))
+        reach = {c: min(score, scores[joined, c]) for c, score in reach.items()}
+    return np.array(links)
 
 
 def _whitened(sample: Sample) -> tuple[Floats, list[Floats]]:
@@ -121,7 +130,9 @@ def _valley_score(line: Floats, left: Floats, right: Floats, weights: Floats) ->
         return inside.sum(), (inside**2).sum()
 
     valley, valley_variance = rows_at(0.5)
+    # With more columns the tube holds less of that back: even flat noise dips by up to a quarter.
+    flat = 0.7 + 0.3 * min(1, 2 / len(line))
     return min(
-        float((peak - valley) / np.sqrt(variance + valley_variance + 1))
+        float((flat * peak - valley) / np.sqrt(flat**2 * variance + valley_variance + 1))
         for peak, variance in (rows_at(0), rows_at(1))
     )

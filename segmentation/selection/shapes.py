@@ -1,23 +1,27 @@
 """The shapes that the data makes by itself, whatever k-means did with it."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.selection.partition import Partition
+from segmentry.cluster.prepared import Prepared
+from segmentry.selection.partition import partition
 from segmentry.selection.stripes import without_stripes
 
 ROWS = 600
 NEIGHBOURS = 8
 LEAST_SHARE, LEAST_ROWS = 0.1, 30
-HOLLOW_SHARE = 0.25
+HOLLOW_SHARE = 0.2
 
 
 class Shapes:
     """The large pieces of a sample that chains of mutual nearest neighbours hold together."""
 
-    def __init__(self, clusters: Partition) -> None:
-        rows = without_stripes(clusters.sample(ROWS)).rows
+    def __init__(self, data: Prepared) -> None:
+        whole = partition(data.points, data.weights, np.zeros(len(data.points), np.int32))
+        rows = without_stripes(whole.sample(ROWS)).rows
         self._rows = rows - rows.mean(axis=0)
         self._pieces: list[Ints] = []
         if len(rows) < LEAST_ROWS:
@@ -32,7 +36,7 @@ class Shapes:
     def pieces(self) -> list[Floats]:
         return [self._rows[piece] for piece in self._pieces]
 
-    @property
+    @cached_property
     def curved(self) -> bool:
         """Whether a piece is far from convex: a ring, a crescent, a shell or a spiral."""
         return any(self._hollow_share(piece) >= HOLLOW_SHARE for piece in self._pieces)

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from segmentry.cluster.arrays import Floats, Ints
 from segmentry.selection.partition import Sample
 
 RARE = 0.02
+LOG_STEPS = np.log(3 / 2) / np.log(2 / 1)
 
 
 def without_stripes(sample: Sample) -> Sample:
@@ -28,11 +30,20 @@ def without_stripes(sample: Sample) -> Sample:
         below = np.minimum(around[:-1], 2 * around[1:]) / 2 * (repeats > 1)
         above = np.minimum(around[1:], 2 * around[:-1]) / 2 * (repeats > 1)
         shift = random.uniform(-below[level], above[level])
-        if repeats.min() <= RARE * len(column):
-            # A count, which thins out into a tail. It stripes what grows with it (spending with
-            # orders), so the other columns move along their regression on it.
+        if _is_count(steps, repeats):
+            # A count also stripes what grows with it, as spending does with orders, so the other
+            # columns move along their regression on it.
             slopes = centred[:, f] @ centred / (centred[:, f] @ centred[:, f])
             rows += np.outer(shift, slopes)
         else:
             rows[:, f] += shift
     return replace(sample, rows=rows)
+
+
+def _is_count(steps: Floats, repeats: Ints) -> bool:
+    """Whether the values thin out into a tail, or begin as the logs of 1, 2 and 3 do.
+
+    A few well-filled values at other distances, such as the prices of three plans, mark groups.
+    """
+    tail = repeats.min() <= RARE * repeats.sum()
+    return bool(tail or (len(steps) > 1 and np.isclose(steps[1] / steps[0], LOG_STEPS)))
