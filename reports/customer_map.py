@@ -1,0 +1,79 @@
+"""The customer map: a dot a customer while all are in the sample, otherwise their density."""
+
+from itertools import combinations
+from types import SimpleNamespace as Row
+
+import numpy as np
+
+from segmentry.reports.charts import Chart, Shape
+from segmentry.reports.scales import Scale
+from segmentry.reports.stored import StoredRun
+
+OPACITIES = (0.16, 0.32, 0.52, 0.75, 1.0)
+
+
+def customer_maps(stored: StoredRun) -> list[Chart]:
+    """One chart for each pair of axes."""
+    labels = {row.measure: row.label for row in stored.measures}
+    axes, cells = stored.rows("map_axes"), stored.rows("map_cells")
+    charts = []
+    for first, second in combinations(axes, 2):
+        # Spending comes first among features and reads best upwards; a first component, across.
+        x, y = (second, first) if labels.get(first.label) == "Spending" else (first, second)
+        across, up = (labels.get(axis.label, axis.label) for axis in (x, y))
+        alt = f"Map of the customers, coloured by segment. Across: {across}. Up: {up}."
+        chart = Chart(Scale.stored(x, across), Scale.stored(y, up), alt)
+        pair = first.position, second.position
+        own = [row for row in cells if (row.first_axis, row.second_axis) == pair]
+        if own:
+            _add_density(chart, stored, own, x, y)
+        _add_sample(chart, stored, x.position, y.position, with_dots=not own)
+        charts.append(chart)
+    return charts
+
+
+def _add_density(chart: Chart, stored: StoredRun, cells: list[Row], x: Row, y: Row) -> None:
+    """Cells are shaded by customers per area, since bins of whole numbers differ in width."""
+    x_edges, y_edges = np.array(x.edges), np.array(y.edges)
+    widths, heights = np.diff(chart.x.axis.place(x_edges)), np.diff(chart.y.axis.place(y_edges))
+    bins = [np.array([row.first_bins, row.second_bins]) for row in cells]
+    bins = [pair if x.position < y.position else pair[::-1] for pair in bins]
+    densities = [
+        row.shares / (widths[i] * heights[j]) for row, (i, j) in zip(cells, bins, strict=True)
+    ]
+    # Each shade from the darkest holds a set share of the customers, whatever their number.
+    steps = np.quantile(
+        np.concatenate(densities),
+        [0.03, 0.14, 0.35, 0.62],
+        weights=np.concatenate([row.shares for row in cells]),
+        method="inverted_cdf",
+    )
+    for row, (i, j), density in zip(cells, bins, densities, strict=True):
+        shades = np.searchsorted(steps, density, side="right")
+        for shade in np.unique(shades):
+            a, b = i[shades == shade], j[shades == shade]
+            lows, highs = (
+                chart.points(x_edges[a], y_edges[b]),
+                chart.points(x_edges[a + 1], y_edges[b + 1]),
+            )
+            path = "".join(
+                f"M{left},{bottom}H{right}V{top}H{left}Z"
+                for (left, bottom), (right, top) in zip(lows, highs, strict=True)
+            )
+            colour = stored.keys[row.segment_id].colour
+            chart.shapes.append(Shape("cells", path, colour, OPACITIES[shade]))
+
+
+def _add_sample(chart: Chart, stored: StoredRun, x: int, y: int, *, with_dots: bool) -> None:
+    """Each segment's number stands at its median, unless it would hide most of its dots."""
+    for segment in stored.clusters:
+        points = np.array(
+            [row.point for row in stored.sample if row.segment_id == segment.segment_id]
+        )
+        if not len(points):
+            continue
+        if with_dots:
+            style = "dot large" if len(stored.sample) <= 250 else "dot"
+            chart.dots(points[:, x], points[:, y], style, segment.key.colour)
+        if len(points) >= 8:
+            chart.pin(np.median(points[:, x]), np.median(points[:, y]), segment.key)

@@ -1,0 +1,77 @@
+"""How the fit went: its descent, its restarts and its drift."""
+
+from dataclasses import dataclass
+from types import SimpleNamespace as Row
+
+from segmentry.reports.charts import Chart
+from segmentry.reports.palette import Key
+from segmentry.reports.scales import Scale
+from segmentry.reports.stored import StoredRun
+from segmentry.segments.wording import number
+
+STOP_REASONS = {
+    "no_change": "no customer changed segment",
+    "center_shift": "the centres had all but stopped moving",
+    "wcss_change": "WCSS had all but stopped falling",
+    "max_iter": "it reached the cap on iterations, before it had settled",
+    "time_limit": "it reached the time limit, before it had settled",
+}
+_DRIFT = {
+    "loss_of_fit": ("Loss of fit", ".1%"),
+    "population_stability": ("Population stability", ".3f"),
+    "share_change": ("Change in share", ".1%"),
+    "centre_movement": ("Centre movement", ".2f"),
+    "outlier_change": ("Change in the share of outliers", ".1%"),
+}
+DRIFT_ROWS = 80
+
+
+def descent(iterations: list[Row]) -> Chart | None:
+    if len(iterations) < 2:
+        return None
+    steps, wcss = [row.iteration for row in iterations], [row.wcss for row in iterations]
+    alt = f"WCSS falls from {number(wcss[0])} to {number(wcss[-1])} in {steps[-1]} iterations."
+    chart = Chart(Scale.counting(0, steps[-1], "Iteration"), Scale.around(wcss), alt)
+    chart.line(steps, wcss)
+    if len(steps) <= 30:
+        chart.dots(steps, wcss)
+    return chart
+
+
+def restarts(stored: StoredRun) -> Chart | None:
+    wcss = sorted(row.wcss for row in stored.rows("fit_restarts"))
+    if len(wcss) < 2 or not wcss[0]:
+        return None
+    above = [value / wcss[0] - 1 for value in wcss]
+    chart = Chart(
+        Scale.counting(1, len(wcss), "Restarts, best first"),
+        Scale.around([-0.0005, 0.01, *above], label=lambda share: f"{share * 100:+.4g}%"),
+        f"The worst of {len(wcss)} restarts ended {above[-1]:.2%} above the best.",
+    )
+    chart.dots(range(1, len(wcss) + 1), above, "dot large")
+    return chart
+
+
+@dataclass(frozen=True)
+class Drift:
+    measure: str
+    subject: str | Key
+    value: str
+    threshold: str
+    fill: float
+    """The value as a share of its threshold."""
+    drifted: bool
+
+
+def drift(stored: StoredRun) -> list[Drift]:
+    """The measures, the nearest to their thresholds first."""
+    labels = {row.measure: row.label for row in stored.measures}
+    found = []
+    for row in stored.rows("drift"):
+        title, form = _DRIFT[row.measure]
+        subject = stored.every_key.get(row.segment_id) or labels.get(row.feature) or ""
+        sign = "+" if row.measure.endswith("change") else ""
+        fill = abs(row.value) / row.threshold if row.threshold else 0
+        value, threshold = format(row.value, f"{sign}z{form}"), format(row.threshold, form)
+        found.append(Drift(title, subject, value, threshold, fill, row.drifted))
+    return sorted(found, key=lambda row: -row.fill)[:DRIFT_ROWS]

@@ -1,0 +1,73 @@
+"""The first screen and the cards: who the customers are, which matter, and what to do next."""
+
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from types import SimpleNamespace as Row
+
+from segmentry.reports.charts import Shape, ribbon
+from segmentry.reports.stored import StoredRun
+from segmentry.segments.wording import counted, number, percent
+
+STEPS = 3
+
+
+@dataclass(frozen=True)
+class Headline:
+    text: str
+    leaders: list[Row]
+    """The segments that it speaks of."""
+
+
+def headline(stored: StoredRun) -> Headline:
+    """The fewest, most valuable segments that bring half of the revenue, if they stand out."""
+    paying = [row for row in stored.clusters if row.revenue_share and row.customers]
+    paying.sort(key=lambda row: -row.revenue_share / row.customers)
+    for count in range(1, len(paying)):
+        customers = sum(row.customer_share for row in paying[:count])
+        revenue = sum(row.revenue_share for row in paying[:count])
+        if revenue >= 0.5 or count == len(paying) - 1:
+            if 1.15 * customers <= revenue <= 1:
+                text = f"{percent(customers)} of customers bring {percent(revenue)} of revenue"
+                return Headline(text, paying[:count])
+            break
+    run = stored.run
+    return Headline(f"{counted(run.customers, 'customer')} in {counted(run.k, 'segment')}", [])
+
+
+def share_bands(stored: StoredRun) -> list[Shape]:
+    """Bands that lead from each segment's share of customers to its share of revenue."""
+    revenues = [max(row.revenue_share or 0, 0) for row in stored.segments]
+    if not any(revenues):
+        return []
+    above = pairwise(accumulate((row.customer_share for row in stored.segments), initial=0))
+    below = pairwise(accumulate((share / sum(revenues) for share in revenues), initial=0))
+    return [
+        Shape("area", ribbon(start, end, downward=True), row.key.colour, 0.28)
+        for row, start, end in zip(stored.segments, above, below, strict=True)
+    ]
+
+
+def next_steps(stored: StoredRun) -> list[tuple[Row, str]]:
+    """The segments to act on first, each with what is at stake: keep, win back, then grow."""
+    ranked = [row for row in stored.clusters if row.customers]
+    ranked.sort(key=lambda row: -(row.revenue_share or row.customer_share))
+    by_meaning = {
+        row.meaning: row.by_segment for row in stored.measures if row.meaning == row.measure
+    }
+    recency, tenure = by_meaning.get("recency", {}), by_meaning.get("tenure", {})
+    away = [
+        row for row in ranked if row.segment_id in recency and recency[row.segment_id].rank > 0.6
+    ]
+    young = [
+        row for row in ranked if row.segment_id in tenure and tenure[row.segment_id].rank < 0.35
+    ]
+
+    steps: dict[int, tuple[Row, str]] = {}
+    for row in [*ranked[:1], *away[:1], *[row for row in young if row not in away][:1], *ranked]:
+        stake = counted(row.customers, "customer")
+        if row in away:
+            stake += f", typically {number(recency[row.segment_id].median)} days away"
+        elif row.revenue_share:
+            stake += f", {percent(row.revenue_share)} of revenue"
+        steps.setdefault(row.segment_id, (row, stake))
+    return list(steps.values())[:STEPS]

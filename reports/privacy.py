@@ -1,0 +1,15 @@
+"""What a page that gets mailed must not give away."""
+
+import re
+
+_EMAIL = re.compile(r"([^\s@'\"(,<=])[^\s@\"(,<=]{0,64}@(?=[\w-]+\.)")
+
+
+def masked(text: object) -> str:
+    """Text with each email address cut to its first letter and its domain."""
+    return _EMAIL.sub("\\1\N{BULLET}\N{BULLET}\N{BULLET}@", str(text))
+
+
+def file_name(source: str) -> str:
+    """A source without its folder or server."""
+    return masked(re.split(r"[/\\]", source)[-1])

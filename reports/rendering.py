@@ -1,0 +1,60 @@
+"""The template environment. Every value is escaped, so a user's text stays text."""
+
+from datetime import date
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from segmentry.reports.privacy import file_name, masked
+from segmentry.segments import wording
+
+
+def render(template: str, /, **context: object) -> str:
+    return _environment().get_template(template).render(context)
+
+
+def _money(amount: float | None) -> str:
+    """To the cent, and with no symbol: the source does not say which currency it is."""
+    return wording.MISSING if amount is None else f"{amount:z,.2f}"
+
+
+def _day(day: date) -> str:
+    return f"{day.day} {day:%B %Y}"
+
+
+def _fixed(value: float | None, digits: int = 2) -> str:
+    return wording.MISSING if value is None else f"{value:z.{digits}f}"
+
+
+def _length(share: float) -> str:
+    """A share as a CSS length."""
+    return f"{max(0, min(1, share)) * 100:.4g}%"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("segmentry.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        optimized=False,  # Folding constants takes longer than it saves on a page or two.
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters.update(
+        capital=wording.capital,
+        count="{:,}".format,
+        counted=wording.counted,
+        day=_day,
+        file_name=file_name,
+        fixed=_fixed,
+        length_of=_length,
+        listed=wording.listed,
+        masked=masked,
+        money=_money,
+        number=wording.number,
+        percent=wording.percent,
+    )
+    return environment

@@ -1,0 +1,110 @@
+"""The sample as k-means sees it: the replay of a fit, and other methods' groups beside ours."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import count
+from types import SimpleNamespace as Row
+
+import numpy as np
+
+from segmentry.reports.charts import Chart
+from segmentry.reports.palette import GREY, INK, colour_at
+from segmentry.reports.scales import Scale
+from segmentry.reports.stored import StoredRun
+from segmentry.segments.axes import Axis
+from segmentry.segments.maps import principal_plane
+from segmentry.segments.population import Floats, Indices
+from segmentry.segments.wording import number
+
+FRAMES = 25
+"""The most iterations that are replayed: the first ones, where things move, and the last."""
+
+
+@dataclass(frozen=True)
+class Replay:
+    chart: Chart
+    """Its last step, which is what shows without JavaScript."""
+    data: dict[str, object]
+    """What replay.js draws."""
+
+
+class SampleView:
+    """The scaled sample on its two main directions, or on its own axes if it has only two."""
+
+    def __init__(self, stored: StoredRun) -> None:
+        self.stored = stored
+        self.scaled = np.array([row.scaled for row in stored.sample])
+        self.ours = np.array([row.segment_id for row in stored.sample])
+        width = self.scaled.shape[1]
+        self.plane = principal_plane(self.scaled)[1].T if width > 2 else np.eye(width, 2)
+        self.points = self.scaled @ self.plane
+        if width == 1:  # Spread out upwards, only so that the dots can be seen.
+            self.points[:, 1] = np.arange(len(self.points)) * 0.618 % 1 - 0.5
+
+    def replay(self, iterations: list[Row]) -> Replay | None:
+        if len(iterations) < 2 or len(iterations[0].centers) < 2:
+            return None
+        shown = [*iterations[:-1][: FRAMES - 1], iterations[-1]]
+        centers = np.array([row.centers for row in shown])
+        labels = [self._nearest(own) for own in centers]
+        colours = self._colours(labels[-1], range(centers.shape[1]))
+        chart = self._chart(labels[-1], colours, "The sample, coloured by nearest centre.")
+        chart.dots(*(centers[-1] @ self.plane).T, "dot large", INK)
+        frames = [
+            {
+                "iteration": row.iteration,
+                "wcss": number(row.wcss),
+                "centers": chart.points(*(own @ self.plane).T),
+                "labels": "".join(chr(ord("A") + label) for label in nearest),
+            }
+            for row, own, nearest in zip(shown, centers, labels, strict=True)
+        ]
+        points = chart.points(*self.points.T)
+        return Replay(chart, {"points": points, "colours": [*colours.values()], "frames": frames})
+
+    def opinions(self) -> list[tuple[Row | None, Chart]]:
+        """Our segments, and then each other method's groups of the same customers."""
+        opinions = self.stored.rows("second_opinions")
+        if not opinions:
+            return []
+        given = {
+            (r.method, r.customer_id): r.label for r in self.stored.rows("second_opinion_labels")
+        }
+        colours = {id_: key.colour for id_, key in self.stored.keys.items()}
+        charts: list[tuple[Row | None, Chart]] = [
+            (None, self._chart(self.ours, colours, "The sample, coloured by segment."))
+        ]
+        for row in opinions:
+            labels = np.array(
+                [given.get((row.method, r.customer_id), -1) for r in self.stored.sample]
+            )
+            colours = self._colours(labels, np.unique(labels[labels >= 0]).tolist()) | {-1: GREY}
+            alt = f"The sample, coloured by the {row.clusters} groups that {row.method} found."
+            charts.append((row, self._chart(labels, colours, alt)))
+        return charts
+
+    def _nearest(self, centers: Floats) -> Indices:
+        distances = [((self.scaled - center) ** 2).sum(axis=1) for center in centers]
+        return np.asarray(np.argmin(distances, axis=0))
+
+    def _colours(self, labels: Indices, groups: range | list[int]) -> dict[int, str]:
+        """A group takes the colour of the segment that it overlaps most, or one that none has."""
+        matched: dict[int, str] = {}
+        overlaps = Counter(zip(labels.tolist(), self.ours.tolist(), strict=True))
+        for (label, segment_id), _ in overlaps.most_common():
+            colour = self.stored.keys[segment_id].colour
+            if label in groups and label not in matched and colour not in matched.values():
+                matched[label] = colour
+        used = {row.colour for row in self.stored.clusters}
+        spare = (colour_at(place) for place in count() if place not in used)
+        return {group: matched.get(group) or next(spare) for group in groups}
+
+    def _chart(self, labels: Indices, colours: dict[int, str], alt: str) -> Chart:
+        low, high = self.points.min(axis=0), self.points.max(axis=0)
+        margins = np.where(high > low, high - low, 1) * 0.04
+        x, y = (Scale(Axis(a, b)) for a, b in zip(low - margins, high + margins, strict=True))
+        chart = Chart(x, y, alt)
+        style = "dot small" if len(labels) > 250 else "dot"
+        for label in np.unique(labels).tolist():
+            chart.dots(*self.points[labels == label].T, style, colours[label])
+        return chart
