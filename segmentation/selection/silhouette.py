@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,12 +11,12 @@ from numpy.typing import ArrayLike
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.checks import as_count, as_seed
 from segmentry.cluster.compiling import lean_kernel
-from segmentry.cluster.lanes import DOUBLES, element, fma, load, splat, sqrt, store
-from segmentry.cluster.threads import blocks, parallel_map
+from segmentry.cluster.lanes import DOUBLES, element, fma, load, splat, sqrt, store, total
+from segmentry.cluster.threads import parallel_map
 from segmentry.selection.partition import Partition, Sample, labelled
 
-BLOCK = 256
-EXACT_ROWS = 8_000  # With up to four columns.
+TASK_PAIRS, MOST_TASKS = 500_000, 32
+EXACT_ROWS = 10_000  # With up to four columns.
 SAMPLE_ROWS = 4_000
 
 
@@ -44,19 +46,10 @@ def affordable_sample(clusters: Partition) -> Sample:
 
 def silhouettes(sample: Sample) -> Silhouettes:
     """Scores the rows of a sample of two or more clusters against each other."""
-    n, d = sample.rows.shape
-    owners = np.repeat(np.arange(len(sample.sizes)), sample.taken)
-    own, other = np.empty(n), np.full(n, np.inf)
-
-    def measure(part: slice) -> None:
-        tile = np.zeros((d + 1, DOUBLES))
-        _mean_distances(
-            sample.rows, sample.bounds, owners[part], part.start, own[part], other[part], tile
-        )
-
-    parallel_map(measure, blocks(n, BLOCK))
-    with np.errstate(invalid="ignore"):  # A row that is alone in its cluster scores 0.
-        values = np.nan_to_num((other - own) / np.maximum(other, own))
+    own, other = _mean_distances(sample)
+    larger = np.maximum(other, own)
+    values = np.divide(other - own, larger, out=np.zeros(len(own)), where=larger > 0)
+    values[sample.bounds[:-1][sample.taken == 1]] = 0  # Alone in its cluster.
     by_cluster = sample.split(values)
     shares, unseen = sample.sizes / sample.sizes.sum(), 1 - sample.taken / sample.sizes
     variance = sum(
@@ -67,33 +60,69 @@ def silhouettes(sample: Sample) -> Silhouettes:
     return Silhouettes(float(mean), math.sqrt(variance), by_cluster)
 
 
-@lean_kernel
-def _mean_distances(
-    rows: Floats, bounds: Ints, owners: Ints, start: int, own: Floats, other: Floats, tile: Floats
-) -> None:
-    """Mean distances from rows[start:start + m], which are in clusters owners (m,), to rows (n, d).
+def _mean_distances(sample: Sample) -> tuple[Floats, Floats]:
+    """Each row's mean distance to the rest of its cluster, and to the nearest other cluster.
 
-    Fills own (m,), to the rest of a row's cluster, and lowers other (m,) to the nearest other
-    cluster's. Each lane holds one row and sums in row order. tile (d + 1, DOUBLES) is scratch.
+    Each distance is computed once, when its earlier row's cluster has its turn, and serves both
+    rows. A cluster's tiles are dealt to tasks whose number depends on the data alone.
+    """
+    rows, bounds = sample.rows, sample.bounds
+    n, d = rows.shape
+    own, other = np.zeros(n), np.full(n, np.inf)
+
+    def task(c: int, tasks: int, turn: int) -> Floats:
+        back, tile = np.zeros(n), np.zeros((d + 2, DOUBLES))
+        _sum_distances(rows, bounds[c:], turn, tasks, own, other, back, tile)
+        return back
+
+    for c, (start, stop) in enumerate(pairwise(bounds.tolist())):
+        tasks = min(MOST_TASKS, 1 + (stop - start) * (n - start) // TASK_PAIRS)
+        back = np.sum(parallel_map(partial(task, c, tasks), range(tasks)), axis=0)
+        own[start:stop] = (own[start:stop] + back[start:stop]) / max(1, stop - start - 1)
+        np.minimum(other[stop:], back[stop:] / (stop - start), out=other[stop:])
+    return own, other
+
+
+@lean_kernel
+def _sum_distances(
+    rows: Floats,
+    bounds: Ints,
+    turn: int,
+    tasks: int,
+    own: Floats,
+    other: Floats,
+    back: Floats,
+    tile: Floats,
+) -> None:
+    """Measures from every `tasks`-th tile of the first cluster in `bounds` to all later rows (n, d).
+
+    For a tile's rows it sets own (n,) to the sum over the rest of their cluster, and lowers
+    other (n,) to the mean over each later cluster. For later rows it adds the sum over the tile
+    to back (n,). tile (d + 2, DOUBLES) is scratch, with a row of the data in each lane.
     """
     d = rows.shape[1]
-    for first in range(0, len(own), DOUBLES):
-        count = min(DOUBLES, len(own) - first)
-        for i in range(count):
+    for first in range(bounds[0] + turn * DOUBLES, bounds[1], tasks * DOUBLES):
+        count = min(DOUBLES, bounds[1] - first)
+        for i in range(DOUBLES):
+            tile[d, i] = i < count
             for f in range(d):
-                tile[f, i] = rows[start + first + i, f]
+                tile[f, i] = rows[first + min(i, count - 1), f]
+        used = load(tile, d * DOUBLES)
         for c in range(len(bounds) - 1):
-            total = splat(0.0)
-            for j in range(bounds[c], bounds[c + 1]):
+            sums = splat(0.0)
+            for j in range(max(first, bounds[c]), bounds[c + 1]):
                 squared = splat(0.0)
                 for f in range(d):
                     step = load(tile, f * DOUBLES) - splat(element(rows, j * d + f))
                     squared = fma(step, step, squared)
-                total = total + sqrt(squared)
-            store(tile, d * DOUBLES, total)
-            size = bounds[c + 1] - bounds[c]
+                distances = sqrt(squared) * used
+                sums = sums + distances
+                if j >= first + count:
+                    back[j] += total(distances)
+            store(tile, (d + 1) * DOUBLES, sums)
             for i in range(count):
-                if owners[first + i] == c:
-                    own[first + i] = tile[d, i] / (size - 1)
-                elif tile[d, i] / size < other[first + i]:
-                    other[first + i] = tile[d, i] / size
+                if c == 0:
+                    own[first + i] = tile[d + 1, i]
+                else:
+                    mean = tile[d + 1, i] / (bounds[c + 1] - bounds[c])
+                    other[first + i] = min(other[first + i], mean)

@@ -18,26 +18,30 @@ def without_stripes(sample: Sample) -> Sample:
     one side as on the other: the steps of a count close up, even after a log, and a true gap
     between groups stays open.
     """
-    rows = sample.rows.copy()
-    centred = sample.rows - sample.rows.mean(axis=0)
+    columns = np.ascontiguousarray(sample.rows.T)
+    shifts = np.zeros(columns.shape)
+    counts = []
     random = np.random.default_rng(0)
-    for f, column in enumerate(sample.rows.T):
+    for f, column in enumerate(columns):
         values, level, repeats = np.unique(column, return_inverse=True, return_counts=True)
         if len(values) in (1, len(column)):
             continue
         steps = np.diff(values)
-        around = np.pad(steps, 1, mode="reflect")
+        around = np.concatenate([steps[:2][-1:], steps, steps[-2:][:1]])
         below = np.minimum(around[:-1], 2 * around[1:]) / 2 * (repeats > 1)
         above = np.minimum(around[1:], 2 * around[:-1]) / 2 * (repeats > 1)
-        shift = random.uniform(-below[level], above[level])
+        shifts[f] = random.random(len(column)) * (below + above)[level] - below[level]
         if _is_count(steps, repeats):
-            # A count also stripes what grows with it, as spending does with orders, so the other
-            # columns move along their regression on it.
-            slopes = centred[:, f] @ centred / (centred[:, f] @ centred[:, f])
-            rows += np.outer(shift, slopes)
-        else:
-            rows[:, f] += shift
-    return replace(sample, rows=rows)
+            counts.append(f)
+    if counts:
+        # The coarsest count also stripes what grows with it, as spending does with orders, so the
+        # other columns move along their regression on it.
+        f = max(counts, key=lambda f: shifts[f].std() / columns[f].std())
+        centred = columns - columns.mean(axis=1, keepdims=True)
+        slopes = centred @ centred[f] / (centred[f] @ centred[f])
+        slopes[f] = 0
+        shifts += np.outer(slopes, shifts[f])
+    return replace(sample, rows=sample.rows + shifts.T)
 
 
 def _is_count(steps: Floats, repeats: Ints) -> bool:
