@@ -22,7 +22,7 @@ _METHODS = (
         "wcss",
         None,
         "Elbow",
-        "The spread within segments (WCSS) always falls. Look for the bend after which it falls slowly.",
+        "The spread within segments (WCSS) always falls. Look for the bend where it slows.",
     ),
     (
         "silhouette",
