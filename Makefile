@@ -18,7 +18,11 @@ install: .venv/installed
 demo: install
 	$(BIN)/segmentry demo
 
-test: install
+# The oldest DuckDB 1.x that this Python can install, to check that it opens the outputs.
+.venv/duckdb1: | .venv/bin/uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --target $@ --resolution lowest --only-binary :all: "duckdb>=1,<2"
+
+test: install .venv/duckdb1
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # mypy and import-linter do not follow the folder mapping in pyproject.toml, so they read a copy laid out as installed.

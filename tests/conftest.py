@@ -1,5 +1,6 @@
 """Real parts that several test modules share."""
 
+import json
 import os
 import shutil
 import socket
@@ -7,8 +8,14 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import duckdb
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import settings
+
+from segmentry.flows.cli import main
+from segmentry.flows.demo_shop import write_orders
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -64,3 +71,58 @@ def postgres(require, free_port):
         call("pg_ctl", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {home} -F", "start")
         yield f"postgresql://shop:{password}@127.0.0.1:{port}/postgres"
         call("pg_ctl", "-m", "immediate", "stop")
+
+
+@pytest.fixture(scope="session")
+def demo_orders(tmp_path_factory):
+    """A Parquet file of an invented shop's orders, which end on 2025-12-31."""
+    path = tmp_path_factory.mktemp("shop") / "orders.parquet"
+    write_orders(path, customers=1200, seed=1)
+    return path
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Calls the command line in an empty folder, checks its status, and gives what it printed."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PREFECT_API_URL", raising=False)
+
+    def call(*words, status=0):
+        found = main([str(word) for word in words])
+        printed = capsys.readouterr()
+        assert found == status, printed.err
+        if "--json" in words and not status:
+            return json.loads(printed.out)
+        return printed.err if status else printed.out
+
+    return call
+
+
+@pytest.fixture
+def ask(tmp_path):
+    """Queries an output folder as an analyst does, with nothing of Segmentry's."""
+
+    def query(sql, out="segments"):
+        with duckdb.connect(tmp_path / out / "segments.duckdb", read_only=True) as connection:
+            return connection.execute(sql).fetchall()
+
+    return query
+
+
+@pytest.fixture
+def groups(tmp_path):
+    """Writes a customer table of separated groups, given as {name: (size, x, y)}."""
+
+    def write(sizes, seed=0):
+        random = np.random.default_rng(seed)
+        parts = [
+            pd.DataFrame(random.normal((x, y), 1, (size, 2)), columns=["x", "y"]).assign(
+                customer_id=[f"{name}{i}" for i in range(size)]
+            )
+            for name, (size, x, y) in sizes.items()
+        ]
+        path = tmp_path / "groups.parquet"
+        pd.concat(parts).to_parquet(path, index=False)
+        return path
+
+    return write

@@ -53,8 +53,8 @@ def _print_table(rows: Relation) -> None:
 def _print_json(rows: Relation) -> None:
     objects = rows.set_alias("whole row").project('to_json("whole row")')
     separator = "["
-    for (text,) in iter(objects.fetchone, None):
-        sys.stdout.write(separator + text)
+    for batch in objects.to_arrow_reader(10_000):
+        sys.stdout.write(separator + ",\n".join(batch[0].to_pylist()))
         separator = ",\n"
     print("[]" if separator == "[" else "]")
 

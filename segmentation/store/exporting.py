@@ -110,6 +110,10 @@ def _write_excel(rows: Relation, path: Path) -> None:
         sheet.set_column(0, len(rows.columns) - 1, 16)
         sheet.freeze_panes(1, 0)
         sheet.write_row(0, 0, rows.columns, book.add_format({"bold": True}))
-        cells = iter(rows.fetchone, None)
+        batches = (
+            [column.to_pylist() for column in batch.columns]
+            for batch in rows.to_arrow_reader(_BATCH)
+        )
+        cells = (row for columns in batches for row in zip(*columns, strict=True))
         for number, row in enumerate(cells, start=1):
             sheet.write_row(number, 0, row)

@@ -106,7 +106,7 @@ class OutputFolder:
         wal = self.path / f"{FILE_NAME}.wal"
         if wal.exists():
             raise InputError(
-                f"{wal} holds someone's unsaved changes. Close their connection, or move it "
+                f"{wal} holds someone's unsaved changes. Close their session, or move it "
                 "away to drop the changes. Open the database read-only."
             )
 

@@ -1,0 +1,249 @@
+"""The flows on a real Prefect server and a real Dask cluster, each in a process of its own."""
+
+import json
+import os
+import re
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import duckdb
+import httpx
+import pandas as pd
+import pytest
+from adbc_driver_postgresql import dbapi
+from distributed import Client, LocalCluster, WorkerPlugin
+
+SEGMENTRY = [sys.executable, "-m", "segmentry"]
+STEPS = {
+    "read_customers",
+    "recall_history",
+    "scale_features",
+    "fit_model",
+    "describe_segments",
+    "publish",
+}
+
+
+def eventually(probe, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := probe()):
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+    return found
+
+
+class Server:
+    """The server that `segmentry schedule` starts."""
+
+    def __init__(self, home, address, environment):
+        self.home, self.api = home, f"{address}/api"
+        self.environment = environment | {"PREFECT_API_URL": self.api}
+
+    def find(self, kind, **filters):
+        return (
+            httpx.post(f"{self.api}/{kind}/filter", json=filters, trust_env=False)
+            .raise_for_status()
+            .json()
+        )
+
+    def tasks_of(self, out):
+        (run,) = [r for r in self.find("flow_runs") if r["parameters"].get("out") == str(out)][
+            :1
+        ] or [None]
+        return self.find("task_runs", flow_runs={"id": {"any_": [run["id"]]}}) if run else []
+
+    def python(self, script, *arguments):
+        subprocess.run([sys.executable, "-c", script, *arguments], env=self.environment, check=True)
+
+    def run(self, *words):
+        command = [*SEGMENTRY, *map(str, words)]
+        return subprocess.run(command, env=self.environment, capture_output=True, text=True)
+
+    def assert_nowhere(self, secret):
+        files = [path for path in self.home.rglob("*") if path.is_file()]
+        assert self.home / "prefect.db" in files
+        assert not [path for path in files if secret.encode() in path.read_bytes()]
+
+
+def environment_in(home):
+    plain = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
+    return plain | {"PREFECT_HOME": str(home), "PREFECT_RUNNER_POLL_FREQUENCY": "1"}
+
+
+@pytest.fixture(scope="module")
+def orders_url(postgres, demo_orders):
+    with dbapi.connect(postgres) as connection, connection.cursor() as cursor:
+        cursor.adbc_ingest(
+            "scheduled_orders", duckdb.read_parquet(str(demo_orders)).to_arrow_table()
+        )
+        connection.commit()
+    return postgres
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, orders_url, free_port):
+    home = tmp_path_factory.mktemp("prefect")
+    (home / "shop.toml").write_text('table = "scheduled_orders"\nout = "weekly"\n')
+    command = [
+        *SEGMENTRY,
+        "schedule",
+        orders_url,
+        "--config",
+        home / "shop.toml",
+        "--cron",
+        "* * * * *",
+    ]
+    command += ["--timezone", "Asia/Kolkata", "--port", str(free_port())]
+    log, environment = home / "schedule.log", environment_in(home)
+    with log.open("w") as output:
+        process = subprocess.Popen(command, env=environment, stdout=output, stderr=output)
+    try:
+        printed = eventually(
+            lambda: re.search(r"Prefect UI: (\S+)\nNext runs \(Asia", log.read_text())
+        )
+        found = Server(home, printed[1], environment)
+        yield found
+    finally:
+        process.send_signal(signal.SIGINT)
+        process.wait(60)
+    assert process.returncode == 0
+    with pytest.raises(httpx.ConnectError):
+        found.find("flow_runs")
+
+
+def test_a_flow_run_shows_tasks_logs_and_artifacts(server, demo_orders, tmp_path):
+    summary = json.loads(server.run("run", demo_orders, "--out", tmp_path, "--json").stdout)
+    titles = {step.replace("_", " ").capitalize() for step in STEPS}
+    eventually(lambda: {task["name"] for task in server.tasks_of(tmp_path)} == titles)
+    assert any(f"K={summary['k']}" in log["message"] for log in server.find("logs"))
+    artifacts = {artifact["key"]: artifact["data"] for artifact in server.find("artifacts")}
+    assert summary["segments"][1]["name"] in artifacts["segmentry-segments"]
+    assert "customers as of" in artifacts["segmentry-summary"]
+
+
+def test_a_locked_source_is_retried_and_refused_input_is_not(server, demo_orders, tmp_path):
+    shop, out = tmp_path / "shop.duckdb", tmp_path / "out"
+    with duckdb.connect(shop) as writer:
+        writer.execute(f"create table orders as from '{demo_orders}'")
+        process = subprocess.Popen([*SEGMENTRY, "run", shop, "--out", out], env=server.environment)
+        eventually(lambda: any("Retry" in task["state_name"] for task in server.tasks_of(out)))
+    assert process.wait(120) == 0
+    assert (out / "report.html").exists()
+
+    refused = server.run("run", shop, "--table", "absent", "--out", tmp_path / "refused")
+    assert (refused.returncode, "Traceback" in refused.stderr) == (2, False)
+    (task,) = eventually(
+        lambda: [t for t in server.tasks_of(tmp_path / "refused") if t["end_time"]]
+    )
+    assert (task["state_name"], task["run_count"]) == ("Failed", 1)
+
+
+FLOWS = """
+import sys, pandas
+from urllib.parse import urlsplit
+from segmentry.flows import backfill_segments, score_customers, segment_customers
+from prefect.blocks.system import Secret
+url, out = sys.argv[1:]
+password, options = urlsplit(url).password, {"table": "scheduled_orders", "out": out}
+Secret(value=password).save("shop")
+backfill_segments(url, every="year", **options)
+segment_customers(url.replace(f":{password}", ""), password_block="shop", k=6, **options)
+assert score_customers(url, to=f"{out}/scores.csv", out=out) > 1000
+assert segment_customers(url.replace("@", "wrong@"), return_state=True, **options).is_failed()
+"""
+
+
+def test_flows_emit_events_and_never_store_a_password(server, orders_url, tmp_path):
+    server.python(FLOWS, orders_url, tmp_path)
+    ours = {"event": {"prefix": ["segmentry."]}}
+    expected = {"segmentry.drift.detected", "segmentry.model.changed"}
+    eventually(
+        lambda: {e["event"] for e in server.find("events", filter=ours)["events"]} == expected
+    )
+    assert "segment_name" in pd.read_csv(tmp_path / "scores.csv")
+    server.assert_nowhere(urlsplit(orders_url).password)
+
+
+class DieOnce(WorkerPlugin):
+    """Kills the first worker to start on a second step."""
+
+    def __init__(self, marker):
+        self.marker, self.started = marker, 0
+
+    def transition(self, key, start, finish, **_):
+        self.started += finish == "executing"
+        if self.started == 2 and not Path(self.marker).exists():
+            Path(self.marker).touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+
+
+@contextmanager
+def cluster():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **options) as workers, Client(workers) as client:
+        yield client
+
+
+def test_dask_gives_the_local_result_though_a_worker_dies(server, cli, ask, demo_orders, tmp_path):
+    options = [demo_orders, "--per", "country", "--keep", "category"]
+    cli("run", *options)
+    with cluster() as client:
+        client.register_plugin(DieOnce(str(tmp_path / "killed")))
+        done = server.run("run", *options, "--out", "spread", "--dask", client.scheduler.address)
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "killed").exists()
+    for table in ("current_customers", "segments", "centers", "k_selection", "excluded", "totals"):
+        assert ask(f"from {table} order by all") == ask(f"from {table} order by all", "spread")
+    assert sum(task["name"] == "Read customers" for task in server.tasks_of("spread")) >= 2
+
+
+def test_a_scheduled_run_publishes_tables_and_a_report(server, ask, orders_url):
+    out = server.home / "weekly"
+    eventually((out / "report.html").exists)
+    assert ask("select count(*) > 1000 from current_customers", out) == [(True,)]
+    (deployment,) = server.find("deployments")
+    assert deployment["global_concurrency_limit"]["limit"] == 1
+    server.assert_nowhere(urlsplit(orders_url).password)
+
+
+def test_prefect_needs_no_server_set_up_and_loses_no_task_run(ask, shared, tmp_path):
+    command = [*SEGMENTRY, "run", shared / "transactions/online_retail.parquet", "--prefect"]
+    done = subprocess.run(
+        command, env=environment_in(tmp_path), cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (done.returncode, "Traceback" in done.stderr) == (0, False)
+    total = "round(sum(spending) + (select sum(amount) from excluded), 2)"
+    assert ask(f"select count(*), {total} from current_customers") == [(4372, 9747747.93)]
+    with closing(sqlite3.connect(tmp_path / "prefect.db")) as database:
+        states = database.execute("select state_name from task_run").fetchall()
+    assert states == [("Completed",)] * len(STEPS)
+
+
+@pytest.mark.parametrize(
+    ("chosen", "expected"),
+    [({}, "False 1"), ({"PREFECT_SERVER_ANALYTICS_ENABLED": "true"}, "True None")],
+)
+def test_telemetry_is_off_unless_turned_on(tmp_path, chosen, expected):
+    script = (
+        "from segmentry.flows import segment_customers; import os, prefect.settings as s; "
+        "print(s.get_current_settings().server.analytics_enabled, os.environ.get('DO_NOT_TRACK'))"
+    )
+    environment = {k: v for k, v in environment_in(tmp_path).items() if k != "DO_NOT_TRACK"}
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], env=environment | chosen, text=True
+    )
+    assert printed.strip() == expected
+
+
+@pytest.mark.parametrize(("option", "value"), [("--cron", "mondays"), ("--timezone", "Mars/Base")])
+def test_a_bad_schedule_is_refused(demo_orders, tmp_path, option, value):
+    command = [*SEGMENTRY, "schedule", demo_orders, "--cron", "0 6 * * 1", option, value]
+    done = subprocess.run(command, env=environment_in(tmp_path), capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert option in done.stderr

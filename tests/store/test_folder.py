@@ -1,0 +1,225 @@
+"""Publishing is all or nothing, and never fights a reader."""
+
+import multiprocessing
+import os
+import random
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from segmentry import segment
+from segmentry.errors import SegmentryError
+from segmentry.store.folder import locked_folder
+
+TWO = {"a": (60, 60, 10), "b": (40, 20, 30)}
+WHOLE_RUNS = """
+    select max(run_id), count(*) = count(*) filter (customers = 100 and stored = 100),
+        (select count(*) from current_customers)
+    from runs left join (select run_id, count(*) as stored from customer_segments group by 1)
+    using (run_id)
+"""
+
+
+@pytest.fixture
+def source(cli, groups):
+    """A source that has had its first run."""
+    cli("run", groups(TWO))
+    return groups(TWO)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def test_fifty_kills_lose_nothing(cli, ask, source, tmp_path):
+    out, chance = tmp_path / "segments", random.Random(0)
+    processes = multiprocessing.get_context("forkserver")
+    processes.set_forkserver_preload(["segmentry.flows.result", "sklearn.mixture", "sklearn.tree"])
+
+    def start_until_publishing(seed):
+        process = processes.Process(
+            target=segment, args=[source], kwargs={"out": out, "seed": seed}
+        )
+        process.start()
+        for has_draft in (False, True):  # The last one's draft goes before this one's comes.
+            while (out / ".draft").exists() != has_draft and process.is_alive():
+                time.sleep(0.001)
+        return process
+
+    process, started = start_until_publishing(1), time.monotonic()
+    while (out / ".draft").exists():
+        time.sleep(0.001)
+    publishing = time.monotonic() - started
+    process.join()
+    latest, interrupted = 2, 0
+    for seed in range(2, 52):
+        process = start_until_publishing(seed)
+        time.sleep(chance.uniform(0, 1.2 * publishing))
+        process.kill()
+        process.join()
+        interrupted += (out / ".draft").exists()
+        ((found, is_whole, current),) = ask(WHOLE_RUNS)
+        assert (found in (latest, latest + 1), is_whole, current) == (True, True, 100)
+        assert (out / "report.html").read_text().rstrip().endswith("</html>")
+        latest = found
+    assert interrupted
+    cli("run", source, "--seed", 99)
+    assert {path.name for path in out.iterdir()} == {
+        ".lock",
+        "report.html",
+        "reports",
+        "segments.duckdb",
+    }
+    assert len(list(out.glob("reports/run-*.html"))) == latest + 1
+
+
+def test_pages_of_a_run_killed_just_after_its_commit_are_moved_by_the_next(source, tmp_path):
+    draft = tmp_path / "segments/.draft"
+    (draft / "pages").mkdir(parents=True)
+    (draft / "pages/report.html").write_text("committed")
+    (draft / "ready").touch()
+    with locked_folder(draft.parent):
+        assert (draft.parent / "report.html").read_text() == "committed"
+    assert not draft.exists()
+
+
+@pytest.mark.parametrize("room", [0.5, 1.01])
+def test_a_full_disk_loses_nothing(cli, source, tmp_path, room):
+    before = contents("segments")
+    size = (tmp_path / "segments/segments.duckdb").stat().st_size
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (int(room * size), limits[1]))
+    try:
+        with pytest.raises(SegmentryError, match="Could not write"):
+            segment(source, out="segments", seed=1)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert contents("segments") == before
+    assert cli("run", source, "--seed", 1, "--json")["run_id"] == 2
+
+
+AS_AN_ANALYST = """
+import os, sys, duckdb, pandas, segmentry
+customers, out = pandas.read_parquet(sys.argv[1]), sys.argv[2]
+for seed in (0, 1):  # Loads everything while the interpreter's own files can still be read.
+    segmentry.segment(customers, out=f"{out}/warm", seed=seed)
+if os.geteuid() == 0:
+    os.setuid(65534)
+segmentry.segment(customers, out=f"{out}/shared")
+path = f"{out}/shared/segments.duckdb"
+try:
+    duckdb.connect(path)
+except duckdb.IOException:
+    print("not writable")
+reader = duckdb.connect(path, read_only=True)
+print(segmentry.segment(customers, out=f"{out}/shared", seed=1).summary["run_id"])
+print(reader.sql("select count(*) from customer_segments").fetchall())
+try:
+    segmentry.segment(customers, out="/usr/segments")
+except ValueError as error:
+    print(error)
+"""
+
+
+def test_an_open_reader_and_a_run_leave_each_other_alone_without_root(groups):
+    with tempfile.TemporaryDirectory() as out:
+        Path(out).chmod(0o777)
+        command = [sys.executable, "-c", AS_AN_ANALYST, groups(TWO), out]
+        printed = subprocess.check_output(command, text=True, cwd=out).splitlines()
+    assert printed[:3] == ["not writable", "2", "[(100,)]"]
+    assert printed[3].startswith("Cannot write to /usr/segments")
+
+
+def test_a_second_run_waits_for_the_first(ask, source, tmp_path):
+    command = [sys.executable, "-m", "segmentry", "run", source, "--seed", "1"]
+    with locked_folder(tmp_path / "segments"):
+        second = subprocess.Popen(
+            command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True
+        )
+        assert "Waiting for another run" in second.stderr.readline()
+        assert ask("select count(*) from runs") == [(1,)]
+    second.communicate()
+    assert ask("select count(*) from runs") == [(2,)]
+
+
+def edit(statement):
+    def change(path):
+        path.chmod(0o644)
+        with duckdb.connect(path) as connection:
+            connection.execute(statement)
+
+    return change
+
+
+def replace_with_their_database(path):
+    path.unlink()
+    duckdb.connect(path).execute("create table runs (mine integer)").close()
+
+
+def replace_with_text(path):
+    path.unlink()
+    path.write_text("my notes")
+
+
+def leave_only_their_report(path):
+    shutil.rmtree(path.parent / "reports")
+    path.unlink()
+    (path.parent / "report.html").write_text("my report")
+
+
+@pytest.mark.parametrize(
+    ("meddle", "message"),
+    [
+        (edit("create table my_notes as select 1"), "my_notes"),
+        (edit("create schema mine; create view mine.runs as select 1"), "mine.runs"),
+        (edit("update store set format_version = 99"), "Upgrade"),
+        (lambda path: path.with_suffix(".duckdb.wal").write_text("changes"), ".wal"),
+        (replace_with_their_database, "not a Segmentry database"),
+        (replace_with_text, "not a Segmentry database"),
+        (leave_only_their_report, "not a Segmentry report"),
+    ],
+)
+def test_what_is_not_ours_is_refused_and_left_as_it_is(cli, source, tmp_path, meddle, message):
+    meddle(tmp_path / "segments/segments.duckdb")
+    before = contents("segments")
+    assert message in cli("run", source, "--seed", 1, status=2)
+    assert contents("segments") == before
+
+
+@pytest.mark.usefixtures("source")
+def test_every_table_and_column_has_a_comment(ask):
+    assert not ask(
+        "select table_name, column_name from duckdb_columns() where not internal and comment is null "
+        "union all select table_name, null from duckdb_tables() where comment is null"
+    )
+
+
+IN_DUCKDB_1 = """
+import duckdb
+assert duckdb.__version__.startswith("1.")
+db = duckdb.connect()
+db.execute("attach 'segments/segments.duckdb' as s (read_only)")
+print(db.sql("select count(*) from s.current_customers where segment_id = s.segment_of(x, y)").fetchall())
+db.execute("use s")
+for (table,) in db.sql("show tables").fetchall():
+    db.sql(f"from {table}").fetchall()
+"""
+
+
+def test_the_file_opens_in_duckdb_1(cli, source, require):
+    old = Path(sys.prefix, "duckdb1")
+    require(old.exists(), "make test installs DuckDB 1")
+    cli("run", source, "--seed", 1, "--keep-runs", 1)
+    cli("rename", 1, "Renamed")
+    environment = os.environ | {"PYTHONPATH": str(old)}
+    assert (
+        subprocess.check_output([sys.executable, "-c", IN_DUCKDB_1], env=environment)
+        == b"[(100,)]\n"
+    )
