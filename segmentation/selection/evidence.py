@@ -42,6 +42,7 @@ class Evidence:
     stability: float
     smallest_share: float
     separation: Separation
+    finest: bool  # Each distinct row has a segment, so WCSS is 0 and no higher K exists.
     silhouette: float = np.nan
     silhouette_se: float = np.nan
     davies_bouldin: float = np.nan
@@ -56,6 +57,7 @@ def gather(data: Prepared, fits: Mapping[int, Fit], seed: int) -> dict[int, Evid
     def measure(k: int) -> Evidence:
         centers = fits[k].centers
         clusters = partition(data.points, data.weights, nearest(data.points, centers))
+        finest = k == data.distinct
         scores = {}
         if len(clusters.sizes) > 1:
             silhouette = silhouettes(affordable_sample(clusters))
@@ -63,16 +65,17 @@ def gather(data: Prepared, fits: Mapping[int, Fit], seed: int) -> dict[int, Evid
                 "silhouette": silhouette.mean,
                 "silhouette_se": silhouette.error,
                 "davies_bouldin": davies_bouldin(clusters),
-                "calinski_harabasz": calinski_harabasz(clusters),
+                "calinski_harabasz": np.nan if finest else calinski_harabasz(clusters),
             }
         return Evidence(
             k,
             fits[k],
             gap=gap.gap[k],
             gap_se=gap.gap_se[k],
-            stability=float(np.nanmin(bootstrap.stability(centers))),
+            stability=float(bootstrap.stability(centers).min()),
             smallest_share=float(clusters.sizes.min() / clusters.sizes.sum()),
             separation=separation(smooth_sample(clusters)),
+            finest=finest,
             **scores,
         )
 

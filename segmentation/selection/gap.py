@@ -28,7 +28,7 @@ def gap_statistic(
     """How far log WCSS lies below that of structureless data: columns k, gap and gap_se.
 
     Each of the `references` is uniform noise in the data's own box, with as many rows as X or
-    `sample_size` if that is fewer. The gap is NaN where WCSS is 0.
+    `sample_size` if that is fewer. The gap is NaN at a K that gives each distinct row a cluster.
     """
     references = as_count(references, "references", 2)
     sample_size = as_count(sample_size, "sample_size", 2)
@@ -41,7 +41,7 @@ def gaps(
     data: Prepared, wcss: Mapping[int, float], references: int, sample_size: int, seed: int
 ) -> pd.DataFrame:
     """The gap table for fits already made. A K's row does not depend on the other Ks."""
-    ks = [k for k in wcss if wcss[k] > 0]
+    ks = [k for k in wcss if k < data.distinct]
     n, sides = len(data.inverse), box_sides(data)
     logs = np.array(
         parallel_map(

@@ -24,7 +24,7 @@ def reason(found: Evidence, rule: Rule, *, fixed: bool) -> str:
 def _held(found: Evidence, rule: Rule) -> list[str]:
     said = {
         "natural": "are separated groups",
-        "constructed": "survive resampling, though they are not all separate groups",
+        "constructed": "survive resampling, though they do not all stand out as groups",
         "unstable": "do not all survive resampling",
     }[rule.verdict(found)]
     clauses = [f"K is held at {found.k}"]
@@ -38,7 +38,7 @@ def _held(found: Evidence, rule: Rule) -> list[str]:
 
 
 def _single(found: Evidence, rule: Rule) -> str:
-    if found.fit.wcss == 0:
+    if found.finest:
         return "No two customers differ, so there is one segment"
     if len(rule.candidates) == 1:
         return "The range of K allows only one segment"
@@ -74,7 +74,7 @@ def _limits(found: Evidence, rule: Rule) -> list[str]:
     clauses = []
     if finer := [other.k for other in rule.candidates if other.k > found.k and rule.natural(other)]:
         clauses.append(f"K={max(finer)} finds more groups, but one is {_too_small(rule)}")
-    if found.k == max(ks) and found.fit.wcss > 0:
+    if found.k == max(ks) and not found.finest:
         clauses.append(f"{found.k} is the upper edge of the range, so try a higher --k-max")
     elif found.k == min(ks):
         clauses.append(f"{found.k} is the lower edge of the range, so try a lower --k-min")

@@ -1,6 +1,9 @@
 """Whether two segments are separate groups, or two sides of a cut through one."""
 
+import heapq
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -56,21 +59,37 @@ def separation(sample: Sample) -> Separation:
     """
     means, members = _whitened(sample)
     distances = _distance_scores(means, members)
-    scores = distances.copy()
     weights = sample.sizes / sample.taken
-    for i, j in zip(*np.nonzero(np.triu(scores < CLEARLY_APART, 1)), strict=True):
+
+    def better(i: int, j: int) -> float:
+        if distances[i, j] >= CLEARLY_APART:
+            return float(distances[i, j])
         valley = _valley_score(means[j] - means[i], members[i], members[j], weights[[i, j]])
-        scores[i, j] = scores[j, i] = max(scores[i, j], valley)
-    return Separation(_spanning_links(scores), _spanning_links(distances))
+        return max(float(distances[i, j]), valley)
+
+    return Separation(
+        _spanning_links(distances, better), _spanning_links(distances, distances.item)
+    )
 
 
-def _spanning_links(scores: Floats) -> Floats:
-    """The scores on the minimum spanning tree, by Prim's algorithm."""
-    reach, links = dict(enumerate(scores[0, 1:], start=1)), []
-    while reach:
-        joined = min(reach, key=reach.__getitem__)
-        links.append(reach.pop(joined))
-        reach = {c: min(score, scores[joined, c]) for c, score in reach.items()}
+def _spanning_links(floors: Floats, score: Callable[[int, int], float]) -> Floats:
+    """The scores on the minimum spanning tree, by Kruskal's algorithm.
+
+    No score is under its floor, so only a pair whose floor comes up in time needs scoring.
+    """
+    group, links = np.arange(len(floors)), list[float]()
+    waiting = sorted(
+        (floors.item(i, j), False, i, j) for i, j in combinations(range(len(group)), 2)
+    )
+    while len(links) < len(group) - 1:
+        value, scored, i, j = heapq.heappop(waiting)
+        if group[i] == group[j]:
+            continue
+        if scored:
+            links.append(value)
+            group[group == group[j]] = group[i]
+        else:
+            heapq.heappush(waiting, (score(i, j), True, i, j))
     return np.array(links)
 
 

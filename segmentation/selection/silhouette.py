@@ -57,7 +57,8 @@ def silhouettes(sample: Sample) -> Silhouettes:
         for c in np.flatnonzero(unseen)
     )
     mean = math.fsum(values * sample.row_weights) / sample.sizes.sum()
-    return Silhouettes(float(mean), math.sqrt(variance), by_cluster)
+    # A sampled row counts twice: it is scored, and the others are scored against it.
+    return Silhouettes(float(mean), 2 * math.sqrt(variance), by_cluster)
 
 
 def _mean_distances(sample: Sample) -> tuple[Floats, Floats]:
@@ -71,7 +72,9 @@ def _mean_distances(sample: Sample) -> tuple[Floats, Floats]:
     own, other = np.zeros(n), np.full(n, np.inf)
 
     def task(c: int, tasks: int, turn: int) -> Floats:
-        back, tile = np.zeros(n), np.zeros((d + 2, DOUBLES))
+        back, room = np.zeros(n), np.zeros((d + 3) * DOUBLES)
+        skip = -room.ctypes.data % 64 // 8  # Loads that straddle cache lines cost nearly double.
+        tile = room[skip : skip - DOUBLES].reshape(d + 2, DOUBLES)
         _sum_distances(rows, bounds[c:], turn, tasks, own, other, back, tile)
         return back
 
@@ -94,7 +97,7 @@ def _sum_distances(
     back: Floats,
     tile: Floats,
 ) -> None:
-    """Measures from every `tasks`-th tile of the first cluster in `bounds` to all later rows (n, d).
+    """Measures from every `tasks`-th tile of the first cluster in `bounds` to later rows (n, d).
 
     For a tile's rows it sets own (n,) to the sum over the rest of their cluster, and lowers
     other (n,) to the mean over each later cluster. For later rows it adds the sum over the tile

@@ -27,12 +27,14 @@ class Bootstrap:
         # With many columns a summary is a sample and not a grid of cells, so it needs more points.
         summary = data.summary(1_024 if data.tree else int(np.clip(65_536 // d, 1_024, 4_096)))
         self._points = summary.points
-        expected = summary.weights * min(1, MOST_ROWS / summary.weights.sum())
-        shape = (MOST_ROUNDS * ROUND, len(expected))
-        self._counts = np.random.default_rng(0).poisson(expected, shape).astype(np.float64)
+        weights = summary.weights
+        # Light points are not thinned, or a small distant group would drop out of the resamples.
+        expected = np.maximum(weights * min(1, MOST_ROWS / weights.sum()), np.minimum(weights, 2))
+        draws = np.random.default_rng(0).poisson(expected, (MOST_ROUNDS * ROUND, len(weights)))
+        self._counts = draws * (weights / expected)
 
     def stability(self, centers: Floats) -> Floats:
-        """Each segment's mean Jaccard overlap with its best match in a refit; NaN if it is empty.
+        """Each segment's mean Jaccard overlap with its best match in a refit.
 
         Resampling goes on until it is clear on which side of STABLE the weakest segment lies.
         """
@@ -44,21 +46,20 @@ class Bootstrap:
             overlaps += parallel_map(
                 lambda draw: self._overlaps(centers, labels, draw), range(first, first + ROUND)
             )
-            seen = np.ma.masked_invalid(overlaps)
-            mean, error = seen.mean(axis=0), seen.std(axis=0) / np.sqrt(seen.count(axis=0))
+            mean = np.mean(overlaps, axis=0)
+            error = np.std(overlaps, axis=0) / np.sqrt(len(overlaps))
             if (mean + 2 * error).min() < STABLE or (mean - 2 * error).min() > STABLE:
                 break
-        return np.asarray(mean.filled(np.nan))
+        return np.asarray(mean)
 
     def _overlaps(self, centers: Floats, labels: Ints, draw: int) -> Floats:
-        """Overlaps in one resample; NaN for a segment with no member in it."""
+        """Overlaps in one resample; 0 for a segment with no member in it, which has not survived."""
         k, drawn = len(centers), np.flatnonzero(self._counts[draw])
         if len(drawn) == 0:
-            return np.full(k, np.nan)
+            return np.zeros(k)
         points, counts = self._points[drawn], self._counts[draw, drawn]
         # Starting from the model as well keeps an unlucky restart from passing for instability.
         found = best_fit(points, counts, k, draw, n_init=RESTARTS, start=centers).labels
         both = np.bincount(labels[drawn] * k + found, counts, k * k).reshape(k, k)
-        ours, theirs = both.sum(axis=1), both.sum(axis=0)
-        jaccard = both / np.maximum(ours[:, None] + theirs - both, 1)
-        return np.where(ours > 0, jaccard.max(axis=1), np.nan)
+        either = both.sum(axis=1)[:, None] + both.sum(axis=0) - both
+        return np.asarray((both / np.where(either > 0, either, 1)).max(axis=1))
