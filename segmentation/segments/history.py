@@ -18,7 +18,9 @@ class StoredModel:
     model_run_id: int
     baseline: Baseline
     identities: dict[int, Identity]
+    stability: dict[int, float | None]
     colours: dict[int, int]
+    """Of the lineage's ended segments too, those seen last first."""
     settings: dict[str, Any]
 
 

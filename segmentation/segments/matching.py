@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from segmentry.segments.scaling import Floats
 # Below this Jaccard overlap two segments are different kinds of customer, even if each is the
 # other's best match. An even split leaves 0.5.
 SAME_SEGMENT = 0.4
+DISTINCT_COLOURS = 10
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,15 @@ def assign_ids(inherited: list[int | None], unused_ids: Iterator[int]) -> Ids:
 
 
 def assign_colours(segment_ids: list[int], earlier: dict[int, int]) -> dict[int, int]:
-    """Continuing segments keep their colour. New ones avoid all of the last run's."""
-    free = (colour for colour in count() if colour not in earlier.values())
+    """Continuing segments keep their colour. `earlier` lists every stored one, newest first.
+
+    A new segment takes a colour that none has had, or else the one that has been free longest.
+    """
+    taken = {earlier[i] for i in segment_ids if i in earlier}
+    used = list(dict.fromkeys(earlier.values()))
+    unused = [colour for colour in range(DISTINCT_COLOURS) if colour not in used]
+    beyond = (colour for colour in count(DISTINCT_COLOURS) if colour not in used)
+    free = (colour for colour in chain(unused, reversed(used), beyond) if colour not in taken)
     return {i: earlier[i] if i in earlier else next(free) for i in segment_ids}
 
 

@@ -44,7 +44,7 @@ def describe_segments(case: Case, fitted: Fitted, settings: Settings) -> Outcome
         names=model.scaling.features,
     )
     portrait = portray(population, stored.identities if stored else {})
-    segments = _segment_rows(case, model, portrait["segments"].to_pylist(), assessment)
+    segments = _segment_rows(case, fitted, portrait["segments"].to_pylist(), assessment)
     notices = _notices(case, fitted, segments, assessment)
     silhouettes = zip(model.segment_ids.tolist(), assessment.silhouette_quantiles, strict=True)
     tables: Tables = {
@@ -146,11 +146,13 @@ def _population(
     )
 
 
-def _segment_rows(case: Case, model: Model, rows: list[Row], assessment: Assessment) -> list[Row]:
-    ids, stored = model.segment_ids.tolist(), case.stored
+def _segment_rows(case: Case, fitted: Fitted, rows: list[Row], assessment: Assessment) -> list[Row]:
+    ids, stored = fitted.model.segment_ids.tolist(), case.stored
     colours = assign_colours(ids, stored.colours if stored else {})
     renamed = {i for i, kept in stored.identities.items() if kept.is_custom} if stored else set()
     stability = dict(zip(ids, map(_known, assessment.stability), strict=True))
+    if stored and not fitted.is_new:  # Refits from aged centres would measure their age instead.
+        stability = stored.stability
     silhouette = dict(zip(ids, map(_known, assessment.silhouette), strict=True))
     return [
         row

@@ -92,6 +92,7 @@ def models_of(connection: Connection, run_id: int) -> dict[str | None, StoredMod
     """The model that a run used in each market that it segmented."""
     names = ("scaling", "centers", "drift_baselines", "segments")
     tables = [rows_of(connection, name, run_id) for name in names]
+    tables.append(fetch(connection, sql.load("store/colours")))
     return {
         run["market"]: _stored_model(
             run, *([row for row in rows if row["market"] == run["market"]] for rows in tables)
@@ -102,7 +103,12 @@ def models_of(connection: Connection, run_id: int) -> dict[str | None, StoredMod
 
 
 def _stored_model(
-    run: Row, scales: list[Row], centers: list[Row], baselines: list[Row], segments: list[Row]
+    run: Row,
+    scales: list[Row],
+    centers: list[Row],
+    baselines: list[Row],
+    segments: list[Row],
+    colours: list[Row],
 ) -> StoredModel:
     scaling = Scaling(
         tuple(FeatureScale(**_only(row, FeatureScale)) for row in scales), scales[0]["unit_length"]
@@ -116,7 +122,8 @@ def _stored_model(
             row["segment_id"]: Identity(row["name"], row["action"], row["is_renamed"])
             for row in segments
         },
-        colours={row["segment_id"]: row["colour"] for row in segments if row["segment_id"]},
+        stability={row["segment_id"]: row["stability"] for row in segments},
+        colours={row["segment_id"]: row["colour"] for row in colours},
         settings=json.loads(run["settings"]),
     )
 

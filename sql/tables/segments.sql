@@ -12,7 +12,7 @@ create table segments (
     customer_share double, -- Its share of all customers, from 0 to 1.
     revenue double, -- Its members' spending. NULL for a source without spending.
     revenue_share double, -- Its share of all spending.
-    stability double, -- Mean Jaccard overlap with its match over bootstrap refits. Stable from 0.75.
+    stability double, -- Mean Jaccard overlap with its match over bootstrap refits, when the model was fitted. Stable from 0.75.
     silhouette double, -- Its members' mean silhouette.
     is_renamed boolean, -- Whether its name was given with segmentry rename.
     colour integer -- Its place in the report's palette, which it keeps from run to run.

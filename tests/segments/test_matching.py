@@ -38,8 +38,9 @@ def test_a_segment_that_scatters_ends():
     assert ("ended", 4, None) in match(*kept, *((10, 4, 4, label) for label in range(3)))[1]
 
 
-def test_a_new_segment_avoids_the_last_runs_colours():
+def test_a_new_segment_takes_an_unused_colour_or_else_the_one_free_longest():
     assert assign_colours([1, 5], {1: 1, 2: 0}) == {1: 1, 5: 2}
+    assert assign_colours([1, 11], {id_: id_ - 1 for id_ in range(10, 0, -1)}) == {1: 0, 11: 1}
 
 
 def test_moves_are_put_down_to_behaviour_or_to_the_model():
