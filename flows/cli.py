@@ -1,5 +1,6 @@
 """The `segmentry` command. Only the command that is called gets imported, so start-up is short."""
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser
@@ -28,6 +29,14 @@ COMMANDS = {
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
+
+
+def console() -> int:
+    """`main` for a process of its own, in which collecting the imports' objects is time lost."""
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -2,15 +2,14 @@
 
 from pathlib import Path
 
-import duckdb
-
 from segmentry import sql
+from segmentry.store.database import connect
 
 
 def write_orders(path: Path | str, customers: int = 5000, seed: int = 0) -> None:
     """Write about ten lines a customer to a .parquet or .csv file, or a new .duckdb file."""
     target = sql.literal(path)
-    with duckdb.connect() as connection:
+    with connect() as connection:
         connection.execute(sql.render("demo/orders", customers=int(customers), seed=int(seed)))
         if Path(path).suffix == ".duckdb":
             connection.execute(f"attach {target} as shop")

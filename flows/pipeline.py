@@ -1,6 +1,8 @@
 """The order of a run's steps, written once for plain runs and Prefect flows."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from itertools import count
 from typing import Any
 
@@ -21,7 +23,11 @@ from segmentry.store.summary import Summary
 
 def run_job(job: Job, destination: Destination, runner: Runner) -> Summary:
     """Read the source, segment its customers and publish them."""
-    return segment_and_publish(_read(job, runner), job.settings, destination, runner)
+    # scikit-learn takes a second to import on one core, and DuckDB does not need Python to read.
+    with ThreadPoolExecutor(1) as background:
+        background.submit(import_module, "segmentry.selection.opinions")
+        customers = _read(job, runner)
+    return segment_and_publish(customers, job.settings, destination, runner)
 
 
 def segment_and_publish(

@@ -1,6 +1,6 @@
 """`python -m segmentry`."""
 
-from segmentry.flows.cli import main
+from segmentry.flows.cli import console
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(console())

@@ -19,7 +19,8 @@ Row = dict[str, Any]
 
 def connect() -> Connection:
     """An in-memory database that downloads nothing and spills nothing into the working folder."""
-    return duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": ""})
+    config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
+    return duckdb.connect(config=config).execute("set enable_progress_bar = false")
 
 
 def attach(path: Path, options: str) -> Connection:

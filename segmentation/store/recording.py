@@ -20,6 +20,7 @@ from segmentry.store.database import Row, fetch
 from segmentry.store.models import current_scorer
 from segmentry.store.scoring_sql import macro_definition, output_names
 
+_ROW_GROUP = 122_880
 _OWN_COLUMNS = ("spending", "distance", "confidence", "is_outlier", "reason")
 
 
@@ -54,7 +55,7 @@ def record_run(connection: Connection, run: Run) -> None:
                 table = pa.Table.from_pylist(rows) if isinstance(rows, list) else rows
                 tables.setdefault(name, []).append(_in_market(table, market.name))
     for name, parts in tables.items():
-        connection.register("arriving", pa.concat_tables(parts, promote_options="permissive"))
+        connection.register("arriving", _joined(parts))
         insert = f"insert into {name} by name select $run_id as run_id, * from arriving"
         connection.execute(insert, {"run_id": history.run_id})
     connection.unregister("arriving")
@@ -72,6 +73,12 @@ def prune_runs(connection: Connection, keep: int) -> None:
     ]
     for table in schema.run_tables() if expired else ():
         connection.execute(f"delete from {table} where run_id in $expired", {"expired": expired})
+
+
+def _joined(parts: list[pa.Table]) -> pa.Table:
+    """One table, in batches of a DuckDB row group each, so that all threads can write it."""
+    table = pa.concat_tables(parts, promote_options="permissive")
+    return pa.Table.from_batches(table.to_batches(_ROW_GROUP), table.schema)
 
 
 def _in_market(table: pa.Table, market: str | None) -> pa.Table:
@@ -137,7 +144,7 @@ def _replace_current(connection: Connection, run: Run) -> None:
         parts.append(part)
     source_columns = output_names(shown)
     own_columns = [name for name in _OWN_COLUMNS if name not in map(str.lower, source_columns)]
-    connection.register("members", pa.concat_tables(parts))
+    connection.register("members", _joined(parts))
     connection.execute(
         sql.render(
             "store/current_customers",

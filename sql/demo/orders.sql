@@ -5,16 +5,16 @@ create or replace temporary macro uniform(salt, key) as
 create or replace temporary macro normal(salt, key) as
     sqrt(-2 * ln(uniform(salt, key))) * cos(2 * pi() * uniform(salt + 32, key));
 
-create or replace temporary view demo_orders as
-with traits as (
-    select
-        range as customer,
-        normal(0, range) as engagement,
-        730 * uniform(1, range) ** 0.8 as joined_days_ago
-    from range({{ customers }})
-),
+-- A table, because range() is scanned by one thread.
+create or replace temporary table traits as
+select
+    range as customer,
+    normal(0, range) as engagement,
+    730 * uniform(1, range) ** 0.8 as joined_days_ago
+from range({{ customers }});
 
-shoppers as (
+create or replace temporary view demo_orders as
+with shoppers as (
     select
         customer,
         joined_days_ago,
@@ -26,9 +26,10 @@ shoppers as (
         end as active_days,
         least(200, 1 + floor(exp(engagement) * active_days / 148))::bigint as orders,
         exp(2.9 + 0.2 * engagement + 0.55 * normal(4, customer)) as usual_price,
-        ['United Kingdom', 'Germany', 'France', 'Netherlands'][
-            1 + floor(4 * uniform(5, customer) ** 2.2)::integer
-        ] as country
+        case floor(4 * uniform(5, customer) ** 2.2)
+            when 0 then 'United Kingdom' when 1 then 'Germany' when 2 then 'France'
+            else 'Netherlands'
+        end as country
     from traits
 ),
 
@@ -50,23 +51,36 @@ orders as (
 postings as (
     select
         *,
-        unnest(case when uniform(9, order_key) < 0.03 and days_ago > 7 then [1, -1] else [1] end)
-            as sign
+        1 - 2 * unnest(range(1 + (uniform(9, order_key) < 0.03 and days_ago > 7)::integer)) as sign
     from orders
 ),
 
 lines as (
-    select *, order_key * 4 + unnest(range(line_count)) as line_key from postings
+    select
+        (case when sign < 0 then 'R' else 'A' end) || (100000 + order_key) as order_id,
+        case when not by_guest then 'C' || (10001 + customer) end as customer_id,
+        timestamp '2025-12-31 23:00:00'
+            - to_seconds(floor((days_ago - 7 * (sign < 0)::integer) * 86400)) as order_date,
+        country,
+        sign,
+        usual_price,
+        order_key * 4 + unnest(range(line_count)) as line_key
+    from postings
+),
+
+-- Those who pay more lean towards the later categories.
+shelved as (
+    select *, floor(5 * uniform(10, line_key) ** (25 / usual_price)) as shelf from lines
 )
 
 select
-    (case when sign < 0 then 'R' else 'A' end) || (100000 + order_key) as order_id,
-    case when not by_guest then 'C' || (10001 + customer) end as customer_id,
-    timestamp '2025-12-31 23:00:00'
-        - to_seconds(floor((days_ago - 7 * (sign < 0)::integer) * 86400)) as order_date,
+    order_id,
+    customer_id,
+    order_date,
     country,
-    ['Home', 'Kitchen', 'Garden', 'Gifts', 'Furniture'][
-        1 + floor(5 * uniform(10, line_key) ** (25 / usual_price))::integer % 5
-    ] as category,
+    case shelf
+        when 0 then 'Home' when 1 then 'Kitchen' when 2 then 'Garden' when 3 then 'Gifts'
+        else 'Furniture'
+    end as category,
     sign * round(0.5 + usual_price * exp(0.6 * normal(11, line_key)), 2) as amount
-from lines;
+from shelved;
