@@ -58,6 +58,19 @@ def options(stored: StoredRun) -> dict[str, str]:
     return shown
 
 
+def scaling(stored: StoredRun) -> list[Row]:
+    """Each feature's scaling, without the clipping limits that no customer is beyond."""
+    profiles = [row for row in stored.rows("segment_profiles") if row.median is not None]
+    rows = stored.rows("scaling")
+    for row in rows:
+        own = [profile for profile in profiles if profile.feature == row.feature]
+        if row.low is not None and all(profile.minimum >= row.low for profile in own):
+            row.low = None
+        if row.high is not None and all(profile.maximum <= row.high for profile in own):
+            row.high = None
+    return rows
+
+
 def source_columns(stored: StoredRun) -> dict[str, str]:
     return dict(json.loads(stored.run.source_columns or "{}"))
 

@@ -23,7 +23,7 @@ _DRIFT = {
     "centre_movement": ("Centre movement", ".2f"),
     "outlier_change": ("Change in the share of outliers", ".1%"),
 }
-DRIFT_ROWS = 80
+DRIFT_ROWS = 30
 
 
 def descent(iterations: list[Row]) -> Chart | None:
@@ -45,7 +45,7 @@ def restarts(stored: StoredRun) -> Chart | None:
     above = [value / wcss[0] - 1 for value in wcss]
     chart = Chart(
         Scale.counting(1, len(wcss), "Restarts, best first"),
-        Scale.around([-0.0005, 0.01, *above], label=lambda share: f"{share * 100:+.4g}%"),
+        Scale.around([-0.0005, 0.01, *above], label=lambda share: f"{share * 100:.4g}%"),
         f"The worst of {len(wcss)} restarts ended {above[-1]:.2%} above the best.",
     )
     chart.dots(range(1, len(wcss) + 1), above, "dot large")
@@ -64,7 +64,7 @@ class Drift:
 
 
 def drift(stored: StoredRun) -> list[Drift]:
-    """The measures, the nearest to their thresholds first."""
+    """Every measure that is past its threshold and, of each other kind, the nearest to it."""
     labels = {row.measure: row.label for row in stored.measures}
     found = []
     for row in stored.rows("drift"):
@@ -74,4 +74,6 @@ def drift(stored: StoredRun) -> list[Drift]:
         fill = abs(row.value) / row.threshold if row.threshold else 0
         value, threshold = format(row.value, f"{sign}z{form}"), format(row.threshold, form)
         found.append(Drift(title, subject, value, threshold, fill, row.drifted))
-    return sorted(found, key=lambda row: -row.fill)[:DRIFT_ROWS]
+    found.sort(key=lambda row: -row.fill)
+    nearest = {row.measure: row for row in reversed(found)}
+    return [row for row in found if row.drifted or row is nearest[row.measure]][:DRIFT_ROWS]

@@ -2,14 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import groupby
-from types import SimpleNamespace as Row
 
-from segmentry.reports.charts import Cell, Chart, Matrix, Shape, ribbon
+from segmentry.reports.charts import Cell, Matrix, Shape, ribbon
 from segmentry.reports.palette import Key
-from segmentry.reports.scales import Scale
 from segmentry.reports.stored import StoredRun
-from segmentry.segments.axes import Axis
 from segmentry.segments.wording import MISSING
 
 ARRIVED, DEPARTED = (
@@ -167,49 +163,3 @@ def _matrix(moves: list[Move], origins: list[Node], targets: list[Node]) -> Matr
 
     rows = [(origin.key, [cell(origin, target) for target in targets]) for origin in origins]
     return Matrix([target.key for target in targets], rows)
-
-
-def sizes_over_time(stored: StoredRun) -> list[tuple[str, Chart]]:
-    """Customers and share of revenue by run, for the segments of this run and those that ended."""
-    runs = [next(rows) for _, rows in groupby(stored.history, key=lambda row: row.run_id)]
-    if len(runs) < 2:
-        return []
-    days = [row.as_of.toordinal() for row in runs if row.as_of]
-    is_dated = len(set(days)) == len(runs)
-    places = dict(
-        zip([row.run_id for row in runs], days if is_dated else range(len(runs)), strict=True)
-    )
-    labels: dict[float, str] = {
-        places[row.run_id]: f"{row.as_of.day} {row.as_of:%b %Y}"
-        if is_dated
-        else f"Run {row.run_id}"
-        for row in [runs[-1], runs[0], runs[len(runs) // 2]]
-    }
-    first, last = min(places.values()), max(places.values())
-    margin = (last - first) * 0.08
-    x = Scale.labelled(Axis(first - margin, last + margin), "", labels)
-
-    charts = []
-    for title, column, form in (
-        ("Customers", "customers", ""),
-        ("Share of revenue", "revenue_share", ".0%"),
-    ):
-        rows = [row for row in stored.history if getattr(row, column) is not None]
-        if rows:
-            values = [0, *(getattr(row, column) for row in rows)]
-            y = Scale.around(values, label=f"{{:{form}}}".format) if form else Scale.around(values)
-            chart = Chart(x, y, f"{title} by segment over the last {len(runs)} runs.")
-            _add_lines(chart, rows, places, column)
-            charts.append((title, chart))
-    return charts
-
-
-def _add_lines(chart: Chart, rows: list[Row], places: dict[int, int], column: str) -> None:
-    for id_ in sorted({row.segment_id for row in rows}):
-        own = [row for row in rows if row.segment_id == id_]
-        key = Key.of(own[-1])
-        xs, ys = [places[row.run_id] for row in own], [getattr(row, column) for row in own]
-        chart.line(xs, ys, colour=key.colour)
-        if len(places) <= 16 or len(own) == 1:
-            chart.dots(xs, ys, colour=key.colour)
-        chart.pin(xs[-1], ys[-1], key)

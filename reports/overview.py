@@ -66,7 +66,7 @@ def next_steps(stored: StoredRun) -> list[tuple[Row, str]]:
     for row in [*ranked[:1], *away[:1], *[row for row in young if row not in away][:1], *ranked]:
         stake = counted(row.customers, "customer")
         if row in away:
-            stake += f", typically {number(recency[row.segment_id].median)} days away"
+            stake += f", away about {number(recency[row.segment_id].median)} days"
         elif row.revenue_share:
             stake += f", {percent(row.revenue_share)} of revenue"
         steps.setdefault(row.segment_id, (row, stake))

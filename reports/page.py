@@ -7,6 +7,7 @@ from segmentry.reports.customer_map import customer_maps
 from segmentry.reports.rendering import render
 from segmentry.reports.sample_views import SampleView
 from segmentry.reports.stored import StoredRun, Tables
+from segmentry.reports.trends import trends
 
 
 def render_report(
@@ -35,7 +36,7 @@ def render_report(
         distributions=profiles.distributions(stored),
         maps=customer_maps(stored),
         movement=movement.movement(stored),
-        trends=movement.sizes_over_time(stored),
+        trends=trends(stored),
         breakdowns=profiles.breakdowns(stored),
         tried=tried,
         methods=choice.methods(stored, tried),
@@ -49,7 +50,7 @@ def render_report(
         drift=diagnostics.drift(stored),
         ledger=accounts.ledger(stored.tables),
         unclustered=stored.rows("unclustered"),
-        scaling=stored.rows("scaling"),
+        scaling=accounts.scaling(stored),
         columns=accounts.source_columns(stored),
         options=accounts.options(stored),
         queries={id_: accounts.segment_query(stored, id_) for id_ in stored.keys},

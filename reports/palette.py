@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from types import SimpleNamespace as Row
 
-# Okabe and Ito's seven hues, then three from Paul Tol's muted scheme.
+# Okabe and Ito's seven hues, two from Paul Tol's muted scheme, and a dark green.
 HUES = (
     "#0072b2",
     "#e69f00",
@@ -14,7 +14,7 @@ HUES = (
     "#332288",
     "#f0e442",
     "#882255",
-    "#117733",
+    "#204d1f",
 )
 GREY = "#c4c8cf"
 INK, PAPER = "#16202e", "#ffffff"

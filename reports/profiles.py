@@ -38,7 +38,7 @@ def _histograms(stored: StoredRun, measure: Row) -> Chart:
     own = [(row.key, measure.by_segment.get(row.segment_id)) for row in stored.clusters]
     medians = ", ".join(f"{key.name} {number(row.median)}" for key, row in own if row)
     alt = f"{measure.label} in each segment. Medians: {medians}."
-    chart = laned(Scale.stored(measure, ""), [key for key, _ in own], alt)
+    chart = laned(Scale.stored(measure), [key for key, _ in own], alt)
     widths = np.diff(chart.x.axis.place(measure.edges))
     for lane, (key, row) in enumerate(own, start=1):
         if row:

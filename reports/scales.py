@@ -7,14 +7,16 @@ from types import SimpleNamespace as Row
 
 from segmentry.segments.axes import Axis
 
+Label = Callable[[float], str]
+
 WIDTH = 36
 """How many characters of labels fit along the narrowest chart."""
 
 
-def short(value: float) -> str:
-    """A tick's label: 0.25, 1,500, 20k, 3M."""
+def _short(value: float, reach: float) -> str:
+    """A tick's label on an axis that reaches so far: 0.25, 1,500, 20k, 3M."""
     for size, letter in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
-        if 1e4 <= abs(value) < 1e15 and abs(value) >= size:
+        if 1e4 <= reach < 1e15 and abs(value) >= size:
             return f"{value / size:.10g}{letter}"
     return f"{value + 0.0:,.10g}"
 
@@ -27,9 +29,12 @@ class Scale:
     """Positions from 0 to 1, each with its label."""
 
     @classmethod
-    def on(cls, axis: Axis, title: str = "", label: Callable[[float], str] = short) -> "Scale":
+    def on(cls, axis: Axis, title: str = "", label: Label | None = None) -> "Scale":
+        reach = max(-axis.low, axis.high)
         values = _even(axis) if _is_straight(axis) else _multiplying(axis)
-        return cls.labelled(axis, title, {value: label(value) for value in values})
+        return cls.labelled(
+            axis, title, {v: label(v) if label else _short(v, reach) for v in values}
+        )
 
     @classmethod
     def labelled(cls, axis: Axis, title: str, labels: dict[float, str]) -> "Scale":
@@ -43,14 +48,16 @@ class Scale:
         return cls(axis, title, sorted(ticks))
 
     @classmethod
-    def stored(cls, row: Row, title: str) -> "Scale":
+    def stored(cls, row: Row, title: str = "") -> "Scale":
         """The scale of a row of `measures` or `map_axes`."""
         axis = Axis(row.low, row.high, row.log_offset, row.is_whole)
-        return cls.on(axis, title + ("" if row.log_offset is None else " (log scale)"))
+        return cls.on(
+            axis, f"{title} (log scale)" if title and row.log_offset is not None else title
+        )
 
     @classmethod
     def around(
-        cls, values: Iterable[float], title: str = "", label: Callable[[float], str] = short
+        cls, values: Iterable[float], title: str = "", label: Label | None = None
     ) -> "Scale":
         """A straight scale with a margin around the values."""
         listed = list(values)

@@ -96,7 +96,8 @@ class Habits:
         own = self._own("recency")
         if not (own and self.is_quiet and self._reaches(self._gaps_missed(), 2)):
             return False
-        return self._reaches(own.median, 120 if self._ranks("recency", low=0.75) else 270)
+        limit = 120 if self._ranks("recency", low=0.75) else 270
+        return self._reaches(own.median, limit) and self._reaches(own.p25, 45)
 
     @property
     def is_active(self) -> bool:
@@ -104,6 +105,12 @@ class Habits:
             return True
         strictly = Habits(list(self._profiles.values()), self._id, -self._slack)
         return not strictly.is_overdue and self._ranks("recency", high=0.72)
+
+    @property
+    def is_current(self) -> bool:
+        return self.is_active and (
+            "recency" not in self._profiles or self._ranks("recency", high=0.5)
+        )
 
     def _gaps_missed(self) -> float:
         recency, tenure, orders = map(self._own, ("recency", "tenure", "frequency"))
@@ -123,9 +130,9 @@ class Archetype:
 ARCHETYPES = (
     Archetype(
         "Champions",
-        lambda h: h.spends_much and h.buys_often and h.is_active,
-        "Keep them close: give early access and personal service, and ask for reviews and "
-        "referrals. They buy without discounts.",
+        lambda h: h.spends_much and h.buys_often and h.is_current,
+        "Keep them close with early access and personal service rather than discounts, and ask "
+        "them for reviews and referrals.",
     ),
     Archetype(
         "Big spenders at risk",
@@ -134,8 +141,13 @@ ARCHETYPES = (
     ),
     Archetype(
         "New",
-        lambda h: h.is_new and (h.is_active or not h.is_gone),
+        lambda h: h.is_new and not h.is_overdue,
         "Send a welcome series, and give them a reason to order again while they remember you.",
+    ),
+    Archetype(
+        "Loyal big spenders",
+        lambda h: h.spends_much and h.buys_often and h.is_active,
+        "Give them a top loyalty tier to reach, and recommend products from their history.",
     ),
     Archetype(
         "Loyal",
@@ -172,11 +184,6 @@ ARCHETYPES = (
         "Promising",
         lambda h: h.is_recent and h.is_young and not h.spends_much,
         "Build the habit: recommend what goes with their last order, and reward the next one.",
-    ),
-    Archetype(
-        "Loyal big spenders",
-        lambda h: h.spends_much and h.buys_often and h.is_active,
-        "Give them a top loyalty tier to reach, and recommend products from their history.",
     ),
     Archetype(
         "Recent buyers",

@@ -8,7 +8,8 @@ import pyarrow as pa
 from segmentry.segments.population import Indices, Population, Row
 from segmentry.segments.wording import exact
 
-VALUES = 12
+COMMON, TELLING, CANDIDATES = 7, 5, 500
+"""The commonest values are named, and a few of the next whose segments are the most lopsided."""
 BANDS = 5
 
 
@@ -17,20 +18,34 @@ def breakdown_rows(population: Population, members: dict[int, Indices]) -> list[
     rows = []
     for name in population.described_by:
         codes, labels = _categories(population.values[name])
-        for id_, own in members.items():
-            counts = np.bincount(codes[own], minlength=len(labels)).tolist()
-            rows += [
-                {
-                    "attribute": name,
-                    "position": at,
-                    "value": label,
-                    "segment_id": id_,
-                    "customers": n,
-                }
-                for at, (label, n) in enumerate(zip(labels, counts, strict=True))
-                if n
-            ]
+        counts = np.array(
+            [np.bincount(codes[own], minlength=len(labels)) for own in members.values()]
+        )
+        shown = _worth_naming(counts[:, :-2])
+        counts[:, -2] = counts[:, :-1].sum(axis=1) - counts[:, shown].sum(axis=1)
+        rows += [
+            {
+                "attribute": name,
+                "position": position,
+                "value": labels[at],
+                "segment_id": id_,
+                "customers": count,
+            }
+            for position, at in enumerate([*shown.tolist(), -2, -1])
+            for id_, count in zip(members, counts[:, at].tolist(), strict=True)
+            if count
+        ]
     return rows
+
+
+def _worth_naming(counts: Indices) -> Indices:
+    """Of segments x values, the commonest values first, the columns to show."""
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / max(counts.sum(), 1)
+    excess = ((counts - expected) / np.sqrt(expected + 1)).max(axis=0)[COMMON:]
+    telling = np.argsort(-excess, kind="stable")[:TELLING]
+    if len(excess) > TELLING:
+        telling = telling[excess[telling] > 2.5]
+    return np.concatenate([np.arange(min(COMMON, counts.shape[1])), COMMON + np.sort(telling)])
 
 
 def _categories(column: pa.ChunkedArray) -> tuple[Indices, list[str]]:
@@ -39,13 +54,14 @@ def _categories(column: pa.ChunkedArray) -> tuple[Indices, list[str]]:
     values = encoded.dictionary
     codes = encoded.indices.fill_null(len(values)).to_numpy()
     counts = np.bincount(codes, minlength=len(values) + 1)[:-1]
-    places, labels = (len(values) > VALUES and _bands(values, counts)) or _commonest(values, counts)
+    bands = _bands(values, counts) if len(values) > COMMON + TELLING else None
+    places, labels = bands or _commonest(values, counts)
     return np.append(places, len(labels) + 1)[codes], [*labels, "(other)", "(missing)"]
 
 
 def _commonest(values: pa.Array, counts: Indices) -> tuple[Indices, list[str]]:
     """A value that only one customer has is never named: it could identify them."""
-    top = np.argsort(-counts, kind="stable")[:VALUES]
+    top = np.argsort(-counts, kind="stable")[:CANDIDATES]
     top = top[counts[top] > 1]
     places = np.full(len(values), len(top))
     places[top] = np.arange(len(top))

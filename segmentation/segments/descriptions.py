@@ -1,8 +1,8 @@
 """A segment in one sentence."""
 
-from segmentry.segments.names import traits_of
 from segmentry.segments.profiles import Profile
-from segmentry.segments.wording import capital, counted, listed, number, plain
+from segmentry.segments.traits import Trait, traits_of
+from segmentry.segments.wording import capital, counted, listed, number
 
 
 def describe(profiles: list[Profile], segment_id: int) -> str:
@@ -12,13 +12,22 @@ def describe(profiles: list[Profile], segment_id: int) -> str:
     units = {p.unit: p for p in profiles if p.unit and segment_id in p.spreads}
     if "spending" in units and all(p.unit for p in profiles if p.is_feature):
         return _buying(units, segment_id)
-    parts = [
-        f"{trait.levels()[0]} {plain(trait.profile.name)} "
-        f"({number(trait.profile.spreads[segment_id].median)} against "
-        f"{number(trait.profile.overall.median)}{'' if place else ' for all customers'})"
-        for place, trait in enumerate(traits_of(profiles, segment_id)[:3])
-    ]
+    traits = traits_of(profiles, segment_id)[:3]
+    compared = [trait for trait in traits if trait.median != trait.profile.overall.median]
+    parts = [_standing(trait, is_first=trait in compared[:1]) for trait in traits]
     return f"A typical member has {listed(parts)}." if parts else "These customers are all alike."
+
+
+def _standing(trait: Trait, *, is_first: bool) -> str:
+    level, overall = trait.levels()[0], trait.profile.overall.median
+    against = f"against {number(overall)}{' for all customers' if is_first else ''}"
+    if level == "no":
+        return f"no {trait.words}" + (f" ({against})" if overall else "")
+    if trait.median == overall:
+        return f"the usual {trait.words} ({number(overall)})"
+    if trait.words == "age":
+        return f"an age of {number(trait.median)} ({against})"
+    return f"{level} {trait.words} ({number(trait.median)}, {against})"
 
 
 def _buying(units: dict[str, Profile], segment_id: int) -> str:

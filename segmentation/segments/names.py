@@ -5,66 +5,23 @@ A name is one or more claims joined by commas: an archetype (`Loyal`) or the lev
 """
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, count
+from statistics import fmean
 
 from segmentry.segments.archetypes import ARCHETYPES, Archetype, Habits
 from segmentry.segments.population import Identity
 from segmentry.segments.profiles import Profile
-from segmentry.segments.wording import capital, listed, plain
+from segmentry.segments.traits import Trait, traits_of
+from segmentry.segments.wording import capital, listed
 
 UNCLUSTERED = "Not segmented"
 SLACK = 0.12
 """How far past its limit, in rank, a segment may wander before it loses its name."""
-_LEVELS = {
-    "very low": (0.0, 0.12),
-    "very high": (0.88, 1.0),
-    "low": (0.0, 0.36),
-    "high": (0.64, 1.0),
-    "medium": (0.36, 0.64),
-}
-"""The range of ranks, among all customers, in which a segment's median earns each word."""
-_RECENCY = {
-    "very low": "bought very recently",
-    "low": "bought recently",
-    "medium": "bought a while ago",
-    "high": "bought long ago",
-    "very high": "bought very long ago",
-}
-
-
-@dataclass(frozen=True)
-class Trait:
-    """Where a segment stands on one feature."""
-
-    profile: Profile
-    rank: float
-
-    def levels(self, slack: float = 0.0) -> list[str]:
-        """The words that fit, the strongest first."""
-        return [w for w, (low, high) in _LEVELS.items() if low - slack <= self.rank <= high + slack]
-
-    @property
-    def level(self) -> str:
-        return self.levels()[0].removeprefix("very ")
-
-    def claim(self, level: str) -> str:
-        if self.profile.meaning == "recency":
-            return _RECENCY[level]
-        return f"{level} {plain(self.profile.name)}"
-
-
-def traits_of(profiles: list[Profile], segment_id: int) -> list[Trait]:
-    """A segment's standing on each feature that varies, the most unusual first."""
-    traits = [
-        Trait(profile, profile.ranks[segment_id])
-        for profile in profiles
-        if profile.is_feature
-        and segment_id in profile.ranks
-        and profile.overall.minimum < profile.overall.maximum
-    ]
-    return sorted(traits, key=lambda trait: -abs(trait.rank - 0.5))
+LONG = 52
+"""The most characters for which a name takes a third claim unforced."""
+_SPENDING = re.compile(r"spen[dt]|purchases|sales|revenue|monetary|\b(mnt|orders)\b")
+_MEANS = re.compile(r"income|salary|wealth|credit limit")
 
 
 def name_segments(
@@ -116,28 +73,42 @@ def _offers(profiles: list[Profile], segment_id: int) -> Iterator[Identity]:
     action = kinds[0].action if kinds else _plain_action(traits)
     order = [profile.name for profile in profiles]
     names = []
-    for size in sorted({min(2, len(traits)), min(3, len(traits))} - {0}):
-        for chosen in combinations(traits[: size + 1], size):
-            ordered = sorted(chosen, key=lambda trait: order.index(trait.profile.name))
-            names.append(", ".join(trait.claim(trait.level) for trait in ordered))
-            names.append(", ".join(trait.claim(trait.levels()[0]) for trait in ordered))
-    names = names or ["customers"]
+    for chosen in _selections(traits):
+        ordered = sorted(chosen, key=lambda trait: order.index(trait.profile.name))
+        names.append(", ".join(trait.claim(trait.level) for trait in ordered))
+        names.append(", ".join(trait.claim(trait.levels()[0]) for trait in ordered))
+    names = [capital(name) for name in names if name] or ["Customers"]
     for name in names:
-        yield Identity(capital(name), action)
+        yield Identity(name, action)
     for number in count(2):
-        yield Identity(f"{capital(names[0])} ({number})", action)
+        yield Identity(f"{names[0]} ({number})", action)
+
+
+def _selections(traits: list[Trait]) -> Iterator[Sequence[Trait]]:
+    """The traits to name a segment by, the best choice first."""
+    length = sum(len(trait.claim(trait.level)) + 2 for trait in traits[:3])
+    if all(trait.strength >= 0.2 for trait in traits[:3]) and length <= LONG:
+        yield traits[:3]
+    yield traits[:2]
+    for size in (2, 3):
+        yield from combinations(traits[: size + 1], size)
 
 
 def _plain_action(traits: list[Trait]) -> str:
-    """What these features mean is unknown, so the advice is to test, on what stands out."""
-    high, low = (
-        listed([plain(trait.profile.name) for trait in traits[:2] if trait.level == level])
-        for level in ("high", "low")
+    """Column names hint at spending and means. Beyond that, the advice can only be to test."""
+    spending, means = (
+        fmean([trait.rank for trait in traits if pattern.search(trait.words)] or [0.5])
+        for pattern in (_SPENDING, _MEANS)
     )
-    if high and low:
-        return f"Build on their high {high}, and test an offer aimed at their low {low}."
-    if high:
-        return f"Give them a campaign of their own, built around their high {high}."
-    if low:
-        return f"Test a low-cost offer suited to their low {low} before spending more on them."
-    return "Send them your standard campaigns, and use them as the baseline for other segments."
+    if spending >= 0.64:
+        if means <= 0.36:
+            return "They spend freely on little: keep them with affordable ranges and rewards."
+        return "They are among your best buyers: keep them with rewards and premium ranges."
+    if spending <= 0.36:
+        if means >= 0.64:
+            return "They can afford more: ask what they miss, and test premium offers on them."
+        return "They buy little: reach them through low-cost channels, with entry-level offers."
+    unusual = [trait.claim(trait.level) for trait in traits[:2] if trait.level != "medium"]
+    if unusual:
+        return f"Test a campaign written for what sets them apart: {listed(unusual)}."
+    return "Send them your usual campaigns, and use them as the baseline for other segments."

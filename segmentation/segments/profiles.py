@@ -1,6 +1,7 @@
 """Each measure's exact distribution, over all clustered customers and within each segment."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from segmentry.segments.axes import Axis
 from segmentry.segments.population import Floats, Indices, Population, Row
 
 BINS = 36
+TWINS = 0.8
+"""The correlation from which two features are taken to say the same."""
 QUANTILES = np.array([0, 0.1, 0.25, 0.5, 0.75, 0.9, 1])
 
 
@@ -38,6 +41,8 @@ class Profile:
     ranks: dict[int, float]
     """The share of clustered customers below a segment's median, with ties counted as half."""
     histograms: dict[int, list[int]]
+    twins: frozenset[str] = frozenset()
+    """The features that say much the same as this one."""
 
     @property
     def unit(self) -> str | None:
@@ -51,7 +56,17 @@ def profile_measures(population: Population, members: dict[int, Indices]) -> lis
     others = [name for name in meanings if name in population.values.column_names]
     names = dict.fromkeys([*population.features, *others])
     profiles = (_profile(population, members, name, meanings.get(name)) for name in names)
-    return [profile for profile in profiles if profile]
+    twins = _twins(population)
+    return [replace(p, twins=twins.get(p.name, frozenset())) for p in profiles if p]
+
+
+def _twins(population: Population) -> dict[str, frozenset[str]]:
+    sample = population.scaled[population.sample].astype(float)
+    sample -= sample.mean(axis=0)
+    lengths = np.linalg.norm(sample, axis=0)
+    alike = np.abs(sample.T @ sample) > TWINS * np.outer(lengths, lengths)
+    names = population.features
+    return {name: frozenset(compress(names, row)) for name, row in zip(names, alike, strict=True)}
 
 
 def _profile(
@@ -63,7 +78,8 @@ def _profile(
     if not any(groups):
         return None
     everyone = _ordered(np.concatenate([values for id_, values in groups.items() if id_]))
-    axis = Axis.covering(everyone, log=name in population.logged)
+    is_money = meaning in ("spending", "order_value") and name not in population.features
+    axis = Axis.covering(everyone, log=is_money or name in population.logged)
     inner = axis.edges(BINS)[1:-1]
     spreads = {id_: _spread(values) for id_, values in groups.items()}
     return Profile(

@@ -7,59 +7,70 @@ CART would spend its leaves on purity, and leave small segments without one.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from segmentry.segments.population import Indices
+from segmentry.segments.boxes import Box, Split, Tree, boxes_of, conditions_in
+from segmentry.segments.population import Floats, Indices
 
-ENOUGH = 0.865
-"""The accuracy at which no leaf is added: 85%, with a margin for having fitted on a sample."""
 CONDITIONS = 3
-"""The conditions that a segment should need at most. Each further one costs `WORDINESS`."""
-WORDINESS = 0.002
+"""The conditions that a segment should need at most."""
+WORDINESS = 0.001
+"""The accuracy that each further condition must bring."""
 ALTERNATIVES = 3
-"""The most leaves that one segment may have."""
-STARTS = 4
-
-Box = dict[int, tuple[int | None, int | None]]
-"""For each feature with a condition, its first bin and the bin after its last. None is no limit."""
-
-
-@dataclass(frozen=True)
-class Split:
-    """Rows in a bin below `cut` go left. A child that is an integer is a leaf with that label."""
-
-    feature: int
-    cut: int
-    left: "Split | int"
-    right: "Split | int"
+"""The most boxes that one segment may have."""
+STARTS, SPROUTS, MORE_LEAVES = 4, 3, 12
+FEW = 6
+"""Up to this many labels, a wider search is cheap."""
 
 
-Tree = Split | int
+class _Candidate(NamedTuple):
+    tree: Tree
+    boxes: dict[int, list[Box]]
+    accuracy: float
+    excess: int
+    """Conditions beyond those that segments should need."""
 
 
-def fit_boxes(bins: Indices, labels: Indices) -> dict[int, list[Box]]:
-    """Boxes for each label that together cover the space and never overlap.
+def fit_boxes(
+    bins: Indices, labels: Indices, appeal: Floats, enough: float
+) -> dict[int, list[Box]]:
+    """Boxes for each label that together cover the space.
 
     `bins` is features x rows of small integers, and `labels` has every value from 0 to its highest.
+    `appeal` is features x cuts: the accuracy that each cut is worth for being a round number.
+    Leaves are added until the accuracy is `enough`.
     """
     if not bins.any():
         return {int(np.bincount(labels).argmax()): [{}]}
-    fitter = _Fitter(bins, labels)
-    tree = max(map(fitter.polish, fitter.starts()), key=fitter.score)
-    for _ in range(min(2 * fitter.k, 12)):
-        if fitter.accuracy(tree) >= ENOUGH or not (grown := fitter.grow(tree)):
+    fitter = _Fitter(bins, labels, appeal)
+
+    def merit(candidate: _Candidate) -> tuple[int, bool, float]:
+        """Every label needs a box. Once accuracy is enough, fewer words count for more."""
+        is_enough = candidate.accuracy >= enough
+        cost = 1 if is_enough else WORDINESS
+        return len(candidate.boxes), is_enough, candidate.accuracy - cost * candidate.excess
+
+    stems = [fitter.polish(tree) for tree in fitter.starts()]
+    best = max(stems, key=merit)
+    for _ in range(MORE_LEAVES):
+        if best.accuracy >= enough:
             break
-        tree = grown
-    return _boxes(tree)
+        stems = stems if fitter.k <= FEW else [best]
+        grown = max([best, *(own for stem in stems for own in fitter.grow(stem))], key=merit)
+        if grown is best:
+            break
+        best, stems = grown, [grown]
+    return best.boxes
 
 
 class _Fitter:
-    def __init__(self, bins: Indices, labels: Indices) -> None:
-        self.bins, self.labels = bins, labels
-        self.k, self.width = int(labels.max()) + 1, int(bins.max()) + 1
+    def __init__(self, bins: Indices, labels: Indices, appeal: Floats) -> None:
+        self.bins, self.labels, self.appeal = bins, labels, appeal * len(labels)
+        self.k, self.width = int(labels.max()) + 1, appeal.shape[1] + 1
         self.rows = np.arange(len(labels))
 
     def predict(self, tree: Tree, rows: Indices) -> Indices:
@@ -70,14 +81,6 @@ class _Fitter:
         labels[left] = self.predict(tree.left, rows[left])
         labels[~left] = self.predict(tree.right, rows[~left])
         return labels
-
-    def accuracy(self, tree: Tree) -> float:
-        return float(np.mean(self.predict(tree, self.rows) == self.labels))
-
-    def score(self, tree: Tree) -> float:
-        boxes = _boxes(tree)
-        excess = sum(max(0, sum(map(len, own)) - CONDITIONS) for own in boxes.values())
-        return self.accuracy(tree) - WORDINESS * excess - (self.k - len(boxes))
 
     def below(self, rows: Indices, groups: Indices, count: int) -> Indices:
         """Groups x features x cuts: how many of the rows lie below each cut, from 1 up."""
@@ -96,7 +99,7 @@ class _Fitter:
                 return [(0, group[0])]
             own = np.array(group)
             # The search branches only where that cannot take exponential time.
-            breadth = STARTS if len(group) <= 6 or len(group) == self.k else 1
+            breadth = STARTS if len(group) <= FEW or len(group) == self.k else 1
             found: list[tuple[int, Tree]] = []
             for mistakes, feature, cut, left in _partings(below[own], sizes[own], breadth):
                 (a, low), (b, high) = (best(tuple(own[s].tolist()))[0] for s in (left, ~left))
@@ -105,12 +108,15 @@ class _Fitter:
 
         return [tree for _, tree in best(tuple(range(self.k)))]
 
-    def polish(self, tree: Tree) -> Tree:
+    def polish(self, tree: Tree) -> _Candidate:
         for _ in range(4):
             tree, before = self._improve(tree, self.rows), tree
             if tree == before:
                 break
-        return tree
+        boxes = boxes_of(tree)
+        accuracy = float(np.mean(self.predict(tree, self.rows) == self.labels))
+        excess = sum(max(0, conditions_in(own) - CONDITIONS) for own in boxes.values())
+        return _Candidate(tree, boxes, accuracy, excess)
 
     def _improve(self, tree: Tree, rows: Indices) -> Tree:
         """Moves each split to where most rows end up right, given the subtrees under it."""
@@ -120,7 +126,7 @@ class _Fitter:
         wants_right = self.predict(tree.right, rows) == truth
         cares = wants_right != (self.predict(tree.left, rows) == truth)
         below = self.below(rows[cares], wants_right[cares].astype(int), 2)
-        gain = below[0] - below[1]
+        gain = below[0] - below[1] + self.appeal * (len(rows) / len(self.rows))
         feature, cut = tree.feature, tree.cut
         if gain.max() > gain[feature, cut - 1]:
             feature, cut = _best_cut(gain)
@@ -132,13 +138,11 @@ class _Fitter:
             self._improve(tree.right, rows[~left]),
         )
 
-    def grow(self, tree: Tree) -> Tree | None:
-        """The best tree with one more leaf, if it is worth its extra words."""
-        full = [label for label, own in _boxes(tree).items() if len(own) >= ALTERNATIVES]
-        sprouts = sorted(self._sprouts(tree, self.rows, full), key=lambda pair: -pair[0])
-        options = [self.polish(sprout) for _, sprout in sprouts[:2]]
-        best = max([tree, *options], key=self.score)
-        return None if best is tree else best
+    def grow(self, stem: _Candidate) -> list[_Candidate]:
+        """The most promising trees with one more leaf."""
+        full = [label for label, own in stem.boxes.items() if len(own) >= ALTERNATIVES]
+        sprouts = sorted(self._sprouts(stem.tree, self.rows, full), key=lambda pair: -pair[0])
+        return [self.polish(sprout) for _, sprout in sprouts[:SPROUTS]]
 
     def _sprouts(self, tree: Tree, rows: Indices, full: list[int]) -> Iterator[tuple[int, Tree]]:
         """For each leaf, the tree in which a part of it goes to another label, and the gain."""
@@ -159,7 +163,7 @@ class _Fitter:
             yield int(gains.max()), Split(feature, cut + 1, *children)
 
 
-def _best_cut(gain: Indices) -> tuple[int, int]:
+def _best_cut(gain: Floats | Indices) -> tuple[int, int]:
     """The feature and cut of the highest gain. Of equals, the middle one leaves the most room."""
     feature = int(gain.max(axis=1).argmax())
     ties = np.flatnonzero(gain[feature] == gain.max())
@@ -185,23 +189,3 @@ def _partings(
         yield int(mistakes.min()), feature, cut, chosen
         same = left == chosen[:, None, None]
         mistakes[same.all(axis=0) | ~same.any(axis=0)] = taken
-
-
-def _boxes(tree: Tree) -> dict[int, list[Box]]:
-    boxes: dict[int, list[Box]] = {}
-
-    def walk(node: Tree, box: Box) -> None:
-        if isinstance(node, int):
-            boxes.setdefault(node, []).append(box)
-            return
-        first, after = box.get(node.feature, (None, None))
-        if first is not None and node.cut <= first:
-            walk(node.right, box)
-        elif after is not None and node.cut >= after:
-            walk(node.left, box)
-        else:
-            walk(node.left, {**box, node.feature: (first, node.cut)})
-            walk(node.right, {**box, node.feature: (node.cut, after)})
-
-    walk(tree, {})
-    return boxes

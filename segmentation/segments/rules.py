@@ -8,15 +8,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from segmentry.segments.boxes import Box, factored
 from segmentry.segments.population import Floats, Indices, Population
 from segmentry.segments.profiles import Profile
 from segmentry.segments.rule_tree import fit_boxes
+from segmentry.segments.thresholds import Ladder
 from segmentry.segments.wording import capital, exact
 
-SAMPLE = 8_000
+ENOUGH = 0.85
+"""The share of customers that rules must get right before shortness matters more."""
+SAMPLE, SAMPLE_MARGIN = 8_000, 0.012
+"""Rules are fitted on at most this many customers, with three standard errors to spare."""
 FEATURES = 20
 """The most features that rules choose from: those on which the segments differ most."""
-THRESHOLDS = 64
 
 _PHRASES = {
     # Unit: (below a threshold, from it up, between two, one whole number).
@@ -45,32 +49,6 @@ class Rule:
     accuracy: float
 
 
-@dataclass(frozen=True)
-class _Condition:
-    """`at_least <= value < below`. A missing value meets no condition."""
-
-    profile: Profile
-    at_least: float
-    below: float
-
-    def holds(self, values: Floats) -> np.ndarray:
-        return (values >= self.at_least) & (values < self.below)
-
-    def __str__(self) -> str:
-        profile, low = self.profile, self.at_least
-        is_count = profile.axis.is_whole and profile.unit != "spending"
-        high = self.below - 1 if is_count else self.below
-        phrases = _WHOLE if is_count else _REAL
-        if is_count or profile.unit == "spending":
-            phrases = _PHRASES.get(profile.unit or "", phrases)
-        if is_count and low == -math.inf and high == profile.overall.minimum == 1:
-            low = high if profile.unit == "frequency" else low
-        form = 3 if low == high else 0 if low == -math.inf else 1 if high == math.inf else 2
-        name = profile.name.replace("_", " ") if profile.unit else profile.name
-        text = phrases[form].format(exact(low), exact(high), exact(low - 1), name=name)
-        return "1 order" if text == "1 orders" else text.replace(" 1 days", " 1 day")
-
-
 def write_rules(
     population: Population, members: dict[int, Indices], profiles: list[Profile]
 ) -> dict[int, Rule]:
@@ -82,78 +60,61 @@ def write_rules(
     rows = np.concatenate(sampled)
     labels = np.repeat(np.arange(len(sampled)), [len(part) for part in sampled])
 
-    columns = {profile.name: population.column(profile.name) for profile in profiles}
-    thresholds = [_thresholds(profile, columns[profile.name][rows]) for profile in profiles]
-    bins = [
-        np.searchsorted(
-            cuts[1:-1], np.nan_to_num(columns[p.name][rows], nan=p.overall.median), "right"
-        )
-        for p, cuts in zip(profiles, thresholds, strict=True)
-    ]
+    columns = [population.column(profile.name) for profile in profiles]
+    ladders = [Ladder.over(p, column[rows]) for p, column in zip(profiles, columns, strict=True)]
+    bins = [ladder.bins(column[rows]) for ladder, column in zip(ladders, columns, strict=True)]
+    width = max(len(ladder.cuts) for ladder in ladders)
+    appeal = [np.pad(ladder.appeal, (0, width - len(ladder.cuts))) for ladder in ladders]
+    enough = ENOUGH + (SAMPLE_MARGIN if step > 1 else 0)
+
     rules = {}
-    for label, boxes in fit_boxes(np.array(bins), labels).items():
+    for label, boxes in fit_boxes(np.array(bins), labels, np.array(appeal), enough).items():
         id_, own = list(members.items())[label]
-        alternatives = [
-            [
-                _Condition(
-                    profiles[i],
-                    thresholds[i][first or 0],
-                    thresholds[i][_end(after, thresholds[i])],
-                )
-                for i, (first, after) in sorted(box.items())
-            ]
-            for box in boxes
-        ]
-        rules[id_] = _rule(alternatives, columns, own)
+        values = {feature: columns[feature][own] for feature in set().union(*boxes)}
+        rules[id_] = _rule(boxes, ladders, values, len(own))
     return rules
 
 
-def _end(after: int | None, thresholds: Floats) -> int:
-    return len(thresholds) - 1 if after is None else min(after, len(thresholds) - 1)
+def _rule(boxes: list[Box], ladders: list[Ladder], values: dict[int, Floats], size: int) -> Rule:
+    """The box with the most members comes first. Accuracy is counted over every member."""
+    inside = np.ones((len(boxes), size), bool)
+    for fits, box in zip(inside, boxes, strict=True):
+        for feature, span in box.items():
+            low, high = ladders[feature].bounds(span)
+            fits &= (values[feature] >= low) & (values[feature] < high)  # Never true of NaN.
+    counts = [np.count_nonzero(fits) for fits in inside]
+    shared, rests = factored([boxes[i] for i in np.argsort(np.negative(counts), kind="stable")])
+
+    def words(box: Box) -> str:
+        conditions = (
+            _condition(ladders[f].profile, *ladders[f].bounds(box[f])) for f in sorted(box)
+        )
+        return ", and ".join(conditions) or "every customer"
+
+    if shared:
+        text = f"{words(shared)}, and either {' or '.join(map(words, rests))}"
+    else:
+        text = "; or ".join(map(words, rests))
+    is_column = any(text.startswith(own.profile.name) for own in ladders if not own.profile.unit)
+    return Rule(text if is_column else capital(text), np.count_nonzero(inside.any(axis=0)) / size)
 
 
-def _rule(alternatives: list[list[_Condition]], columns: dict[str, Floats], own: Indices) -> Rule:
-    """The widest alternative comes first. Accuracy is counted over every member."""
-    counted = []
-    for conditions in alternatives:
-        fits = np.ones(len(own), bool)
-        for condition in conditions:
-            fits &= condition.holds(columns[condition.profile.name][own])
-        counted.append((int(fits.sum()), ", and ".join(map(str, conditions)) or "every customer"))
-    counted.sort(key=lambda pair: -pair[0])
-    text = "; or ".join(text for count, text in counted if count) or counted[0][1]
-    starts_with_column = any(text.startswith(name) for name in columns)
-    return Rule(
-        text if starts_with_column else capital(text), sum(count for count, _ in counted) / len(own)
-    )
+def _condition(profile: Profile, low: float, high: float) -> str:
+    """`low <= value < high` in words. Whole numbers are given with both ends included."""
+    is_count = profile.axis.is_whole and profile.unit != "spending"
+    high -= is_count
+    phrases = _WHOLE if is_count else _REAL
+    if is_count or profile.unit == "spending":
+        phrases = _PHRASES.get(profile.unit or "", phrases)
+    if profile.unit == "frequency" and high == profile.overall.minimum == 1:
+        return "1 order"
+    form = 3 if low == high else 0 if low == -math.inf else 1 if high == math.inf else 2
+    name = profile.name.replace("_", " ") if profile.unit else profile.name
+    text = phrases[form].format(exact(low), exact(high), exact(low - 1), name=name)
+    return text.replace(" 1 days", " 1 day") if form != 2 else text
 
 
 def _telling(population: Population, profiles: list[Profile]) -> list[Profile]:
-    apart = dict(
-        zip(population.features, np.ptp([*population.centers.values()], axis=0), strict=True)
-    )
-    kept = sorted(apart, key=lambda name: -apart[name])[:FEATURES]
+    ranges = np.ptp([*population.centers.values()], axis=0)
+    kept = {population.features[i] for i in np.argsort(-ranges, kind="stable")[:FEATURES]}
     return [profile for profile in profiles if profile.name in kept]
-
-
-def _thresholds(profile: Profile, values: Floats) -> Floats:
-    """Round numbers spread over the values, between minus and plus infinity."""
-    values = np.sort(values[np.isfinite(values)])
-    if not len(values):
-        return np.array([-np.inf, np.inf])
-    picked = values[np.linspace(0, len(values) - 1, THRESHOLDS).astype(int)]
-    # Midpoints offer a threshold inside each gap between groups.
-    picked = np.concatenate([picked, (picked[1:] + picked[:-1]) / 2])
-    # Two digits, unless the values sit so far from zero that they share those, as years do.
-    width = float(picked[THRESHOLDS - 4] - picked[3] or np.ptp(values) or 1)
-    finest = math.floor(math.log10(width)) - 1
-    rounded = {
-        round(value, -min(math.floor(math.log10(abs(value))) - 1, finest)) if value else 0.0
-        for value in picked.tolist()
-    }
-    cuts = np.array([float(f"{value:.15g}") for value in rounded])
-    if profile.axis.is_whole:
-        # "Within 30 days" ends at a round number, where "30 or more orders" starts at one.
-        cuts = np.ceil(cuts) + (profile.unit in ("recency", "tenure"))
-    cuts = np.unique(cuts[(cuts > values[0]) & (cuts <= values[-1])])
-    return np.concatenate([[-np.inf], cuts, [np.inf]])

@@ -1,0 +1,80 @@
+"""A tree of thresholds, and the boxes that it gives each label, in few conditions."""
+
+from dataclasses import dataclass
+
+END = 10**6
+"""Beyond every bin."""
+
+Box = dict[int, tuple[int, int]]
+"""For each feature with a condition, its first bin and the bin after its last: 0 to END is all."""
+
+
+@dataclass(frozen=True)
+class Split:
+    """Rows in a bin below `cut` go left. A child that is an integer is a leaf with that label."""
+
+    feature: int
+    cut: int
+    left: "Split | int"
+    right: "Split | int"
+
+
+Tree = Split | int
+
+
+def boxes_of(tree: Tree) -> dict[int, list[Box]]:
+    """Each label's part of the space. Its own boxes may overlap, but never another label's."""
+    leaves = _leaves(tree, {})
+    boxes: dict[int, list[Box]] = {}
+    for label, box in leaves:
+        boxes.setdefault(label, []).append(box)
+    for label, own in boxes.items():
+        if len(own) > 1:
+            foreign = [box for other, box in leaves if other != label]
+            wide = [_widened(box, foreign) for box in own]
+            wide = [box for i, box in enumerate(wide) if box not in wide[:i]]
+            own[:] = [a for a in wide if not any(a != b and _contains(b, a) for b in wide)]
+    return boxes
+
+
+def factored(boxes: list[Box]) -> tuple[Box, list[Box]]:
+    """The conditions that all boxes share and each one's remainder, where that is one condition.
+
+    Otherwise nothing is shared, as the rule would need brackets.
+    """
+    shared = {f: span for f, span in boxes[0].items() if all(b.get(f) == span for b in boxes)}
+    rests = [{f: span for f, span in box.items() if f not in shared} for box in boxes]
+    return (shared, rests) if all(len(rest) == 1 for rest in rests) else ({}, boxes)
+
+
+def conditions_in(boxes: list[Box]) -> int:
+    shared, rests = factored(boxes)
+    return len(shared) + sum(map(len, rests))
+
+
+def _leaves(tree: Tree, box: Box) -> list[tuple[int, Box]]:
+    if isinstance(tree, int):
+        return [(tree, box)]
+    first, after = box.get(tree.feature, (0, END))
+    if not first < tree.cut < after:
+        return _leaves(tree.right if tree.cut <= first else tree.left, box)
+    left, right = ({**box, tree.feature: span} for span in ((first, tree.cut), (tree.cut, after)))
+    return _leaves(tree.left, left) + _leaves(tree.right, right)
+
+
+def _widened(box: Box, foreign: list[Box]) -> Box:
+    """The box without each condition that only parts it from its own label's other boxes."""
+    for feature in list(box):
+        wider = {f: span for f, span in box.items() if f != feature}
+        if not any(_overlap(wider, other) for other in foreign):
+            box = wider
+    return box
+
+
+def _overlap(a: Box, b: Box) -> bool:
+    return all(max(a[f][0], b[f][0]) < min(a[f][1], b[f][1]) for f in a.keys() & b.keys())
+
+
+def _contains(outer: Box, inner: Box) -> bool:
+    spans = ((span, inner.get(feature, (0, END))) for feature, span in outer.items())
+    return all(first <= own[0] and own[1] <= after for (first, after), own in spans)

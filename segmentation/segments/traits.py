@@ -1,0 +1,92 @@
+"""Where a segment stands on each feature, in words."""
+
+from dataclasses import dataclass
+
+from segmentry.segments.profiles import Profile
+from segmentry.segments.wording import plain
+
+_LEVELS = {
+    "very low": (0.0, 0.12),
+    "very high": (0.88, 1.0),
+    "low": (0.0, 0.36),
+    "high": (0.64, 1.0),
+    "medium": (0.36, 0.64),
+}
+"""The range of ranks, among all customers, in which a segment's median earns each word."""
+_OWN_WORDS = {
+    "recency": (
+        "bought very recently",
+        "bought very long ago",
+        "bought recently",
+        "bought long ago",
+        "bought a while ago",
+    ),
+    "age": ("much younger", "much older", "younger", "older", "average age"),
+}
+"""For features where "high" would mislead or jar, in the order of the levels."""
+
+
+@dataclass(frozen=True)
+class Trait:
+    profile: Profile
+    segment_id: int
+
+    @property
+    def words(self) -> str:
+        return plain(self.profile.name)
+
+    @property
+    def median(self) -> float:
+        return self.profile.spreads[self.segment_id].median
+
+    @property
+    def rank(self) -> float:
+        return self.profile.ranks[self.segment_id]
+
+    @property
+    def strength(self) -> float:
+        return abs(self.rank - 0.5)
+
+    def levels(self, slack: float = 0.0) -> list[str]:
+        """The words that fit, the strongest first. "No" is for three in four members or more."""
+        own, overall = self.profile.spreads[self.segment_id], self.profile.overall
+        fitting = [
+            w for w, (low, high) in _LEVELS.items() if low - slack <= self.rank <= high + slack
+        ]
+        if own.median == overall.median:  # Many ties can put the very median at a low rank.
+            fitting = ["medium", *fitting] if slack else ["medium"]
+        is_absent = (own.median if slack else own.p75) == 0 == overall.minimum
+        return ["no", *fitting] if is_absent and not self._own_words else fitting
+
+    @property
+    def level(self) -> str:
+        return self.levels()[0].removeprefix("very ")
+
+    def claim(self, level: str) -> str:
+        """The level as a part of a name."""
+        if self._own_words:
+            return self._own_words[list(_LEVELS).index(level)]
+        return f"{level} {self.words}"
+
+    @property
+    def _own_words(self) -> tuple[str, ...] | None:
+        return _OWN_WORDS.get("recency" if self.profile.meaning == "recency" else self.words)
+
+
+def traits_of(profiles: list[Profile], segment_id: int) -> list[Trait]:
+    """A trait for each feature that varies: the most unusual first, and repetitions last."""
+    traits = [
+        Trait(profile, segment_id)
+        for profile in profiles
+        if profile.is_feature
+        and segment_id in profile.ranks
+        and profile.overall.minimum < profile.overall.maximum
+    ]
+    traits.sort(key=lambda trait: (trait.level == "medium", -trait.strength))
+    fresh: list[Trait] = []
+    repeated: list[Trait] = []
+    for trait in traits:
+        repeats = any(earlier.profile.name in trait.profile.twins for earlier in fresh)
+        (repeated if repeats else fresh).append(trait)
+    unusual = [trait for trait in fresh if trait.level != "medium"]
+    return [*unusual, *repeated, *fresh[len(unusual) :]]
