@@ -1,7 +1,7 @@
 -- One row an order line of an invented shop, over two years. Every draw is a hash of the seed and
 -- the row's key, so the result does not depend on threads.
 create or replace temporary macro uniform(salt, key) as
-    ((hash(key * 64 + salt + hash({{ seed }}::bigint) % 1000000007 * 1000003) >> 11) + 0.5) / 2 ** 53;
+    ((hash(key * 64 + salt + {{ seed }}::bigint * 1000000007) >> 11)::double + 0.5) / 2 ** 53;
 create or replace temporary macro normal(salt, key) as
     sqrt(-2 * ln(uniform(salt, key))) * cos(2 * pi() * uniform(salt + 32, key));
 

@@ -1,0 +1,126 @@
+"""Whole commands, start-up included. python -m benchmarks.runs [notebook|large|history|flow|commands]
+
+`large` needs about 10 GB of temporary space.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from benchmarks.timing import best_time, duration, print_table
+from segmentry.flows.demo_shop import write_orders
+
+MILLION = 1_050_000  # Customers of the demo shop who make ten million lines.
+Rows = Iterator[list[object]]
+
+
+def timed(*words: object, module: str = "segmentry", **options: Any) -> tuple[float, float]:
+    """The seconds and the peak gigabytes of one process."""
+    command = [sys.executable, "-m", module, *map(str, words)]
+    started = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    _, status, usage = os.wait4(subprocess.Popen(command, **quiet | options).pid, 0)
+    if status:
+        raise SystemExit(f"{command} failed")
+    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
+
+
+def first_run(source: Path, repeats: int = 3, **options: Any) -> tuple[float, float]:
+    """The best of several runs, each into a new folder."""
+    return min(
+        timed("run", source, "--out", tempfile.mkdtemp(dir=source.parent), **options)
+        for _ in range(repeats)
+    )
+
+
+def shop(folder: Path, customers: int) -> Path:
+    path = folder / f"{customers}.parquet"
+    if not path.exists():
+        write_orders(path, customers)
+    return path
+
+
+def notebook(folder: Path) -> Rows:
+    ours, memory = first_run(shop(folder, MILLION))
+    peer, peer_memory = timed(shop(folder, MILLION), module="benchmarks.notebook")
+    about = f"{peer / ours:.1f}x faster, in {memory:.1f} GB against {peer_memory:.1f} GB"
+    yield ["10M lines, 1M customers", duration(ours), f"the notebook, {duration(peer)}", about]
+
+
+def large(folder: Path) -> Rows:
+    usual, _ = first_run(shop(folder, MILLION))
+    ours, memory = first_run(shop(folder, 10 * MILLION), repeats=1)
+    about = f"{ours / usual:.1f}x the time, in {memory:.1f} GB"
+    yield ["100M lines, 10M customers", duration(ours), f"10M lines, {duration(usual)}", about]
+
+
+def history(folder: Path) -> Rows:
+    source, out = shop(folder, MILLION), folder / "history"
+    days = (date(2025, 12, 31) - timedelta(days=back) for back in range(49, -1, -1))
+    times = [timed("run", source, "--out", out, "--as-of", day)[0] for day in days]
+    database = out / "segments.duckdb"
+    copy, _ = best_time(lambda: shutil.copyfile(database, folder / "copy"), repeats=1)
+    peer = f"the second, {duration(times[1])}, and a copy, {duration(copy)}"
+    about = f"{times[-1] / (times[1] + copy):.2f}x, with a file of {database.stat().st_size / 1e9:.1f} GB"
+    yield ["The 50th run of 1M customers", duration(times[-1]), peer, about]
+
+    with duckdb.connect(database, read_only=True) as connection:
+        query = "select sum(segment_of(spending, frequency, recency)) from current_customers"
+        seconds, _ = best_time(lambda: connection.execute(query).fetchall())
+    yield ["`segment_of` on 1M customers", duration(seconds), "", ""]
+
+
+def flow(folder: Path) -> Rows:
+    os.environ["PREFECT_HOME"] = str(folder / "prefect")
+    from segmentry.flows.orchestration.server import prefect_server
+
+    source = shop(folder, 5000)
+    plain, _ = first_run(source)
+    with prefect_server() as address:
+        ours, _ = first_run(source, env=os.environ | {"PREFECT_API_URL": f"{address}/api"})
+    peer = f"a plain run, {duration(plain)}"
+    yield ["A flow run, with a server running", duration(ours), peer, f"{ours - plain:.1f} s more"]
+
+
+def commands(folder: Path) -> Rows:
+    yield ["`--help`", duration(min(timed("--help")[0] for _ in range(3))), "", ""]
+    sizes = [(shop(folder, size), folder / f"commands-{size}") for size in (5000, MILLION)]
+    for source, out in sizes:
+        timed("run", source, "--out", out)
+    for words in (
+        ["runs"],
+        ["query", "select segment_name, avg(spending) from current_customers group by 1"],
+        ["report"],
+        ["rename", 1, "Best"],
+        ["export", "--to", folder / "list.csv"],
+        ["export", "--to", folder / "model.sql"],
+        ["score", None],
+    ):
+        small, big = (
+            min(timed(*(word or source for word in words), "--out", out)[0] for _ in range(2))
+            for source, out in sizes
+        )
+        name = words[0] + (f" --to {words[2].name}" if words[0] == "export" else "")
+        yield [f"`{name}`, 1M customers", duration(big), f"5,000 customers, {duration(small)}", ""]
+
+
+PARTS: dict[str, Callable[[Path], Rows]] = {
+    part.__name__: part for part in (notebook, large, history, flow, commands)
+}
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        first_run(shop(Path(scratch), 5000), repeats=1)  # Compiles.
+        print_table(
+            ["Work", "Time", "Beside", "Result"],
+            (row for name in sys.argv[1:] or PARTS for row in PARTS[name](Path(scratch))),
+        )
