@@ -1,5 +1,6 @@
-"""Whole commands, start-up included. python -m benchmarks.runs [notebook|large|history|flow|commands]
+"""Whole commands, start-up included.
 
+python -m benchmarks.runs [notebook] [large] [history] [flow] [commands]
 `large` needs about 10 GB of temporary space.
 """
 
@@ -70,7 +71,8 @@ def history(folder: Path) -> Rows:
     database = out / "segments.duckdb"
     copy, _ = best_time(lambda: shutil.copyfile(database, folder / "copy"), repeats=1)
     peer = f"the second, {duration(times[1])}, and a copy, {duration(copy)}"
-    about = f"{times[-1] / (times[1] + copy):.2f}x, with a file of {database.stat().st_size / 1e9:.1f} GB"
+    size = database.stat().st_size / 1e9
+    about = f"{times[-1] / (times[1] + copy):.2f}x, with a file of {size:.1f} GB"
     yield ["The 50th run of 1M customers", duration(times[-1]), peer, about]
 
     with duckdb.connect(database, read_only=True) as connection:
