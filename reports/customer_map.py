@@ -22,7 +22,7 @@ def customer_maps(stored: StoredRun) -> list[Chart]:
         x, y = (second, first) if labels.get(first.label) == "Spending" else (first, second)
         across, up = (labels.get(axis.label, axis.label) for axis in (x, y))
         alt = f"Map of the customers, coloured by segment. Across: {across}. Up: {up}."
-        chart = Chart(Scale.stored(x, across), Scale.stored(y, up), alt)
+        chart = Chart(Scale.stored(x, across, 0.03), Scale.stored(y, up, 0.03), alt)
         pair = first.position, second.position
         own = [row for row in cells if (row.first_axis, row.second_axis) == pair]
         if own:

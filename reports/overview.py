@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from statistics import fmean
 from types import SimpleNamespace as Row
 
 from segmentry.reports.charts import Shape, ribbon
@@ -50,13 +51,13 @@ def share_bands(stored: StoredRun) -> list[Shape]:
 def next_steps(stored: StoredRun) -> list[tuple[Row, str]]:
     """The segments to act on first, each with what is at stake: keep, win back, then grow."""
     ranked = [row for row in stored.clusters if row.customers]
-    ranked.sort(key=lambda row: -(row.revenue_share or row.customer_share))
+    ranked.sort(key=lambda row: -(row.revenue_share or _distinctness(stored, row)))
     by_meaning = {
         row.meaning: row.by_segment for row in stored.measures if row.meaning == row.measure
     }
     recency, tenure = by_meaning.get("recency", {}), by_meaning.get("tenure", {})
     away = [
-        row for row in ranked if row.segment_id in recency and recency[row.segment_id].rank > 0.6
+        row for row in ranked if row.segment_id in recency and recency[row.segment_id].rank > 0.7
     ]
     young = [
         row for row in ranked if row.segment_id in tenure and tenure[row.segment_id].rank < 0.35
@@ -71,3 +72,9 @@ def next_steps(stored: StoredRun) -> list[tuple[Row, str]]:
             stake += f", {percent(row.revenue_share)} of revenue"
         steps.setdefault(row.segment_id, (row, stake))
     return list(steps.values())[:STEPS]
+
+
+def _distinctness(stored: StoredRun, segment: Row) -> float:
+    """Without revenue, a segment matters by its size and by how far it lies from the middle."""
+    own = (measure.by_segment.get(segment.segment_id) for measure in stored.measures)
+    return float(segment.customer_share * fmean([abs(row.rank - 0.5) for row in own if row] or [0]))

@@ -11,5 +11,8 @@ def masked(text: object) -> str:
 
 
 def file_name(source: str) -> str:
-    """A source without its folder or server."""
-    return masked(re.split(r"[/\\]", source)[-1])
+    """A source, or a list of them such as `a/b.csv and a/c.csv`, without folders or servers."""
+    pieces = re.findall(r".*?\.\w+(?:, | and )|.+", source, re.DOTALL)
+    return masked(
+        "".join(re.split(r"[/\\]", re.sub(r"(://.*?)\?.*", r"\1", own))[-1] for own in pieces)
+    )

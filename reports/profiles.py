@@ -12,7 +12,7 @@ from segmentry.reports.palette import Key
 from segmentry.reports.privacy import masked
 from segmentry.reports.scales import Scale
 from segmentry.reports.stored import StoredRun
-from segmentry.segments.wording import MISSING, number, percent
+from segmentry.segments.wording import MISSING, percent
 
 HISTOGRAMS = 200
 """The most histograms on a page, over all measures and segments."""
@@ -24,9 +24,15 @@ def heat_map(stored: StoredRun) -> Matrix:
     rows = []
     for measure in stored.telling(min(60, CELLS // (len(keys) + 1))):
         own = (measure.by_segment.get(row.segment_id) for row in stored.clusters)
-        cells = [Cell(number(d.median), 2 * d.rank - 1) if d else Cell(MISSING) for d in own]
-        rows.append((measure.label, [*cells, Cell(number(measure.median))]))
+        cells = [_median(measure, row) for row in own]
+        rows.append((measure.label, [*cells, Cell(measure.show(measure.median))]))
     return Matrix([*keys, EVERYONE], rows)
+
+
+def _median(measure: Row, own: Row | None) -> Cell:
+    if not own:
+        return Cell(MISSING)
+    return Cell(measure.show(own.median), 0 if own.median == measure.median else 2 * own.rank - 1)
 
 
 def distributions(stored: StoredRun) -> list[tuple[Row, Chart]]:
@@ -36,7 +42,7 @@ def distributions(stored: StoredRun) -> list[tuple[Row, Chart]]:
 
 def _histograms(stored: StoredRun, measure: Row) -> Chart:
     own = [(row.key, measure.by_segment.get(row.segment_id)) for row in stored.clusters]
-    medians = ", ".join(f"{key.name} {number(row.median)}" for key, row in own if row)
+    medians = ", ".join(f"{key.name} {measure.show(row.median)}" for key, row in own if row)
     alt = f"{measure.label} in each segment. Medians: {medians}."
     chart = laned(Scale.stored(measure), [key for key, _ in own], alt)
     widths = np.diff(chart.x.axis.place(measure.edges))
@@ -81,7 +87,7 @@ def _breakdown(stored: StoredRun, attribute: str, rows: list[Row]) -> Breakdown:
             )
             cells.append(Cell(percent(share), effect * 1.8 if is_clear else 0))
             if is_clear and abs(effect) >= 0.1 and segment.segment_id and value != "(other)":
-                text = f"{value}: {percent(share)} of them, against {percent(overall)} of everyone"
+                text = f"\u201c{value}\u201d makes up {percent(share)}, against {percent(overall)} overall"
                 # What a segment has more of is of more use than what it lacks.
                 contrasts.append((max(effect, -effect / 2), segment.key, text))
         table.append((value, [*cells, Cell(percent(overall))]))

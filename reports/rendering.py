@@ -4,6 +4,7 @@ from datetime import date
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from segmentry.reports.privacy import file_name, masked
 from segmentry.segments import wording
@@ -16,6 +17,11 @@ def render(template: str, /, **context: object) -> str:
 def _money(amount: float | None) -> str:
     """To the cent, and with no symbol: the source does not say which currency it is."""
     return wording.MISSING if amount is None else f"{amount:z,.2f}"
+
+
+def _breakable(name: str) -> Markup:
+    """A column's name, which may wrap after its underscores."""
+    return Markup("_<wbr>").join(name.split("_"))
 
 
 def _day(day: date) -> str:
@@ -37,13 +43,14 @@ def _environment() -> Environment:
         loader=PackageLoader("segmentry.reports"),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
         optimized=False,  # Folding constants takes longer than it saves on a page or two.
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters.update(
+        amount=wording.amount,
+        breakable=_breakable,
         capital=wording.capital,
         count="{:,}".format,
         counted=wording.counted,

@@ -48,9 +48,9 @@ class Scale:
         return cls(axis, title, sorted(ticks))
 
     @classmethod
-    def stored(cls, row: Row, title: str = "") -> "Scale":
+    def stored(cls, row: Row, title: str = "", margin: float = 0.0) -> "Scale":
         """The scale of a row of `measures` or `map_axes`."""
-        axis = Axis(row.low, row.high, row.log_offset, row.is_whole)
+        axis = Axis(row.low, row.high, row.log_offset, row.is_whole).padded(margin)
         return cls.on(
             axis, f"{title} (log scale)" if title and row.log_offset is not None else title
         )
@@ -82,7 +82,7 @@ def _is_straight(axis: Axis) -> bool:
 
 
 def _even(axis: Axis) -> list[float]:
-    rough = (axis.high - axis.low) / 6
+    rough = (axis.high - axis.low) / 7
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(power * times for times in (1, 2, 5, 10) if power * times >= rough)
     step = max(step, 1) if axis.is_whole else step

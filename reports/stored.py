@@ -11,7 +11,7 @@ from duckdb import DuckDBPyConnection
 from segmentry import sql
 from segmentry.errors import InputError
 from segmentry.reports.palette import Key
-from segmentry.segments.wording import capital
+from segmentry.segments.wording import amount, capital, number
 
 HISTORY = 60
 """The most runs that the chart of sizes over time goes back."""
@@ -72,7 +72,7 @@ class StoredRun:
 
     @cached_property
     def measures(self) -> list[Row]:
-        """Each with a `label`, its distributions `by_segment`, and how far `apart` they lie."""
+        """Each with a `label`, a way to `show` values, and its distributions `by_segment`."""
         distributions = self.rows("distributions")
         measures = self.rows("measures")
         for measure in measures:
@@ -80,14 +80,24 @@ class StoredRun:
             measure.by_segment = own
             measure.apart = sum(abs(row.rank - 0.5) for id_, row in own.items() if id_)
             measure.label = measure.measure
+            measure.show = amount if measure.meaning in ("spending", "order_value") else number
             if measure.measure == measure.meaning:
                 own_words = capital(measure.meaning.replace("_", " "))
                 measure.label = _LABELS.get(measure.meaning, own_words)
         return measures
 
     def telling(self, count: int) -> list[Row]:
-        """The measures that best tell the segments apart, features first, in their own order."""
-        best = sorted(self.measures, key=lambda row: (not row.is_feature, -row.apart))[:count]
+        """The measures that best tell the segments apart, in their own order.
+
+        Features are picked first, and among them those that do not repeat one already picked.
+        """
+        best: list[Row] = []
+        left = sorted(self.measures, key=lambda row: (not row.is_feature, -row.apart))
+        while left and len(best) < count:
+            said = {twin for row in best for twin in row.twins or ()}
+            fresh = (row for row in left if row.is_feature and row.measure not in said)
+            best.append(next(fresh, left[0]))
+            left.remove(best[-1])
         return sorted(best, key=lambda row: row.position)
 
     @cached_property

@@ -38,7 +38,7 @@ class Habits:
 
     @property
     def spends_little(self) -> bool:
-        return self._ranks("spending", high=0.33)
+        return self._ranks("spending", high=0.38)
 
     @property
     def repeats(self) -> bool:
@@ -61,7 +61,7 @@ class Habits:
 
     @property
     def is_middling(self) -> bool:
-        return self._ranks("spending", 0.33, 0.75)
+        return self._ranks("spending", 0.38, 0.72)
 
     @property
     def is_recent(self) -> bool:
@@ -145,6 +145,11 @@ ARCHETYPES = (
         "Send a welcome series, and give them a reason to order again while they remember you.",
     ),
     Archetype(
+        "First-time buyers",
+        lambda h: h.is_new and h.bought_once and not h.is_overdue,
+        "Check that their first order went well, and offer a small incentive for the second.",
+    ),
+    Archetype(
         "Loyal big spenders",
         lambda h: h.spends_much and h.buys_often and h.is_active,
         "Give them a top loyalty tier to reach, and recommend products from their history.",
@@ -202,8 +207,13 @@ ARCHETYPES = (
     ),
     Archetype(
         "Occasional buyers",
-        lambda h: h.buys_seldom and h.repeats,
+        lambda h: h.buys_seldom,
         "Give them more occasions to buy: seasonal campaigns and reminders to reorder.",
+    ),
+    Archetype(
+        "Need attention",
+        lambda h: h.is_quiet and h.repeats,
+        "Their next order is about due: prompt it with a reminder of what they bought before.",
     ),
     Archetype(
         "Low spenders",

@@ -1,6 +1,6 @@
 """The range and scale on which a measure is binned, and later drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -46,12 +46,18 @@ class Axis:
 
     def edges(self, bins: int) -> Floats:
         """The bounds of about `bins` equally wide bins, none of which splits a whole number."""
-        low, high = self._stretch([self.low, self.high]).tolist()
-        edges = np.linspace(low, high, bins + 1)
-        if self.log_offset is not None:
-            edges = np.exp(edges) - self.log_offset
+        edges = self._at(np.linspace(0, 1, bins + 1))
         edges[[0, -1]] = self.low, self.high
         return np.unique(np.floor(edges) + 0.5 if self.is_whole else edges)
+
+    def padded(self, share: float) -> "Axis":
+        low, high = self._at(np.array([-share, 1 + share])).tolist()
+        return replace(self, low=low, high=high)
+
+    def _at(self, positions: Floats) -> Floats:
+        low, high = self._stretch([self.low, self.high]).tolist()
+        stretched: Floats = low + (high - low) * positions
+        return stretched if self.log_offset is None else np.exp(stretched) - self.log_offset
 
     def _stretch(self, values: ArrayLike) -> Floats:
         array = np.asarray(values, dtype=float)

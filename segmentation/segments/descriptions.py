@@ -2,7 +2,7 @@
 
 from segmentry.segments.profiles import Profile
 from segmentry.segments.traits import Trait, traits_of
-from segmentry.segments.wording import capital, counted, listed, number
+from segmentry.segments.wording import amount, capital, counted, listed, number
 
 
 def describe(profiles: list[Profile], segment_id: int) -> str:
@@ -21,7 +21,7 @@ def describe(profiles: list[Profile], segment_id: int) -> str:
 def _standing(trait: Trait, *, is_first: bool) -> str:
     level, overall = trait.levels()[0], trait.profile.overall.median
     against = f"against {number(overall)}{' for all customers' if is_first else ''}"
-    if level == "no":
+    if trait.median == 0 == trait.profile.overall.minimum:
         return f"no {trait.words}" + (f" ({against})" if overall else "")
     if trait.median == overall:
         return f"the usual {trait.words} ({number(overall)})"
@@ -32,7 +32,7 @@ def _standing(trait: Trait, *, is_first: bool) -> str:
 
 def _buying(units: dict[str, Profile], segment_id: int) -> str:
     median = {unit: profile.spreads[segment_id].median for unit, profile in units.items()}
-    spent = f"has spent {number(median['spending'])}"
+    spent = f"has spent {amount(median['spending'])}"
     if units["spending"].overall.median > 0:
         spent += f" ({_compared(median['spending'] / units['spending'].overall.median)})"
     if "frequency" in median:

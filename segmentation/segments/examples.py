@@ -5,7 +5,7 @@ import numpy as np
 from segmentry.segments.population import Floats, Indices, Population, Row
 from segmentry.segments.profiles import Profile
 
-TYPICAL = 3
+TYPICAL, CANDIDATES = 3, 5000
 OUTLIERS = 8
 
 
@@ -13,10 +13,11 @@ def example_rows(
     population: Population, members: dict[int, Indices], profiles: list[Profile]
 ) -> list[Row]:
     """The rows of `example_customers`."""
+    clustered = np.flatnonzero(population.segment_ids)
     groups = [
-        ("typical", _lowest(own, population.distance[own], TYPICAL))
+        ("typical", _typical(population, clustered, own))
         for id_, own in members.items()
-        if id_
+        if id_ and len(own)
     ]
     outliers = np.flatnonzero(population.is_outlier)
     size = population.distance if population.spending is None else population.spending
@@ -36,6 +37,13 @@ def example_rows(
         }
         for (kind, rank), row, id_, values in zip(chosen, rows, ids, measures.tolist(), strict=True)
     ]
+
+
+def _typical(population: Population, clustered: Indices, own: Indices) -> Indices:
+    """The members nearest to the segment's medians, which is what its description gives."""
+    candidates = own[:: -(-len(own) // CANDIDATES)]
+    points = population.scaled[np.searchsorted(clustered, candidates)]
+    return _lowest(candidates, np.abs(points - np.median(points, axis=0)).sum(axis=1), TYPICAL)
 
 
 def _lowest(rows: Indices, keys: Floats, count: int) -> Indices:

@@ -66,7 +66,9 @@ def _offers(profiles: list[Profile], segment_id: int) -> Iterator[Identity]:
     traits, kinds = traits_of(profiles, segment_id), _archetypes(profiles, segment_id)
     for kind in kinds[:3]:
         yield Identity(kind.name, kind.action)
-    for kind in kinds[:1]:
+    # There is only one set of champions. The shortest name best bears a qualifier.
+    bases = [kind for kind in kinds[:3] if kind is not ARCHETYPES[0]]
+    for kind in sorted(bases, key=lambda kind: len(kind.name))[:1]:
         for trait in traits:
             yield Identity(f"{kind.name}, {trait.claim(trait.levels()[0])}", kind.action)
 
@@ -102,11 +104,11 @@ def _plain_action(traits: list[Trait]) -> str:
     )
     if spending >= 0.64:
         if means <= 0.36:
-            return "They spend freely on little: keep them with affordable ranges and rewards."
+            return "They spend much for their means: keep them with affordable ranges and rewards."
         return "They are among your best buyers: keep them with rewards and premium ranges."
     if spending <= 0.36:
         if means >= 0.64:
-            return "They can afford more: ask what they miss, and test premium offers on them."
+            return "They could spend more: ask what they miss, and test premium offers on them."
         return "They buy little: reach them through low-cost channels, with entry-level offers."
     unusual = [trait.claim(trait.level) for trait in traits[:2] if trait.level != "medium"]
     if unusual:

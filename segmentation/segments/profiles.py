@@ -9,7 +9,7 @@ from segmentry.segments.axes import Axis
 from segmentry.segments.population import Floats, Indices, Population, Row
 
 BINS = 36
-TWINS = 0.8
+TWINS = 0.75
 """The correlation from which two features are taken to say the same."""
 QUANTILES = np.array([0, 0.1, 0.25, 0.5, 0.75, 0.9, 1])
 
@@ -124,7 +124,7 @@ def profile_tables(population: Population, profiles: list[Profile]) -> dict[str,
                 "measure": profile.name,
                 "meaning": profile.meaning,
                 "is_feature": profile.is_feature,
-                "mean": profile.overall.mean,
+                "twins": sorted(profile.twins - {profile.name}),
                 "median": profile.overall.median,
                 "edges": profile.axis.edges(BINS).tolist(),
                 **asdict(profile.axis),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segmentry.segments.boxes import Box, factored
+from segmentry.segments.boxes import END, Box, factored
 from segmentry.segments.population import Floats, Indices, Population
 from segmentry.segments.profiles import Profile
 from segmentry.segments.rule_tree import fit_boxes
@@ -19,6 +19,8 @@ ENOUGH = 0.85
 """The share of customers that rules must get right before shortness matters more."""
 SAMPLE, SAMPLE_MARGIN = 8_000, 0.012
 """Rules are fitted on at most this many customers, with three standard errors to spare."""
+LOOSE = 0.15
+"""A bound is far from the members if this share of all customers lies between it and them."""
 FEATURES = 20
 """The most features that rules choose from: those on which the segments differ most."""
 
@@ -39,8 +41,8 @@ _PHRASES = {
         "first bought {0} days ago",
     ),
 }
-_WHOLE = ("{name} {1} or less", "{name} {0} or more", "{name} {0} to {1}", "{name} exactly {0}")
-_REAL = ("{name} under {1}", "{name} {0} or more", "{name} from {0} to under {1}", "")
+_WHOLE = ("{name} is {1} or less", "{name} is {0} or more", "{name} is {0} to {1}", "{name} is {0}")
+_REAL = ("{name} is under {1}", "{name} is {0} or more", "{name} is from {0} to under {1}", "")
 
 
 @dataclass(frozen=True)
@@ -62,17 +64,43 @@ def write_rules(
 
     columns = [population.column(profile.name) for profile in profiles]
     ladders = [Ladder.over(p, column[rows]) for p, column in zip(profiles, columns, strict=True)]
-    bins = [ladder.bins(column[rows]) for ladder, column in zip(ladders, columns, strict=True)]
+    bins = np.array([own.bins(column[rows]) for own, column in zip(ladders, columns, strict=True)])
     width = max(len(ladder.cuts) for ladder in ladders)
     appeal = [np.pad(ladder.appeal, (0, width - len(ladder.cuts))) for ladder in ladders]
     enough = ENOUGH + (SAMPLE_MARGIN if step > 1 else 0)
 
     rules = {}
-    for label, boxes in fit_boxes(np.array(bins), labels, np.array(appeal), enough).items():
+    for label, boxes in fit_boxes(bins, labels, np.array(appeal), enough).items():
         id_, own = list(members.items())[label]
+        if len(boxes) == 1:
+            boxes = [_tightened(boxes[0], ladders, bins, labels == label)]
         values = {feature: columns[feature][own] for feature in set().union(*boxes)}
         rules[id_] = _rule(boxes, ladders, values, len(own))
     return rules
+
+
+def _tightened(box: Box, ladders: list[Ladder], bins: Indices, is_member: np.ndarray) -> Box:
+    """Draws in each bound that lies far from every member.
+
+    A tree fills all space, so it may say "40 or more" of customers who all have 70 or more.
+    """
+    inside = is_member.copy()
+    for feature, (first, after) in box.items():
+        inside &= (bins[feature] >= first) & (bins[feature] < after)
+    if not inside.any():
+        return box
+    tight = {}
+    for feature, (first, after) in box.items():
+        own, appeal = bins[feature], ladders[feature].appeal
+        lowest, highest = int(own[inside].min()), int(own[inside].max())
+        round_cuts = (np.flatnonzero(appeal) + 1).tolist()
+        start = max([first, *(cut for cut in round_cuts if first and cut <= lowest)])
+        end = min([after, *(cut for cut in round_cuts if after != END and cut > highest)])
+        tight[feature] = (
+            start if np.mean((own >= first) & (own < start)) > LOOSE else first,
+            end if np.mean((own >= end) & (own < after)) > LOOSE else after,
+        )
+    return tight
 
 
 def _rule(boxes: list[Box], ladders: list[Ladder], values: dict[int, Floats], size: int) -> Rule:

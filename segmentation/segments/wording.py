@@ -21,6 +21,11 @@ def number(value: float | None) -> str:
     return f"{value + 0.0:.3g}"
 
 
+def amount(value: float | None) -> str:
+    """Money as `number` gives it, but with its cents where they matter: 58.50, 3,712."""
+    return f"{value:.2f}" if value is not None and 0.1 <= abs(value) < 100 else number(value)
+
+
 def percent(share: float | None, digits: int = 0) -> str:
     """A share that never rounds to all or to nothing unless it is."""
     if share is None:

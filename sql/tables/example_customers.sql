@@ -2,7 +2,7 @@
 create table example_customers (
     run_id integer not null, -- The run.
     market varchar, -- The value of the --per column, or NULL without it.
-    kind varchar, -- typical (nearest to the segment's centre) or outlier.
+    kind varchar, -- typical (near the segment's medians) or outlier.
     rank integer, -- From 1, within the segment for typical customers.
     segment_id integer, -- Their segment.
     customer_id varchar, -- The customer.

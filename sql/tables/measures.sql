@@ -6,8 +6,8 @@ create table measures (
     measure varchar, -- Its name.
     meaning varchar, -- spending, frequency, recency, order_value, tenure or NULL.
     is_feature boolean, -- Whether the customers were clustered on it.
-    mean double, -- The customers' mean.
-    median double, -- Their median.
+    twins varchar[], -- The other features that correlate closely with it.
+    median double, -- The customers' median.
     low double, -- Where its axis starts.
     high double, -- Where its axis ends.
     log_offset double, -- The axis follows ln(value + log_offset), or the value where this is NULL.
