@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from segmentry.cluster.arrays import Floats
 from segmentry.cluster.fit import Fit
 from segmentry.cluster.nearest import nearest
 from segmentry.cluster.prepared import Prepared
@@ -13,10 +14,11 @@ from segmentry.cluster.threads import parallel_map
 from segmentry.selection.elbow import bends, elbow
 from segmentry.selection.gap import first_gap, gaps
 from segmentry.selection.indices import calinski_harabasz, davies_bouldin
-from segmentry.selection.partition import partition
+from segmentry.selection.partition import partition, plain_sample
 from segmentry.selection.separation import Separation, separation, smooth_sample
-from segmentry.selection.silhouette import affordable_sample, silhouettes
+from segmentry.selection.silhouette import SAMPLE_ROWS, affordable_sample, silhouettes
 from segmentry.selection.stability import Bootstrap
+from segmentry.selection.stripes import without_stripes
 
 GAP_REFERENCES, GAP_ROWS = 12, 1_000
 FIGURES = (
@@ -45,6 +47,7 @@ class Evidence:
     finest: bool  # Each distinct row has a segment, so WCSS is 0 and no higher K exists.
     silhouette: float = np.nan
     silhouette_se: float = np.nan
+    smooth_silhouette: float = np.nan  # Without the stripes, which reward cuts between them.
     davies_bouldin: float = np.nan
     calinski_harabasz: float = np.nan
 
@@ -53,6 +56,14 @@ def gather(data: Prepared, fits: Mapping[int, Fit], seed: int) -> dict[int, Evid
     wcss = {k: fit.wcss for k, fit in fits.items()}
     gap = gaps(data, wcss, GAP_REFERENCES, GAP_ROWS, seed).set_index("k")
     bootstrap = Bootstrap(data)
+
+    # One sample serves every K, so that chance favours none of them.
+    probe = plain_sample(data, SAMPLE_ROWS)
+    smooth = without_stripes(probe).rows
+
+    def smooth_silhouette(centers: Floats) -> float:
+        clusters = partition(smooth, np.ones(len(smooth)), nearest(probe.rows, centers))
+        return silhouettes(clusters.sample(len(smooth))).mean if len(clusters.sizes) > 1 else 0
 
     def measure(k: int) -> Evidence:
         centers = fits[k].centers
@@ -64,6 +75,7 @@ def gather(data: Prepared, fits: Mapping[int, Fit], seed: int) -> dict[int, Evid
             scores = {
                 "silhouette": silhouette.mean,
                 "silhouette_se": silhouette.error,
+                "smooth_silhouette": smooth_silhouette(centers),
                 "davies_bouldin": davies_bouldin(clusters),
                 "calinski_harabasz": np.nan if finest else calinski_harabasz(clusters),
             }

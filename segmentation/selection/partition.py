@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.compiling import kernel
-from segmentry.cluster.prepared import prepare
+from segmentry.cluster.prepared import Prepared, prepare
 from segmentry.errors import InputError
 
 
@@ -69,6 +69,11 @@ def partition(points: Floats, weights: Floats, labels: Ints) -> Partition:
     if not filled.all():
         labels = (np.cumsum(filled, dtype=np.int32) - 1)[labels]
     return Partition(points, weights, labels, sizes[filled], means[filled], radii[filled], wcss)
+
+
+def plain_sample(data: Prepared, size: int) -> Sample:
+    """A sample that no clustering has a hand in."""
+    return partition(data.points, data.weights, np.zeros(len(data.points), np.int32)).sample(size)
 
 
 def labelled(X: ArrayLike, labels: ArrayLike) -> Partition:

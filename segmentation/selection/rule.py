@@ -11,6 +11,7 @@ from segmentry.selection.stability import STABLE
 Verdict = Literal["natural", "constructed", "unstable"]
 
 USEFUL = range(3, 9)  # Fewer segments of a continuum say little, and more are hard to act on.
+CLEARER = 0.05  # A gain in silhouette that resampling does not produce.
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,14 @@ class Rule:
         A pair of segments counts as apart from 2 standard errors. Here it must pass 4 on one side
         and fall under 0 on the other, so a pair near the line cannot turn the answer every week.
         """
-        old_groups = old.separation.groups(0)
-        if new.separation.groups(CLEARLY_APART) > old_groups:
-            return True
-        return new.separation.groups(CLEARLY_APART) == new.k > 1 and old_groups < old.k
+        groups, old_groups = new.separation.groups(CLEARLY_APART), old.separation.groups(0)
+        if not self.natural(new):
+            return groups > old_groups and not self.curved
+        return (
+            groups > old_groups
+            or (groups == new.k and old_groups < old.k)
+            or new.silhouette > old.silhouette + CLEARER
+        )
 
     def _merit(self, found: Evidence) -> tuple[float, ...]:
         """Each line only settles the ties that those above it leave."""
@@ -57,5 +62,5 @@ class Rule:
             -max(USEFUL[0] - found.k, found.k - USEFUL[-1], 0),
             stable,
             found.separation.groups(CLEARLY_APART) if stable else 0,
-            found.silhouette if stable else found.stability,
+            found.smooth_silhouette if stable else found.stability,
         )

@@ -17,6 +17,7 @@ FLAT_CUT = np.sqrt(3)
 # Cuts through discs, rings and shells reach about 2.1 by their geometry alone.
 CURVED_CUT = 2.2
 APART, CLEARLY_APART = 2.0, 4.0
+SEGMENT_ROWS = 400
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Separation:
 
 def smooth_sample(clusters: Partition) -> Sample:
     """Enough rows of every segment to show a valley, with no stripes."""
-    return without_stripes(clusters.sample(max(4_000, 400 * len(clusters.sizes))))
+    return without_stripes(clusters.sample(SEGMENT_ROWS * max(10, len(clusters.sizes))))
 
 
 def separation(sample: Sample) -> Separation:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.prepared import Prepared
-from segmentry.selection.partition import partition
+from segmentry.selection.partition import plain_sample
 from segmentry.selection.stripes import without_stripes
 
 ROWS = 600
@@ -20,8 +20,7 @@ class Shapes:
     """The large pieces of a sample that chains of mutual nearest neighbours hold together."""
 
     def __init__(self, data: Prepared) -> None:
-        whole = partition(data.points, data.weights, np.zeros(len(data.points), np.int32))
-        rows = without_stripes(whole.sample(ROWS)).rows
+        rows = without_stripes(plain_sample(data, ROWS)).rows
         self._rows = rows - rows.mean(axis=0)
         self._pieces: list[Ints] = []
         if len(rows) < LEAST_ROWS:

@@ -11,6 +11,7 @@ from segmentry.cluster.threads import parallel_map
 STABLE = 0.75
 ROUND, MOST_ROUNDS = 16, 4
 RESTARTS = 2
+SUMMARY_POINTS = 1_024
 # Larger resamples would be too alike to outweigh the summary's own grain.
 MOST_ROWS = 10_000
 
@@ -23,9 +24,9 @@ class Bootstrap:
     """
 
     def __init__(self, data: Prepared) -> None:
-        d = data.points.shape[1]
         # With many columns a summary is a sample and not a grid of cells, so it needs more points.
-        summary = data.summary(1_024 if data.tree else int(np.clip(65_536 // d, 1_024, 4_096)))
+        more = 1 if data.tree else np.clip(64 / data.points.shape[1], 1, 4)
+        summary = data.summary(int(SUMMARY_POINTS * more))
         self._points = summary.points
         weights = summary.weights
         # Light points are not thinned, or a small distant group would drop out of the resamples.
@@ -53,7 +54,7 @@ class Bootstrap:
         return np.asarray(mean)
 
     def _overlaps(self, centers: Floats, labels: Ints, draw: int) -> Floats:
-        """Overlaps in one resample; 0 for a segment with no member in it, which has not survived."""
+        """Overlaps in one resample; 0 for a segment that has no member in it."""
         k, drawn = len(centers), np.flatnonzero(self._counts[draw])
         if len(drawn) == 0:
             return np.zeros(k)

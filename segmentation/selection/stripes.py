@@ -22,6 +22,8 @@ def without_stripes(sample: Sample) -> Sample:
     shifts = np.zeros(columns.shape)
     counts = []
     random = np.random.default_rng(0)
+    # Draws go to rows by their values, so that the numbering of clusters cannot change them.
+    rank = sample.rows.sum(axis=1).argsort(kind="stable").argsort()
     for f, column in enumerate(columns):
         values, level, repeats = np.unique(column, return_inverse=True, return_counts=True)
         if len(values) in (1, len(column)):
@@ -30,7 +32,7 @@ def without_stripes(sample: Sample) -> Sample:
         around = np.concatenate([steps[:2][-1:], steps, steps[-2:][:1]])
         below = np.minimum(around[:-1], 2 * around[1:]) / 2 * (repeats > 1)
         above = np.minimum(around[1:], 2 * around[:-1]) / 2 * (repeats > 1)
-        shifts[f] = random.random(len(column)) * (below + above)[level] - below[level]
+        shifts[f] = random.random(len(column))[rank] * (below + above)[level] - below[level]
         if _is_count(steps, repeats):
             counts.append(f)
     if counts:

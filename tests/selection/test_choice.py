@@ -1,0 +1,121 @@
+"""choose_k's answers: K, the verdict and the reason."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from segmentry.selection.choice import choose_k
+
+KNOWN = {"s1": 15, "s2": 15, "s3": 15, "s4": 15, "a1": 20, "r15": 15, "unbalance": 8}
+
+
+@pytest.mark.parametrize(
+    ("name", "k"), [*KNOWN.items(), ("hepta", 7), ("tetra", 4), ("ruspini", 4)]
+)
+def test_the_true_k_is_found_on_public_sets(public_set, name, k):
+    choice = choose_k(public_set(name), k_max=25, min_share=0)
+    assert (choice.k, choice.verdict) == (k, "natural")
+
+
+@pytest.mark.parametrize("k", range(2, 11))
+def test_the_true_k_is_found_on_separated_groups_of_unequal_size(groups, k):
+    X, _ = groups(np.geomspace(25, 200, k).astype(int), d=2 + k % 7, apart=7, seed=k)
+    choice = choose_k(X, k_max=12)
+    assert (choice.k, choice.verdict) == (k, "natural")
+
+
+def test_groups_within_groups_are_found_where_silhouette_sees_only_the_outer(groups):
+    X, labels = groups([100] * 4)
+    X[labels < 2] += 200
+    choice = choose_k(X)
+    assert (choice.k, choice.picks["silhouette"]) == (4, 2)
+
+
+def test_mall_customers_make_five_segments(shared):
+    table = pd.read_csv(shared / "customers/Mall_Customers.csv").iloc[:, 3:]
+    for X in (table, (table - table.mean()) / table.std()):
+        assert choose_k(X).k == 5
+
+
+@pytest.mark.parametrize("kind", ["uniform", "normal", "lognormal"])
+@pytest.mark.parametrize(("n", "d"), [(60, 2), (500, 1), (1_000, 3), (150, 40)])
+def test_one_cloud_is_never_natural(kind, n, d):
+    X = getattr(np.random.default_rng(n), kind)(size=(n, d))
+    assert choose_k(X, min_share=0).verdict != "natural"
+
+
+def test_flat_noise_in_many_columns_is_not_natural():
+    X = np.random.default_rng(4_040).random((4_000, 40))
+    assert choose_k(X, k_min=10, n_init=2).verdict == "unstable"
+
+
+@pytest.mark.parametrize("columns", [2, 3])
+@pytest.mark.parametrize(("one_time", "order_spread"), [(0.4, 0.7), (0.8, 0.5), (0.7, 0.05)])
+def test_the_stripes_of_order_counts_are_not_groups(shop, columns, one_time, order_spread):
+    choice = choose_k(shop(1_500, 0, one_time, order_spread)[:, :columns])
+    assert choice.verdict == "constructed"
+    assert 3 <= choice.k <= 8
+    chosen = choice.table.set_index("k").loc[choice.k]
+    assert chosen.smallest_share >= 0.02
+    assert chosen.stability >= 0.75
+
+
+def test_groups_that_differ_in_a_whole_number_are_still_groups():
+    rng = np.random.default_rng(0)
+    orders = np.repeat([1, 5, 20], [500, 200, 100])
+    choice = choose_k(np.log([orders * rng.lognormal(4, 0.2, 800), orders]).T)
+    assert (choice.k, choice.verdict) == (3, "natural")
+
+
+def test_a_cloud_that_any_cut_fits_equally_is_unstable():
+    choice = choose_k(np.random.default_rng(0).normal(size=(500, 6)))
+    useful = choice.table.set_index("k").stability.loc[3:8]
+    assert (choice.k, choice.verdict) == (useful.idxmax(), "unstable")
+    assert "least unstable" in choice.reason
+
+
+@pytest.mark.parametrize("name", ["jain", "spiral", "chainlink", "atom"])
+def test_the_reason_says_when_k_means_does_not_suit_the_shape(public_set, name):
+    X = public_set(name)
+    for choice in (choose_k(X), choose_k(X / X.std(axis=0), k=2)):
+        assert choice.verdict != "natural"
+        assert "k-means does not suit" in choice.reason
+
+
+def test_a_group_under_the_least_share_gets_no_segment_and_is_mentioned(groups):
+    X, _ = groups([1_000, 1_000, 1_000, 30], apart=12)
+    X[-30:] = X[-30:] - X[-30:].mean(axis=0) + X[:1_000].mean(axis=0) - 9
+    assert choose_k(X, min_share=0).k == 4
+    choice = choose_k(X)
+    assert choice.k == 3
+    assert "K=4 finds more groups, but one is under 2%" in choice.reason
+
+
+def test_the_range_is_respected_and_its_edges_are_pointed_out(groups):
+    X, _ = groups([100] * 4)
+    assert "edge" not in choose_k(X).reason
+    assert "upper edge" in choose_k(X, k_max=4).reason
+    above = choose_k(X, k_min=9, k_max=9, min_share=0.5)
+    assert (above.k, above.runner_up, above.table.k.tolist()) == (9, None, [9])
+    assert "the smallest segment is under 50%" in above.reason
+    assert "lower edge" in choose_k(X, k_min=4).reason
+
+
+def test_a_new_group_is_clearly_better_evidence(groups):
+    X, _ = groups([300, 200, 250, 60])
+    choice = choose_k(X)
+    assert [k for k in range(1, 12) if not choice.clearly_better_than(k)] == [4]
+
+
+def test_a_new_group_beside_a_continuum_is_clearly_better_evidence(shop):
+    newcomers = np.random.default_rng(0).normal([4, -4, 4], 0.2, (60, 3))
+    choice = choose_k(np.vstack([shop(2_000), newcomers]))
+    assert np.bincount(choice.fit.labels)[choice.fit.labels[-1]] == 60
+    assert choice.clearly_better_than(2)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_cut_of_a_continuum_is_clearly_better_than_another(shop, seed):
+    resample = np.random.default_rng(seed).choice(shop(800)[:, : 2 + seed % 2], 800)
+    choice = choose_k(resample)
+    assert not any(choice.clearly_better_than(k) for k in range(1, 11))
