@@ -11,6 +11,7 @@ from segmentry.selection.stability import STABLE
 Verdict = Literal["natural", "constructed", "unstable"]
 
 USEFUL = range(3, 9)  # Fewer segments of a continuum say little, and more are hard to act on.
+COMPACT = 0.45  # A silhouette.
 CLEARER = 0.05  # A gain in silhouette that resampling does not produce.
 
 
@@ -31,10 +32,15 @@ class Rule:
         return "constructed" if found.stability >= STABLE else "unstable"
 
     def natural(self, found: Evidence) -> bool:
-        """Whether each segment is a group. The silhouette's own pick may have a doubtful pair."""
-        return found.separation.convincing(self.curved) and (
-            found.separation.groups(APART) == found.k
-            or not any(other.silhouette > found.silhouette for other in self.candidates)
+        """Whether each segment is a group."""
+        apart = found.separation
+        sharpest = not any(other.silhouette > found.silhouette for other in self.candidates)
+        return (
+            apart.convincing(self.curved)
+            # Where silhouette picks the same K, a few pairs may be in doubt.
+            and (apart.groups(APART) == found.k or sharpest)
+            # Valleys between loose segments are only dents in one cloud.
+            and (apart.typical_distance >= APART or found.silhouette >= COMPACT)
         )
 
     def clearly_better(self, new: Evidence, old: Evidence) -> bool:

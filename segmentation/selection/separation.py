@@ -25,7 +25,7 @@ class Separation:
     """The evidence, in standard errors, that each segment is apart from its closest neighbours."""
 
     links: Floats  # The k - 1 scores on the segments' minimum spanning tree.
-    distance_links: Floats  # The same, by the distance test alone.
+    typical_distance: float  # Their median by the distance test alone.
 
     def groups(self, least: float) -> int:
         """How many groups remain when segments that score under `least` are joined."""
@@ -39,7 +39,7 @@ class Separation:
         """
         if len(self.links) == 0:
             return False
-        typical = np.median(self.distance_links) - 1 if curved else np.median(self.links)
+        typical = self.typical_distance - 1 if curved else np.median(self.links)
         return bool(
             self.links.min() >= 0
             and typical >= APART
@@ -68,9 +68,8 @@ def separation(sample: Sample) -> Separation:
         valley = _valley_score(means[j] - means[i], members[i], members[j], weights[[i, j]])
         return max(float(distances[i, j]), valley)
 
-    return Separation(
-        _spanning_links(distances, better), _spanning_links(distances, distances.item)
-    )
+    typical = np.median(_spanning_links(distances, distances.item)) if len(means) > 1 else 0
+    return Separation(_spanning_links(distances, better), float(typical))
 
 
 def _spanning_links(floors: Floats, score: Callable[[int, int], float]) -> Floats:

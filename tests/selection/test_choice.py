@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from segmentry.segments.scaling import fit_scaling
 from segmentry.selection.choice import choose_k
 
 KNOWN = {"s1": 15, "s2": 15, "s3": 15, "s4": 15, "a1": 20, "r15": 15, "unbalance": 8}
@@ -42,6 +43,12 @@ def test_mall_customers_make_five_segments(shared):
 def test_one_cloud_is_never_natural(kind, n, d):
     X = getattr(np.random.default_rng(n), kind)(size=(n, d))
     assert choose_k(X, min_share=0).verdict != "natural"
+
+
+def test_a_dent_in_one_cloud_is_not_natural(shared):
+    values = pd.read_csv(shared / "customers/CC_GENERAL.csv").iloc[:, 1:].dropna()
+    X = fit_scaling(values.to_numpy(), list(values)).transform(values.to_numpy())
+    assert choose_k(X, k_max=3).verdict == "constructed"
 
 
 def test_flat_noise_in_many_columns_is_not_natural():
