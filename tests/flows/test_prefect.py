@@ -9,7 +9,6 @@ import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import duckdb
@@ -170,17 +169,19 @@ def test_flows_emit_events_and_never_store_a_password(server, orders_url, tmp_pa
     server.assert_nowhere(urlsplit(orders_url).password)
 
 
-class DieOnce(WorkerPlugin):
-    """Kills the first worker to start on a second step."""
+def die_once(marker):
+    """Kills the first worker to start on a second step. A local class is sent to it by value."""
 
-    def __init__(self, marker):
-        self.marker, self.started = marker, 0
+    class DieOnce(WorkerPlugin):
+        started = 0
 
-    def transition(self, key, start, finish, **_):
-        self.started += finish == "executing"
-        if self.started == 2 and not Path(self.marker).exists():
-            Path(self.marker).touch()
-            os.kill(os.getpid(), signal.SIGKILL)
+        def transition(self, key, start, finish, **_):
+            self.started += finish == "executing"
+            if self.started == 2 and not marker.exists():
+                marker.touch()
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    return DieOnce()
 
 
 @contextmanager
@@ -194,7 +195,7 @@ def test_dask_gives_the_local_result_though_a_worker_dies(server, cli, ask, demo
     options = [demo_orders, "--per", "country", "--keep", "category"]
     cli("run", *options)
     with cluster() as client:
-        client.register_plugin(DieOnce(str(tmp_path / "killed")))
+        client.register_plugin(die_once(tmp_path / "killed"))
         done = server.run("run", *options, "--out", "spread", "--dask", client.scheduler.address)
     assert done.returncode == 0, done.stderr
     assert (tmp_path / "killed").exists()
