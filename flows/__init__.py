@@ -1,15 +1,8 @@
 """What starts a run: the steps, the Prefect flows and the command line.
 
-The flows load on first use, so that a plain run never imports Prefect.
+The flows are named in __init__.pyi and load on first use, so a plain run never imports Prefect.
 """
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
-__all__ = ["backfill_segments", "score_customers", "segment_customers"]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.orchestration.flows"), name)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -17,6 +17,7 @@ Scalar = TypeVar("Scalar", bound=np.generic)
 
 # Fewer customers than this cannot carry a model of their own among others.
 SMALLEST_MARKET = 30
+MOST_MARKETS = 1000
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,11 @@ def split_markets(customers: Customers, *, fill_missing: bool) -> list[Market]:
         return [Market(None, slice(None), roster, customers.values, *shared)]
     order = pc.sort_indices(roster["market"]).to_numpy().astype(np.int64)
     counts = pc.value_counts(roster["market"].take(order)).to_pylist()
+    if len(counts) > MOST_MARKETS:
+        raise InputError(
+            f"--per gives {len(counts):,} markets, and the limit is {MOST_MARKETS:,}. "
+            "Use a coarser column, or --describe-by."
+        )
     parts = np.split(order, np.cumsum([entry["counts"] for entry in counts])[:-1])
     return [
         Market(entry["values"], rows, roster.take(rows), customers.values.take(rows), *shared)

@@ -106,8 +106,8 @@ class OutputFolder:
         wal = self.path / f"{FILE_NAME}.wal"
         if wal.exists():
             raise InputError(
-                f"{wal} holds someone's unsaved changes. Close their session, or move it "
-                "away to drop the changes. Open the database read-only."
+                f"{wal} holds someone's unsaved changes. Have them close the database, or move "
+                "that file away to drop the changes. Open the database read-only."
             )
 
     def _check_ours(self) -> None:

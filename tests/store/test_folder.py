@@ -40,8 +40,7 @@ def contents(folder):
 
 def test_fifty_kills_lose_nothing(cli, ask, source, tmp_path):
     out, chance = tmp_path / "segments", random.Random(0)
-    processes = multiprocessing.get_context("forkserver")
-    processes.set_forkserver_preload(["segmentry.flows.result", "sklearn.mixture", "sklearn.tree"])
+    processes = multiprocessing.get_context("fork")  # Children start with everything loaded.
 
     def start_until_publishing(seed):
         process = processes.Process(
@@ -196,7 +195,8 @@ def test_what_is_not_ours_is_refused_and_left_as_it_is(cli, source, tmp_path, me
 @pytest.mark.usefixtures("source")
 def test_every_table_and_column_has_a_comment(ask):
     assert not ask(
-        "select table_name, column_name from duckdb_columns() where not internal and comment is null "
+        "select table_name, column_name from duckdb_columns() "
+        "where not internal and comment is null "
         "union all select table_name, null from duckdb_tables() where comment is null"
     )
 
@@ -206,7 +206,7 @@ import duckdb
 assert duckdb.__version__.startswith("1.")
 db = duckdb.connect()
 db.execute("attach 'segments/segments.duckdb' as s (read_only)")
-print(db.sql("select count(*) from s.current_customers where segment_id = s.segment_of(x, y)").fetchall())
+print(db.sql("from s.current_customers where segment_id = s.segment_of(x, y)").shape[0])
 db.execute("use s")
 for (table,) in db.sql("show tables").fetchall():
     db.sql(f"from {table}").fetchall()
@@ -221,5 +221,5 @@ def test_the_file_opens_in_duckdb_1(cli, source, require):
     environment = os.environ | {"PYTHONPATH": str(old)}
     assert (
         subprocess.check_output([sys.executable, "-c", IN_DUCKDB_1], env=environment)
-        == b"[(100,)]\n"
+        == b"100\n"
     )

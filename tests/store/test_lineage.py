@@ -109,7 +109,8 @@ def test_backfill_links_each_period_to_the_one_before(cli, ask, demo_orders, aft
         cli("run", demo_orders)
     first = cli("backfill", demo_orders, "--every", "year", "--json")
     assert ask(
-        "select old.as_of, new.as_of from runs new join runs old on old.run_id = new.previous_run_id "
+        "select old.as_of, new.as_of from runs new "
+        "join runs old on old.run_id = new.previous_run_id "
         "where new.is_current and new.run_id in (select run_id from migrations)"
     ) == [(date(2024, 12, 31), date(2025, 12, 31))]
     assert cli("backfill", demo_orders, "--every", "year", "--json")["run_ids"] == first["run_ids"]
@@ -125,7 +126,8 @@ def test_twelve_weeks_of_online_retail_keep_every_id_and_name(shared, ask, tmp_p
     assert ask("select max(wcss / fresh_wcss) from runs")[0][0] <= 1.05
     agreement = ask(
         "select sum(customers) filter (change = 'continued') / "
-        "(select clustered from runs where run_id = c.run_id) from segment_changes c group by run_id"
+        "(select clustered from runs where run_id = c.run_id) "
+        "from segment_changes c group by run_id"
     )
     assert len(agreement) <= 2
     assert all(share >= 0.9 for (share,) in agreement)
