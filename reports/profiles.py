@@ -87,7 +87,7 @@ def _breakdown(stored: StoredRun, attribute: str, rows: list[Row]) -> Breakdown:
             )
             cells.append(Cell(percent(share), effect * 1.8 if is_clear else 0))
             if is_clear and abs(effect) >= 0.1 and segment.segment_id and value != "(other)":
-                text = f"\u201c{value}\u201d makes up {percent(share)}, against {percent(overall)} overall"
+                text = f'"{value}" makes up {percent(share)}, against {percent(overall)} overall'
                 # What a segment has more of is of more use than what it lacks.
                 contrasts.append((max(effect, -effect / 2), segment.key, text))
         table.append((value, [*cells, Cell(percent(overall))]))

@@ -3,120 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from segmentry.segments.profiles import Profile, Spread
-
-
-class Habits:
-    """A segment's buying beside the whole shop's. A measure that is absent proves nothing.
-
-    `slack` loosens each test, so that a name given near a limit is not doubted a week later.
-    """
-
-    def __init__(self, profiles: list[Profile], segment_id: int, slack: float = 0.0) -> None:
-        self._profiles = {p.meaning: p for p in profiles if p.meaning and segment_id in p.spreads}
-        self._id, self._slack = segment_id, slack
-
-    def _own(self, meaning: str) -> Spread | None:
-        return self._profiles[meaning].spreads[self._id] if meaning in self._profiles else None
-
-    def _ranks(self, meaning: str, low: float = 0.0, high: float = 1.0) -> bool:
-        profile = self._profiles.get(meaning)
-        return bool(profile and low - self._slack <= profile.ranks[self._id] <= high + self._slack)
-
-    def _reaches(self, value: float, limit: float) -> bool:
-        return value * (1 + 3 * self._slack) >= limit
-
-    @property
-    def spends_much(self) -> bool:
-        own = self._own("spending")
-        above = bool(own and own.mean > self._profiles["spending"].overall.mean)
-        return above and self._ranks("spending", low=0.7)
-
-    @property
-    def spends_well(self) -> bool:
-        return self._ranks("spending", low=0.5)
-
-    @property
-    def spends_little(self) -> bool:
-        return self._ranks("spending", high=0.38)
-
-    @property
-    def repeats(self) -> bool:
-        own = self._own("frequency")
-        return bool(own and own.median >= 2)
-
-    @property
-    def buys_often(self) -> bool:
-        own = self._own("frequency")
-        return bool(own and self._reaches(own.median, 3)) and self._ranks("frequency", low=0.58)
-
-    @property
-    def buys_seldom(self) -> bool:
-        return self._ranks("frequency", high=0.42)
-
-    @property
-    def bought_once(self) -> bool:
-        own = self._own("frequency")
-        return bool(own and (own.median if self._slack else own.p75) <= 1)
-
-    @property
-    def is_middling(self) -> bool:
-        return self._ranks("spending", 0.38, 0.72)
-
-    @property
-    def is_recent(self) -> bool:
-        own = self._own("recency")
-        return bool(own and self._reaches(90, own.median)) and self._ranks("recency", high=0.42)
-
-    @property
-    def is_new(self) -> bool:
-        own = self._own("tenure")
-        if not own or not self._reaches(self._profiles["tenure"].overall.median / 2, own.median):
-            return False
-        return self._reaches(90, own.median) and self._reaches(180, own.p75)
-
-    @property
-    def is_young(self) -> bool:
-        return self._ranks("tenure", high=0.4)
-
-    @property
-    def is_quiet(self) -> bool:
-        """Away for longer than most, and hardly any of them bought in the last two weeks."""
-        own = self._own("recency")
-        away = bool(own and self._reaches(own.median, 30) and self._reaches(own.p10, 15))
-        return away and self._ranks("recency", low=0.55)
-
-    @property
-    def is_overdue(self) -> bool:
-        """Quiet for longer than they used to leave between orders."""
-        return self.is_quiet and self._reaches(self._gaps_missed(), 1.25)
-
-    @property
-    def is_gone(self) -> bool:
-        own = self._own("recency")
-        if not (own and self.is_quiet and self._reaches(self._gaps_missed(), 2)):
-            return False
-        limit = 120 if self._ranks("recency", low=0.75) else 270
-        return self._reaches(own.median, limit) and self._reaches(own.p25, 45)
-
-    @property
-    def is_active(self) -> bool:
-        if "recency" not in self._profiles:
-            return True
-        strictly = Habits(list(self._profiles.values()), self._id, -self._slack)
-        return not strictly.is_overdue and self._ranks("recency", high=0.72)
-
-    @property
-    def is_current(self) -> bool:
-        return self.is_active and (
-            "recency" not in self._profiles or self._ranks("recency", high=0.5)
-        )
-
-    def _gaps_missed(self) -> float:
-        recency, tenure, orders = map(self._own, ("recency", "tenure", "frequency"))
-        if not (recency and tenure and orders and orders.median >= 2):
-            return float("inf")
-        return recency.median * (orders.median - 1) / max(tenure.median - recency.median, 1)
+from segmentry.segments.habits import Habits
 
 
 @dataclass(frozen=True)
@@ -130,23 +17,28 @@ class Archetype:
 ARCHETYPES = (
     Archetype(
         "Champions",
-        lambda h: h.spends_much and h.buys_often and h.is_current,
+        lambda h: h.spends_above_average and h.buys_often and h.is_current,
         "Keep them close with early access and personal service rather than discounts, and ask "
         "them for reviews and referrals.",
     ),
     Archetype(
         "Big spenders at risk",
-        lambda h: h.spends_much and h.is_overdue,
+        lambda h: h.spends_much and h.is_overdue and not h.clearly.is_lost,
         "Contact them personally, find out what changed, and make your best win-back offer.",
     ),
     Archetype(
+        "Lapsed big spenders",
+        lambda h: h.spends_much and h.is_gone,
+        "They are worth a personal approach: ask why they left, and show them what has changed.",
+    ),
+    Archetype(
         "New",
-        lambda h: h.is_new and not h.is_overdue,
+        lambda h: h.is_new and not h.clearly.is_overdue,
         "Send a welcome series, and give them a reason to order again while they remember you.",
     ),
     Archetype(
         "First-time buyers",
-        lambda h: h.is_new and h.bought_once and not h.is_overdue,
+        lambda h: h.is_new and h.bought_once and not h.clearly.is_overdue,
         "Check that their first order went well, and offer a small incentive for the second.",
     ),
     Archetype(
@@ -167,7 +59,11 @@ ARCHETYPES = (
     ),
     Archetype(
         "At risk",
-        lambda h: h.is_overdue and h.repeats and (h.spends_well or not h.is_gone),
+        lambda h: (
+            h.is_overdue
+            and h.repeats
+            and not (h.clearly.is_lost if h.spends_well else h.clearly.is_gone)
+        ),
         "Win them back now, with a reminder of what they bought and an offer that expires.",
     ),
     Archetype(
@@ -187,7 +83,7 @@ ARCHETYPES = (
     ),
     Archetype(
         "Promising",
-        lambda h: h.is_recent and h.is_young and not h.spends_much,
+        lambda h: h.is_recent and h.is_young and not h.clearly.spends_much,
         "Build the habit: recommend what goes with their last order, and reward the next one.",
     ),
     Archetype(
@@ -212,7 +108,7 @@ ARCHETYPES = (
     ),
     Archetype(
         "Need attention",
-        lambda h: h.is_quiet and h.repeats,
+        lambda h: h.is_quiet and h.repeats and not h.clearly.spends_little,
         "Their next order is about due: prompt it with a reminder of what they bought before.",
     ),
     Archetype(

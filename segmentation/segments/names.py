@@ -9,7 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, count
 from statistics import fmean
 
-from segmentry.segments.archetypes import ARCHETYPES, Archetype, Habits
+from segmentry.segments.archetypes import ARCHETYPES, Archetype
+from segmentry.segments.habits import Habits
 from segmentry.segments.population import Identity
 from segmentry.segments.profiles import Profile
 from segmentry.segments.traits import Trait, traits_of

@@ -1,0 +1,143 @@
+"""What can truly be said of how a segment buys."""
+
+from segmentry.segments.profiles import Profile, Spread
+
+
+class Habits:
+    """A segment's buying beside the whole shop's. A measure that is absent proves nothing.
+
+    `slack` loosens each test, so that a name given near a limit is not doubted a week later.
+    """
+
+    def __init__(self, profiles: list[Profile], segment_id: int, slack: float = 0.0) -> None:
+        self._profiles = {p.meaning: p for p in profiles if p.meaning and segment_id in p.spreads}
+        self._id, self._slack = segment_id, slack
+
+    @property
+    def clearly(self) -> "Habits":
+        """The same with the slack reversed, for tests that a name needs to fail."""
+        return Habits(list(self._profiles.values()), self._id, -self._slack)
+
+    def _own(self, meaning: str) -> Spread | None:
+        return self._profiles[meaning].spreads[self._id] if meaning in self._profiles else None
+
+    def _ranks(self, meaning: str, low: float = 0.0, high: float = 1.0) -> bool:
+        profile = self._profiles.get(meaning)
+        return bool(profile and low - self._slack <= profile.ranks[self._id] <= high + self._slack)
+
+    def _reaches(self, value: float, limit: float) -> bool:
+        return value * (1 + 3 * self._slack) >= limit
+
+    @property
+    def spends_much(self) -> bool:
+        own = self._own("spending")
+        above = bool(own and own.mean > self._profiles["spending"].overall.mean)
+        return above and self._ranks("spending", low=0.7)
+
+    @property
+    def spends_above_average(self) -> bool:
+        """Even their median is above the mean, which the largest customers pull far up."""
+        own = self._own("spending")
+        above = bool(own and self._reaches(own.median, self._profiles["spending"].overall.mean))
+        return above and self.spends_much
+
+    @property
+    def spends_well(self) -> bool:
+        return self._ranks("spending", low=0.5)
+
+    @property
+    def spends_little(self) -> bool:
+        return self._ranks("spending", high=0.38)
+
+    @property
+    def repeats(self) -> bool:
+        own = self._own("frequency")
+        return bool(own and own.median >= 2)
+
+    @property
+    def buys_often(self) -> bool:
+        own = self._own("frequency")
+        return bool(own and self._reaches(own.median, 3)) and self._ranks("frequency", low=0.58)
+
+    @property
+    def buys_seldom(self) -> bool:
+        return self._ranks("frequency", high=0.42)
+
+    @property
+    def bought_once(self) -> bool:
+        own = self._own("frequency")
+        return bool(own and (own.median if self._slack else own.p75) <= 1)
+
+    @property
+    def is_middling(self) -> bool:
+        return self._ranks("spending", 0.38, 0.72)
+
+    @property
+    def is_recent(self) -> bool:
+        own = self._own("recency")
+        return bool(own and self._reaches(90, own.median)) and self._ranks("recency", high=0.42)
+
+    @property
+    def is_new(self) -> bool:
+        own = self._own("tenure")
+        is_short = bool(own and self._reaches(90, own.median) and self._reaches(180, own.p75))
+        return is_short and self._tenure_within(0.5)
+
+    @property
+    def is_young(self) -> bool:
+        return self._tenure_within(0.75) and self._ranks("tenure", high=0.4)
+
+    @property
+    def is_quiet(self) -> bool:
+        """Away for longer than most, and hardly any of them bought in the last two weeks."""
+        own = self._own("recency")
+        away = bool(own and self._reaches(own.median, 30) and self._reaches(own.p10, 15))
+        return away and self._ranks("recency", low=0.55)
+
+    @property
+    def is_overdue(self) -> bool:
+        """Quiet for longer than they used to leave between orders."""
+        return self._has_missed(gaps=1.25, days=240)
+
+    @property
+    def is_gone(self) -> bool:
+        own = self._own("recency")
+        if not (own and self._has_missed(gaps=2, days=365)):
+            return False
+        limit = 120 if self._ranks("recency", low=0.75) else 270
+        return self._reaches(own.median, limit) and self._reaches(own.p25, 45)
+
+    @property
+    def is_lost(self) -> bool:
+        """Away for a year, which is past being at risk however rarely they used to buy."""
+        own = self._own("recency")
+        return bool(own and self.is_gone and self._reaches(own.median, 365))
+
+    @property
+    def is_active(self) -> bool:
+        if "recency" not in self._profiles:
+            return True
+        return not self.clearly._has_missed(gaps=1, days=240) and self._ranks("recency", high=0.72)
+
+    @property
+    def is_current(self) -> bool:
+        return self.is_active and (
+            "recency" not in self._profiles or self._ranks("recency", high=0.5)
+        )
+
+    def _tenure_within(self, share: float) -> bool:
+        """Whether their tenure is at most this share of the median customer's."""
+        own = self._own("tenure")
+        return bool(
+            own and self._reaches(self._profiles["tenure"].overall.median * share, own.median)
+        )
+
+    def _has_missed(self, gaps: float, days: float) -> bool:
+        """Whether they have been quiet for so many of their usual gaps between orders, or days."""
+        recency, tenure, orders = map(self._own, ("recency", "tenure", "frequency"))
+        if not (recency and self.is_quiet):
+            return False
+        if not (tenure and orders and orders.median >= 2):
+            return True
+        usual = (tenure.median - recency.median) / (orders.median - 1)
+        return self._reaches(recency.median, min(gaps * usual, days))
