@@ -16,6 +16,8 @@ from segmentry.segments.axes import Axis
 
 SIZE = 1000
 PIN_ROOM = 0.08
+CROWD = 250
+"""Above this many, dots are drawn small."""
 CELLS = 2500
 """The most cells that a matrix shows, which bounds the page's size."""
 
@@ -98,6 +100,12 @@ class Matrix:
 
     columns: Sequence[Key]
     rows: Sequence[tuple[str | Key, Sequence[Cell]]]
+
+    @property
+    def is_slim(self) -> bool:
+        """Whether a row fits across a phone."""
+        longest = max((len(cell.text) for _, cells in self.rows for cell in cells), default=0)
+        return len(self.columns) * (longest + 1) <= 32 and len(self.columns) <= 7
 
     @property
     def shown(self) -> Sequence[tuple[str | Key, Sequence[Cell]]]:

@@ -5,7 +5,7 @@ from types import SimpleNamespace as Row
 
 import numpy as np
 
-from segmentry.reports.charts import Chart, Shape
+from segmentry.reports.charts import CROWD, Chart, Shape
 from segmentry.reports.scales import Scale
 from segmentry.reports.stored import StoredRun
 
@@ -27,7 +27,7 @@ def customer_maps(stored: StoredRun) -> list[Chart]:
         own = [row for row in cells if (row.first_axis, row.second_axis) == pair]
         if own:
             _add_density(chart, stored, own, x, y)
-        _add_sample(chart, stored, x.position, y.position, with_dots=not own)
+        _add_sample(chart, stored, x, y, with_dots=not own)
         charts.append(chart)
     return charts
 
@@ -64,16 +64,22 @@ def _add_density(chart: Chart, stored: StoredRun, cells: list[Row], x: Row, y: R
             chart.shapes.append(Shape("cells", path, colour, OPACITIES[shade]))
 
 
-def _add_sample(chart: Chart, stored: StoredRun, x: int, y: int, *, with_dots: bool) -> None:
+def _add_sample(chart: Chart, stored: StoredRun, x: Row, y: Row, *, with_dots: bool) -> None:
     """Each segment's number stands at its median, unless it would hide most of its dots."""
+    ids = np.array([row.segment_id for row in stored.sample])
+    points = np.array([row.point for row in stored.sample])[:, [x.position, y.position]]
+    is_crowded = len(points) > CROWD
+    # In a crowd, dots on the same whole number would hide each other.
+    blur = np.array([x.is_whole, y.is_whole]) * is_crowded * 0.35
+    dots = points + np.random.default_rng(0).uniform(-blur, blur, points.shape)
     for segment in stored.clusters:
-        points = np.array(
-            [row.point for row in stored.sample if row.segment_id == segment.segment_id]
-        )
-        if not len(points):
-            continue
+        own = ids == segment.segment_id
         if with_dots:
-            style = "dot large" if len(stored.sample) <= 250 else "dot"
-            chart.dots(points[:, x], points[:, y], style, segment.key.colour)
-        if len(points) >= 8:
-            chart.pin(np.median(points[:, x]), np.median(points[:, y]), segment.key)
+            chart.dots(
+                dots[own, 0],
+                dots[own, 1],
+                "dot small" if is_crowded else "dot large",
+                segment.key.colour,
+            )
+        if own.sum() >= 8:
+            chart.pin(np.median(points[own, 0]), np.median(points[own, 1]), segment.key)

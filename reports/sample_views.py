@@ -7,7 +7,7 @@ from types import SimpleNamespace as Row
 
 import numpy as np
 
-from segmentry.reports.charts import Chart
+from segmentry.reports.charts import CROWD, Chart
 from segmentry.reports.palette import GREY, INK, colour_at
 from segmentry.reports.scales import Scale
 from segmentry.reports.stored import StoredRun
@@ -104,7 +104,7 @@ class SampleView:
         margins = np.where(high > low, high - low, 1) * 0.04
         x, y = (Scale(Axis(a, b)) for a, b in zip(low - margins, high + margins, strict=True))
         chart = Chart(x, y, alt)
-        style = "dot small" if len(labels) > 250 else "dot"
+        style = "dot small" if len(labels) > CROWD else "dot"
         for label in np.unique(labels).tolist():
             chart.dots(*self.points[labels == label].T, style, colours[label])
         return chart

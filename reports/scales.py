@@ -1,7 +1,7 @@
 """Round ticks for an axis, few enough for their labels to fit on a phone."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from types import SimpleNamespace as Row
 
@@ -31,10 +31,13 @@ class Scale:
     @classmethod
     def on(cls, axis: Axis, title: str = "", label: Label | None = None) -> "Scale":
         reach = max(-axis.low, axis.high)
-        values = _even(axis) if _is_straight(axis) else _multiplying(axis)
-        return cls.labelled(
-            axis, title, {v: label(v) if label else _short(v, reach) for v in values}
-        )
+        for values in _even(axis) if _is_straight(axis) else [_multiplying(axis)]:
+            scale = cls.labelled(
+                axis, title, {v: label(v) if label else _short(v, reach) for v in values}
+            )
+            if len(scale.ticks) == len(values):
+                break
+        return scale
 
     @classmethod
     def labelled(cls, axis: Axis, title: str, labels: dict[float, str]) -> "Scale":
@@ -71,7 +74,7 @@ class Scale:
     def counting(cls, first: int, last: int, title: str) -> "Scale":
         margin = max(0.5, (last - first) * 0.03)
         axis = Axis(first - margin, last + margin, is_whole=True)
-        if last - first < 12:
+        if last - first < 10 and last <= 10:
             return cls.labelled(axis, title, {n: str(n) for n in range(first, last + 1)})
         return cls.on(axis, title)
 
@@ -81,12 +84,14 @@ def _is_straight(axis: Axis) -> bool:
     return offset is None or (axis.high + offset) / (axis.low + offset) < 8
 
 
-def _even(axis: Axis) -> list[float]:
-    rough = (axis.high - axis.low) / 7
+def _even(axis: Axis) -> Iterator[list[float]]:
+    """Evenly spaced values, ever fewer."""
+    rough = max((axis.high - axis.low) / 7, axis.is_whole)
     power = 10.0 ** math.floor(math.log10(rough))
-    step = next(power * times for times in (1, 2, 5, 10) if power * times >= rough)
-    step = max(step, 1) if axis.is_whole else step
-    return [n * step for n in range(math.ceil(axis.low / step), math.floor(axis.high / step) + 1)]
+    for step in (power * times for times in (1, 2, 5, 10, 20, 50) if power * times >= rough):
+        yield [
+            n * step for n in range(math.ceil(axis.low / step), math.floor(axis.high / step) + 1)
+        ]
 
 
 def _multiplying(axis: Axis) -> list[float]:

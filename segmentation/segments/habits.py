@@ -66,7 +66,7 @@ class Habits:
     @property
     def bought_once(self) -> bool:
         own = self._own("frequency")
-        return bool(own and (own.median if self._slack else own.p75) <= 1)
+        return bool(own and (own.p75 <= 1 or (self._slack > 0 and own.mean <= 1.45)))
 
     @property
     def is_middling(self) -> bool:

@@ -17,7 +17,7 @@ from segmentry.segments.traits import Trait, traits_of
 from segmentry.segments.wording import capital, listed
 
 UNCLUSTERED = "Not segmented"
-SLACK = 0.12
+SLACK = 0.06
 """How far past its limit, in rank, a segment may wander before it loses its name."""
 LONG = 52
 """The most characters for which a name takes a third claim unforced."""
@@ -71,7 +71,8 @@ def _offers(profiles: list[Profile], segment_id: int) -> Iterator[Identity]:
     bases = [kind for kind in kinds[:3] if kind is not ARCHETYPES[0]]
     for kind in sorted(bases, key=lambda kind: len(kind.name))[:1]:
         for trait in traits:
-            yield Identity(f"{kind.name}, {trait.claim(trait.levels()[0])}", kind.action)
+            if not (trait.profile.meaning == "spending" and "spenders" in kind.name):
+                yield Identity(f"{kind.name}, {trait.claim(trait.levels()[0])}", kind.action)
 
     action = kinds[0].action if kinds else _plain_action(traits)
     order = [profile.name for profile in profiles]

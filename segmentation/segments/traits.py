@@ -68,6 +68,14 @@ class Trait:
             return self._own_words[list(_LEVELS).index(level)]
         return f"{level} {self.words}"
 
+    def repeats(self, other: "Trait") -> bool:
+        """Whether the two correlate closely, or sound alike and point the same way."""
+        words, others = set(self.words.split()), set(other.words.split())
+        sounds_alike = (words <= others or others <= words) and (self.rank > 0.5) == (
+            other.rank > 0.5
+        )
+        return sounds_alike or other.profile.name in self.profile.twins
+
     @property
     def _own_words(self) -> tuple[str, ...] | None:
         return _OWN_WORDS.get("recency" if self.profile.meaning == "recency" else self.words)
@@ -86,7 +94,7 @@ def traits_of(profiles: list[Profile], segment_id: int) -> list[Trait]:
     fresh: list[Trait] = []
     repeated: list[Trait] = []
     for trait in traits:
-        repeats = any(earlier.profile.name in trait.profile.twins for earlier in fresh)
+        repeats = any(map(trait.repeats, fresh))
         (repeated if repeats else fresh).append(trait)
     unusual = [trait for trait in fresh if trait.level != "medium"]
     return [*unusual, *repeated, *fresh[len(unusual) :]]

@@ -64,7 +64,8 @@ def test_movement_matches_the_customers_own_history(visit, shop):
         from customer_history where run_id = 3 group by all""")
     shown = page.eval_on_selector_all(
         "#movement .matrix td",
-        "cells => cells.map(c => [c.parentElement.querySelector('.chip').innerText, c.dataset.key, c.innerText])",
+        """cells => cells.map(c =>
+            [c.parentElement.querySelector('.chip').innerText, c.dataset.key, c.innerText])""",
     )
     assert {(a, b, figure(n)) for a, b, n in shown if n[0].isdigit()} == set(moves)
     assert sum(map(figure, page.locator("#movement dd").all_inner_texts())) == sum(
@@ -74,7 +75,8 @@ def test_movement_matches_the_customers_own_history(visit, shop):
 
 def test_breakdowns_match_the_customers(visit, shop):
     shares = shop.ask("""
-        select segment_id, 100 * avg((country = 'Germany')::int) from current_customers group by 1""")
+        select segment_id, 100 * avg((country = 'Germany')::int)
+        from current_customers group by 1""")
     row = visit(shop.report).locator("#breakdowns tr", has_text="Germany")
     for id_, share in shares:
         assert figure(row.locator(f"[data-key='{id_}']").inner_text()) == pytest.approx(
@@ -119,9 +121,12 @@ def test_the_slider_steps_through_assigning_and_updating(visit, shop):
 
     start, assigned, updated, reassigned = map(step, range(4))
     assert start[0].startswith("Start")
-    assert "assign" in assigned[0] and "update" in updated[0]
-    assert assigned[2] == start[2] and len(assigned[1]) == 6  # Assigning moves no centre.
-    assert updated[1] == assigned[1] and updated[2] != assigned[2]  # Updating moves no customer.
+    assert "assign" in assigned[0]
+    assert len(assigned[1]) == 6
+    assert assigned[2] == start[2]  # Assigning moves no centre.
+    assert "update" in updated[0]
+    assert updated[1] == assigned[1]  # Updating moves no customer.
+    assert updated[2] != assigned[2]
     assert reassigned[1] != updated[1]
     [(wcss,)] = shop.ask("select wcss from fit_iterations where run_id = 3 and iteration = 1")
     assert figure(reassigned[0].partition("WCSS")[2]) == pytest.approx(wcss, rel=0.005)
@@ -176,7 +181,8 @@ def test_markup_shows_as_text(visit, table):
     assert page.inner_text(".customers tbody th >> nth=0").strip() in ids
     assert MARKUP in page.inner_text(".x-title >> nth=0")
     assert MARKUP + "!" in page.locator(".laned").first.get_attribute("aria-label")
-    assert "<u>kind" in page.inner_text("#breakdowns") and MARKUP in page.inner_text("#breakdowns")
+    assert "<u>kind" in page.inner_text("#breakdowns")
+    assert MARKUP in page.inner_text("#breakdowns")
 
 
 def test_sections_with_nothing_to_say_are_left_out(visit, table):

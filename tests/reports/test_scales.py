@@ -42,7 +42,8 @@ def test_thirty_segments_have_thirty_colours():
 def test_any_values_get_rising_bins_and_distinct_ticks(values, log):
     axis = Axis.covering(np.sort(values), log=log)
     edges = axis.edges(36)
-    assert edges[0] <= min(values) and max(values) <= edges[-1]
+    assert edges[0] <= min(values)
+    assert max(values) <= edges[-1]
     assert all(a < b for a, b in pairwise(axis.place(edges)))
     ticks = Scale.on(axis.padded(0.03)).ticks
     assert len({label for _, label in ticks}) == len(ticks)
