@@ -58,7 +58,9 @@ def second_opinions(
             random_state=seed,
         ),
         "Ward": AgglomerativeClustering(k),
-        "HDBSCAN": HDBSCAN(min_cluster_size=max(5, n // (5 * k)), min_samples=5, copy=True),
+        "HDBSCAN": HDBSCAN(
+            min_cluster_size=max(5, n // (5 * k)), min_samples=5, algorithm="brute", copy=True
+        ),
     }
     if every:
         methods["Spectral"] = SpectralClustering(

@@ -14,8 +14,9 @@ from segmentry.selection.stripes import without_stripes
 # Cutting a flat distribution in two puts the halves' means this many summed standard deviations
 # apart. A distribution with a peak gives less.
 FLAT_CUT = np.sqrt(3)
-# Cuts through discs, rings and shells reach about 2.1 by their geometry alone.
-CURVED_CUT = 2.2
+# However many rows there are, a pair must also beat what the geometry of a cut can add: hexagonal
+# cells reach 1.9, and pieces of rings and shells about 2.1.
+ANY_CELL, ANY_CURVE = 2.0, 2.2
 APART, CLEARLY_APART = 2.0, 4.0
 SEGMENT_ROWS = 400
 
@@ -25,7 +26,7 @@ class Separation:
     """The evidence, in standard errors, that each segment is apart from its closest neighbours."""
 
     links: Floats  # The k - 1 scores on the segments' minimum spanning tree.
-    typical_distance: float  # Their median by the distance test alone.
+    typical_distance: float  # Their median by the distance test alone, at its strictest.
 
     def groups(self, least: float) -> int:
         """How many groups remain when segments that score under `least` are joined."""
@@ -59,7 +60,8 @@ def separation(sample: Sample) -> Separation:
     more rows, but it also finds groups that overlap.
     """
     means, members = _whitened(sample)
-    distances = _distance_scores(means, members)
+    ratios, errors = _distance_ratios(means, members)
+    distances, strict = (_distance_scores(ratios, errors, least) for least in (ANY_CELL, ANY_CURVE))
     weights = sample.sizes / sample.taken
 
     def better(i: int, j: int) -> float:
@@ -68,7 +70,7 @@ def separation(sample: Sample) -> Separation:
         valley = _valley_score(means[j] - means[i], members[i], members[j], weights[[i, j]])
         return max(float(distances[i, j]), valley)
 
-    typical = np.median(_spanning_links(distances, distances.item)) if len(means) > 1 else 0
+    typical = np.median(_spanning_links(strict, strict.item)) if len(means) > 1 else 0
     return Separation(_spanning_links(distances, better), float(typical))
 
 
@@ -105,8 +107,8 @@ def _whitened(sample: Sample) -> tuple[Floats, list[Floats]]:
     return (means - means[0]) @ turn, sample.split(offsets @ turn)
 
 
-def _distance_scores(means: Floats, members: list[Floats]) -> Floats:
-    """By how many standard errors each pair is further apart than the halves of a flat cut."""
+def _distance_ratios(means: Floats, members: list[Floats]) -> tuple[Floats, Floats]:
+    """Each pair's distance over its summed deviations along it, and that ratio's relative error."""
     counts = np.array([len(offsets) for offsets in members])
     spread, squared = np.empty((2, len(means), len(means)))
     noise = np.empty(len(means))
@@ -117,10 +119,17 @@ def _distance_scores(means: Floats, members: list[Floats]) -> Floats:
             spread[c] = np.sqrt(((offsets @ lines.T) ** 2).sum(axis=0) / (counts[c] - 1))
             # A mean is off by chance, which lengthens every line from it; much so in many columns.
             noise[c] = (offsets**2).sum() / (counts[c] - 1) / counts[c]
-        ratio = (squared - noise - noise[:, None]) / (spread + spread.T)
-        error = 0.45 * np.sqrt(1 / (counts - 1) + 1 / (counts[:, None] - 1))
+        ratios = (squared - noise - noise[:, None]) / (spread + spread.T)
+        # Two or three outliers can lie close together by chance, so two rows of each go uncounted.
+        doubt = 1 / np.maximum(counts - 2, 0)
+        return ratios, 0.45 * np.sqrt(doubt + doubt[:, None])
+
+
+def _distance_scores(ratios: Floats, errors: Floats, least: float) -> Floats:
+    """Standard errors above a flat cut, held under APART until the ratio reaches `least`."""
+    with np.errstate(divide="ignore", invalid="ignore"):
         scores = np.minimum(
-            np.log(ratio / FLAT_CUT) / error, APART + np.log(ratio / CURVED_CUT) / error
+            np.log(ratios / FLAT_CUT) / errors, APART + np.log(ratios / least) / errors
         )
     return np.where(np.isnan(scores), -np.inf, scores)
 

@@ -7,7 +7,7 @@ import numpy as np
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.selection.partition import Sample
 
-RARE = 0.02
+RARE, CROWDED = 0.02, 0.75
 LOG_STEPS = np.log(3 / 2) / np.log(2 / 1)
 
 
@@ -29,9 +29,7 @@ def without_stripes(sample: Sample) -> Sample:
         if len(values) in (1, len(column)):
             continue
         steps = np.diff(values)
-        around = np.concatenate([steps[:2][-1:], steps, steps[-2:][:1]])
-        below = np.minimum(around[:-1], 2 * around[1:]) / 2 * (repeats > 1)
-        above = np.minimum(around[1:], 2 * around[:-1]) / 2 * (repeats > 1)
+        below, above = _reaches(steps) * (repeats > 1)
         shifts[f] = random.random(len(column))[rank] * (below + above)[level] - below[level]
         if _is_count(steps, repeats):
             counts.append(f)
@@ -46,10 +44,20 @@ def without_stripes(sample: Sample) -> Sample:
     return replace(sample, rows=sample.rows + shifts.T)
 
 
+def _reaches(steps: Floats) -> Floats:
+    """How far each value's stretch goes below it and above it (2, values)."""
+    limits = 2 * steps
+    limits[-1] = limits[-2:].max()  # The last step may have been cut short by clipping.
+    down = np.minimum(steps, np.append(limits[1:], limits[-2:][0])) / 2
+    up = np.minimum(steps, np.append(limits[:2][-1], limits[:-1])) / 2
+    return np.array([np.append(up[0], down), np.append(up, down[-1])])
+
+
 def _is_count(steps: Floats, repeats: Ints) -> bool:
-    """Whether the values thin out into a tail, or begin as the logs of 1, 2 and 3 do.
+    """Whether the values thin out into a tail, crowd on the lowest, or begin as logs of 1, 2, 3.
 
     A few well-filled values at other distances, such as the prices of three plans, mark groups.
     """
-    tail = repeats.min() <= RARE * repeats.sum()
-    return bool(tail or (len(steps) > 1 and np.isclose(steps[1] / steps[0], LOG_STEPS)))
+    shares = repeats / repeats.sum()
+    logged = len(steps) > 1 and np.isclose(steps[1] / steps[0], LOG_STEPS)
+    return bool(shares.min() <= RARE or shares[0] >= CROWDED or logged)

@@ -67,6 +67,15 @@ def test_the_stripes_of_order_counts_are_not_groups(shop, columns, one_time, ord
     assert chosen.stability >= 0.75
 
 
+@pytest.mark.parametrize("one_time", [0.85, 0.95])
+def test_stripes_are_not_groups_when_clipping_leaves_two_or_three(one_time):
+    rng = np.random.default_rng(0)
+    orders = rng.geometric(one_time, 600)
+    values = np.column_stack([orders * rng.lognormal(3, 0.1, 600), orders])
+    X = fit_scaling(values, ["spending", "frequency"]).transform(values)
+    assert choose_k(X).verdict != "natural"
+
+
 def test_groups_that_differ_in_a_whole_number_are_still_groups():
     rng = np.random.default_rng(0)
     orders = np.repeat([1, 5, 20], [500, 200, 100])
