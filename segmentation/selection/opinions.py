@@ -9,9 +9,12 @@ from sklearn.cluster import HDBSCAN, AgglomerativeClustering, SpectralClustering
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
+from sklearn.neighbors import KNeighborsTransformer
+from sklearn.pipeline import make_pipeline
 
 from segmentry.cluster.arrays import Ints
 from segmentry.cluster.checks import as_matrix, as_seed
+from segmentry.cluster.restarts import best_fit
 from segmentry.errors import InputError
 
 LEAST_ROWS, MOST_ROWS = 10, 5_000
@@ -49,12 +52,15 @@ def second_opinions(
     order = np.lexsort(X.T)
     rows = X[order] - X[order].mean(axis=0)
     rows /= rows.std()
+    # The mixture's own start and the default neighbour search use OpenMP, which hangs after a fork.
     methods = {
         "Gaussian mixture": GaussianMixture(
             k,
             covariance_type="full" if d <= FULL_COVARIANCE_COLUMNS else "diag",
             # Without a floor on the variance, a component collapses onto one-time buyers.
             reg_covar=0.01 / k,
+            init_params="random_from_data",
+            means_init=best_fit(rows, np.ones(n), k, seed).centers,
             random_state=seed,
         ),
         "Ward": AgglomerativeClustering(k),
@@ -63,12 +69,16 @@ def second_opinions(
         ),
     }
     if every:
-        methods["Spectral"] = SpectralClustering(
-            k,
-            affinity="nearest_neighbors",
-            n_neighbors=min(10, n // 2),
-            assign_labels="cluster_qr",
-            random_state=seed,
+        neighbours = min(10, n // 2)
+        methods["Spectral"] = make_pipeline(
+            KNeighborsTransformer(n_neighbors=neighbours, algorithm="ball_tree"),
+            SpectralClustering(
+                k,
+                affinity="precomputed_nearest_neighbors",
+                n_neighbors=neighbours,
+                assign_labels="cluster_qr",
+                random_state=seed,
+            ),
         )
     opinions = []
     for name, method in methods.items():

@@ -1,3 +1,5 @@
+import multiprocessing
+
 import numpy as np
 import pytest
 from sklearn.datasets import make_moons
@@ -28,6 +30,15 @@ def test_opinions_do_not_depend_on_row_order(shop):
     assert len(one) == 3
     for a, b in zip(one, other, strict=True):
         assert (a.labels[order] == b.labels).all()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_opinions_are_given_in_a_forked_child_too(groups):
+    X, labels = groups([300, 300], d=20)
+    here = second_opinions(X, labels, 2, every=True)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        there = pool.apply_async(second_opinions, (X, labels, 2), {"every": True}).get(60)
+    assert [o.agreement for o in there] == [o.agreement for o in here]
 
 
 def test_there_is_no_opinion_on_one_segment_or_a_handful_of_rows(shop):
