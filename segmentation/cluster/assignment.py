@@ -5,26 +5,16 @@ the labels are always the ones that it would give.
 """
 
 import math
+from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from segmentry.cluster.arrays import Floats, Ints
+from segmentry.cluster import lanes
+from segmentry.cluster.arrays import Floats, Ints, Singles
 from segmentry.cluster.compiling import index, inner_kernel, lean_kernel
-from segmentry.cluster.lanes import (
-    SINGLES,
-    element,
-    fma,
-    if_less,
-    load,
-    lowest,
-    not_above,
-    splat,
-    sqrt,
-    store,
-)
+from segmentry.cluster.lanes import DOUBLES, SINGLES, element, fma, if_less, load, splat, sqrt
 from segmentry.cluster.nearest import squared_distance
-from segmentry.cluster.rows import ORIGIN, Rows, add_row
+from segmentry.cluster.rows import ORIGIN, Rows, add_rows
 from segmentry.cluster.state import DRIFT, QUEUE, Scratch, State
 from segmentry.cluster.tree import Tree
 
@@ -45,9 +35,9 @@ def _closest(points: Floats, row: int, centers: Floats, k: int) -> tuple[int, fl
 
 
 @inner_kernel
-def _screen(scratch: Scratch, k: int, d: int) -> None:
-    """Finds the tile's labels in float32, and margins that are too small by its worst error."""
-    tile, centers = scratch.tile, scratch.centers
+def _screen(tile: Singles, centers: Singles, k: int) -> tuple[Any, Any]:
+    """A tile's labels by float32 arithmetic, and its margins less the worst error of that."""
+    d = len(tile)
     zero = splat(np.float32(0))
     best = second = splat(np.float32(_FAR))
     label = norm = zero
@@ -73,40 +63,77 @@ def _screen(scratch: Scratch, k: int, d: int) -> None:
     # errs by a share of the distance, and squares below 2 ** -126 are lost.
     error = fma(sqrt(norm), splat(np.float32(3 * _EPSILON)), splat(np.float32(2.0**-50)))
     shrunk = sqrt(second) * splat(np.float32(1 - (d + 8) * _EPSILON))
-    store(tile, d * SINGLES, label)
-    store(tile, (d + 1) * SINGLES, shrunk - sqrt(best) - error)
+    return label, shrunk - sqrt(best) - error
+
+
+@inner_kernel
+def _judge(tile: Singles, state: State, scratch: Scratch, k: int) -> tuple[Any, Any]:
+    """A tile's labels and when each falls due, as lanes and in `scratch.verdicts`.
+
+    The label of a row that is too close to call is -2.
+    """
+    label, margin = _screen(tile, scratch.centers, k)
+    label = if_less(splat(np.float32(0)), margin, label, splat(np.float32(-2)))
+    due = (splat(np.float32(state.clock[DRIFT])) + margin) * splat(np.float32(1 - 2 * _EPSILON))
+    lanes.store(scratch.verdicts, 0, label)
+    lanes.store(scratch.verdicts, SINGLES, due)
+    return label, due
+
+
+@inner_kernel
+def _move(rows: Rows, state: State, scratch: Scratch, k: int, row: int, lane: int) -> int:
+    """Gives a row the label in its lane of the verdicts. Returns 1 if that is a change."""
+    label, old = index(element(scratch.verdicts, lane)), index(element(state.labels, row))
+    if label < 0:
+        label = _closest(rows.points, row, state.centers, k)[0]
+    if label == old:
+        return 0
+    if old >= 0:
+        add_rows(rows, row, row + 1, -1.0, scratch.sums, old)
+    add_rows(rows, row, row + 1, 1.0, scratch.sums, label)
+    state.labels[np.uintp(row)] = label
+    return 1
+
+
+@inner_kernel
+def _assign_block(rows: Rows, state: State, scratch: Scratch, k: int, block: int, real: int) -> int:
+    """Assigns the rows whose bits are set in `real`, and returns how many changed cluster."""
+    start, half = block * SINGLES, splat(np.float32(0.5))
+    label, due = _judge(rows.tiles[block], state, scratch, k)
+    lanes.store(state.due, start, due)
+    old, first = lanes.load_whole(state.labels, start), scratch.verdicts[0, 0]
+    unlike = lanes.not_above(half, lanes.absolute(label - splat(first)))
+    assigned = lanes.not_above(splat(np.float32(0)), old)
+    if first >= 0 and not (unlike or assigned) and real >> (SINGLES - 1):
+        add_rows(rows, start, start + SINGLES, 1.0, scratch.sums, index(first))
+        for r in range(SINGLES):
+            state.labels[np.uintp(start + r)] = index(first)
+        return SINGLES
+    changed, bits = 0, lanes.not_above(half, lanes.absolute(label - old)) & real
+    while bits:
+        lane = lanes.first_bit(bits)
+        changed += _move(rows, state, scratch, k, start + lane, lane)
+        bits &= bits - 1
+    return changed
 
 
 @inner_kernel
 def _assign_queue(rows: Rows, state: State, scratch: Scratch, k: int, count: int) -> int:
     """Assigns the first `count` queued rows, and returns how many changed cluster."""
-    d = rows.points.shape[1]
-    queue, tile, due = scratch.queue, scratch.tile, state.due
-    drift = state.clock[DRIFT]
     changed = 0
     for r in range(count, count + SINGLES):
-        queue[r] = queue[0]
+        scratch.offsets[r] = 0
     for start in range(0, count, SINGLES):
-        for j in range(d):
-            origin = rows.frame[ORIGIN, j]
-            for r in range(SINGLES):
-                value = element(rows.points, element(queue, start + r) * d + j)
-                tile[j, r] = (value - origin) * rows.scale
-        _screen(scratch, k, d)
+        for j in range(rows.points.shape[1]):
+            origin = splat(element(rows.frame, ORIGIN * rows.frame.shape[1] + j))
+            for r in range(0, SINGLES, DOUBLES):
+                values = lanes.gather(rows.points, j, scratch.offsets, start + r)
+                lanes.store(scratch.tile, j * SINGLES + r, (values - origin) * splat(rows.scale))
+        _judge(scratch.tile, state, scratch, k)
         for r in range(min(SINGLES, count - start)):
-            i = element(queue, start + r)
-            at = np.uintp(i)
-            label, margin = index(element(tile, d * SINGLES + r)), tile[np.uintp(d + 1), r]
-            if margin > 0:
-                due[at] = (drift + margin) * (1 - _EPSILON)
-            else:
-                label = _closest(rows.points, i, state.centers, k)[0]
-            if label != state.labels[at]:
-                if state.labels[at] >= 0:
-                    add_row(rows, i, -1.0, scratch.sums, index(state.labels[at]))
-                add_row(rows, i, 1.0, scratch.sums, label)
-                state.labels[at] = label
-                changed += 1
+            row = element(scratch.queue, start + r)
+            state.due[np.uintp(row)] = element(scratch.verdicts, SINGLES + r)
+            changed += _move(rows, state, scratch, k, row, r)
     return changed
 
 
@@ -116,33 +143,43 @@ def assign(
 ) -> tuple[int, int]:
     """Gives each row of blocks `first` to `last` its nearest of k centres, and keeps the sums.
 
-    Returns how many rows changed cluster, and how many were due.
+    A block with many rows due is judged whole, from its tile. The due rows of the others are
+    queued and gathered. Returns how many rows changed cluster, and how many were judged.
     """
-    for j in range(rows.points.shape[1]):
+    n, d = rows.points.shape
+    for j in range(d):
         for c in range(k):
             scratch.centers[c, j] = (state.centers[c, j] - rows.frame[ORIGIN, j]) * rows.scale
         scratch.centers[k, j] = np.inf
     drift = np.float32(state.clock[DRIFT] * (1 + _EPSILON))
-    changed = checked = 0
-    block = first
-    while block < last:
-        count = 0
-        while block < last and count < QUEUE:
-            if not element(state.block_due, block) > drift:
-                due = load(state.due, block * SINGLES)
-                bits = not_above(due, splat(drift))
-                if bits == 0:
-                    state.block_due[block] = lowest(due)
-                if block == len(state.block_due) - 1:  # An endless drift makes padding due.
-                    bits &= (1 << (len(state.labels) - block * SINGLES)) - 1
-                while bits:
-                    scratch.queue[np.uintp(count)] = block * SINGLES + trailing_zeros(bits)
-                    count += 1
-                    bits &= bits - 1
-            block += 1
-        changed += _assign_queue(rows, state, scratch, k, count)
-        checked += count
-    return changed, checked
+    judging, gathering = k * (d + 5) / 16 + 2, 4 * d + 16  # Rough cycles a row.
+    many = index(SINGLES * judging / (judging + gathering))
+    changed = judged = count = 0
+    for block in range(first, last):
+        if not element(state.block_due, block) > drift:
+            start = block * SINGLES
+            lanes.prefetch(state.due, start + 8 * SINGLES)
+            lanes.prefetch(state.due, start + 8 * SINGLES + DOUBLES)
+            real = (1 << min(n - start, SINGLES)) - 1
+            due = load(state.due, start)
+            bits = lanes.not_above(due, splat(drift)) & real
+            if bits == 0:
+                state.block_due[np.uintp(block)] = lanes.lowest(due)
+            elif lanes.bit_count(bits) >= many:
+                changed += _assign_block(rows, state, scratch, k, block, real)
+                judged, bits = judged + SINGLES, 0
+            while bits:
+                row = start + lanes.first_bit(bits)
+                scratch.queue[np.uintp(count)], scratch.offsets[np.uintp(count)] = row, row * d
+                lanes.prefetch(rows.points, row * d)
+                lanes.prefetch(rows.points, row * d + d - 1)
+                lanes.prefetch(state.labels, row)
+                count += 1
+                bits &= bits - 1
+        if count >= QUEUE or block == last - 1:
+            changed += _assign_queue(rows, state, scratch, k, count)
+            judged, count = judged + count, 0
+    return changed, judged
 
 
 @lean_kernel

@@ -25,7 +25,7 @@ index = cast(Callable[[Any], int], np.intp)
 flag = cast(Callable[[bool], bool], np.bool_)
 
 _PACKAGE = Path(__file__).parents[1]
-_IMPORT = re.compile(rb"^from segmentry\.([\w.]+) import", re.MULTILINE)
+_IMPORT = re.compile(rb"^from segmentry\.([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
 
 
 @overload
@@ -65,10 +65,12 @@ def _fingerprint(source: Path) -> str:
     """A hash of a module and of every Segmentry module that it imports, directly or not."""
     text = source.read_bytes()
     digest = hashlib.sha256(text)
-    for name in _IMPORT.findall(text):
-        imported = _PACKAGE.joinpath(*name.decode().split(".")).with_suffix(".py")
-        if imported.is_file():
-            digest.update(_fingerprint(imported).encode())
+    for module, names in _IMPORT.findall(text):
+        path = _PACKAGE.joinpath(*module.decode().split("."))
+        inside = [path / name for name in re.findall(r"\w+", names.decode())]
+        for imported in inside if path.is_dir() else [path]:
+            if imported.with_suffix(".py").is_file():
+                digest.update(_fingerprint(imported.with_suffix(".py")).encode())
     return digest.hexdigest()
 
 

@@ -23,7 +23,7 @@ from segmentry.cluster.checks import (
 from segmentry.cluster.fit import Fit, Stopping
 from segmentry.cluster.nearest import all_distances, nearest, nearest_two
 from segmentry.cluster.prepared import Prepared, prepare
-from segmentry.cluster.search import Plan
+from segmentry.cluster.race import Plan
 from segmentry.errors import InputError
 
 

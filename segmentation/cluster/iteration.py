@@ -1,16 +1,23 @@
 """The update step of Lloyd's algorithm, and the loop that alternates it with assignment."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from segmentry.cluster.assignment import assign
-from segmentry.cluster.compiling import flag, index, inner_kernel, lean_kernel
+from segmentry.cluster.compiling import index, inner_kernel, lean_kernel
 from segmentry.cluster.lanes import SINGLES
 from segmentry.cluster.nearest import squared_distance
 from segmentry.cluster.order import compare_rows
-from segmentry.cluster.rows import Rows, add_row, sum_at
+from segmentry.cluster.rows import Rows, add_rows, sum_at
 from segmentry.cluster.state import DRIFT, STREAK, Scratch, State
+
+
+class Limits(NamedTuple):
+    steps: int
+    floor: float  # A squared shift below this counts as converged.
+    momentum: bool
 
 
 @lean_kernel
@@ -19,7 +26,7 @@ def begin(state: State) -> None:
     for block in range(len(state.block_due)):
         state.block_due[block] = -1
     for i in range(len(state.due)):
-        state.due[i] = -1 if i < len(state.labels) else np.inf
+        state.due[i] = -1
     state.clock[DRIFT] = state.clock[STREAK] = 0
 
 
@@ -35,8 +42,8 @@ def _refill(rows: Rows, state: State, empty: int) -> None:
             if distance > farthest or (tied and compare_rows(rows.points, i, chosen) < 0):
                 chosen, farthest = i, distance
     if chosen >= 0:
-        add_row(rows, chosen, -1.0, state.sums, index(state.labels[chosen]))
-        add_row(rows, chosen, 1.0, state.sums, empty)
+        add_rows(rows, chosen, chosen + 1, -1.0, state.sums, index(state.labels[chosen]))
+        add_rows(rows, chosen, chosen + 1, 1.0, state.sums, empty)
         state.labels[chosen] = empty
         state.due[chosen] = state.block_due[chosen // SINGLES] = -1
 
@@ -60,7 +67,7 @@ def advance(rows: Rows, state: State, k: int, momentum: bool) -> tuple[float, bo
             for j in range(sums.shape[1]):
                 sums[c, j] = 0
         for i in range(len(state.labels)):
-            add_row(rows, i, 1.0, sums, index(state.labels[i]))
+            add_rows(rows, i, i + 1, 1.0, sums, index(state.labels[i]))
     downhill = 0.0
     if momentum and state.clock[STREAK] > 0:
         for c in range(k):
@@ -87,13 +94,12 @@ def advance(rows: Rows, state: State, k: int, momentum: bool) -> tuple[float, bo
 
 
 @lean_kernel
-def converge(rows: Rows, state: State, scratch: Scratch, k: int, steps: int) -> bool:
-    """Runs Lloyd from the first k of `state.centers`. Tells whether it converged within `steps`."""
+def converge(rows: Rows, state: State, scratch: Scratch, k: int, limits: Limits) -> int:
+    """Runs Lloyd from the first k of `state.centers`. Returns the steps taken; 0 if cut short."""
     begin(state)
-    for step in range(steps + 1):
-        if step:
-            advance(rows, state, k, flag(False))
+    for step in range(limits.steps + 1):
+        shift, at_means = advance(rows, state, k, limits.momentum) if step else (np.inf, False)
         changed = assign(rows, state, scratch, k, index(0), len(state.block_due))[0]
-        if step and not changed:
-            return True
-    return False
+        if (at_means and not changed) or shift < limits.floor:
+            return step
+    return 0

@@ -1,4 +1,4 @@
-"""SIMD values for kernels: 128 bytes of floats that stay in registers and compute lane by lane.
+"""SIMD values for kernels: floats that stay in registers and compute lane by lane.
 
 LLVM vectorises simple loops by itself, but through memory. Keeping the distances of many rows to
 a centre in registers is about three times faster. The values are LLVM's portable vectors, so they
@@ -16,18 +16,19 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 DOUBLES = 16
 SINGLES = 32
+SHORT = 4  # Doubles, for working along a row, which may have few columns.
 
 _INDEX = ir.IntType(32)
 
 
 class Lanes(types.Type):  # type: ignore[misc]
-    def __init__(self, dtype: Any) -> None:
+    def __init__(self, dtype: Any, count: int | None = None) -> None:
         self.dtype = dtype
         single = dtype == types.float32
-        self.count = SINGLES if single else DOUBLES
+        self.count = count or (SINGLES if single else DOUBLES)
         self.vector = ir.VectorType(ir.FloatType() if single else ir.DoubleType(), self.count)
         self.suffix = f"v{self.count}f{dtype.bitwidth}"
-        super().__init__(f"Lanes({dtype})")
+        super().__init__(f"Lanes({self.suffix})")
 
 
 @register_model(Lanes)
@@ -50,39 +51,99 @@ def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
 
-def _address(context: Any, builder: Any, array_type: Any, array: Any, offset: Any) -> Any:
-    data = context.make_array(array_type)(context, builder, array).data
-    return builder.gep(data, [offset])
+def _address(context: Any, builder: Any, kind: Any, place: Any, of: Any = None) -> Any:
+    array, offset = place
+    address = builder.gep(context.make_array(kind)(context, builder, array).data, [offset])
+    return address if of is None else builder.bitcast(address, of.as_pointer())
 
 
-def _vector_address(context: Any, builder: Any, array_type: Any, array: Any, offset: Any) -> Any:
-    address = _address(context, builder, array_type, array, offset)
-    return builder.bitcast(address, Lanes(array_type.dtype).vector.as_pointer())
+def _repeat(builder: Any, value: Any, count: int) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, count)(ir.Undefined), value, _INDEX(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, count)(None))
 
 
-def _repeat(builder: Any, lanes: Lanes, value: Any) -> Any:
-    first = builder.insert_element(lanes.vector(ir.Undefined), value, _INDEX(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, lanes.count)(None))
+def _loader(count: int | None) -> Callable[..., Any]:
+    def load(_: Any, array: Any, offset: Any) -> Any:
+        """The lanes that start `offset` elements into a C-contiguous array."""
+        lanes = Lanes(array.dtype, count)
+
+        def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+            return builder.load(_address(context, builder, array, values, of=lanes.vector), align=4)
+
+        return lanes(array, types.intp), emit
+
+    return _operation(load)
+
+
+def _splatter(count: int | None) -> Callable[..., Any]:
+    def splat(_: Any, value: Any) -> Any:
+        """A float in every lane."""
+        lanes = Lanes(value, count)
+        return _emits(lanes(value), lambda builder, x: _repeat(builder, x, lanes.count))
+
+    return _operation(splat)
+
+
+load, load_short = _loader(None), _loader(SHORT)
+splat, splat_short = _splatter(None), _splatter(SHORT)
 
 
 @_operation
-def load(_: Any, array: Any, offset: Any) -> Any:
-    """The lanes that start `offset` elements into a C-contiguous array."""
+def load_padded(_: Any, array: Any, offset: Any, count: Any) -> Any:
+    """`load_short` of at most `count` elements, with 1.0 in the other lanes."""
+    lanes = Lanes(array.dtype, SHORT)
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.load(_vector_address(context, builder, array, *values), align=4)
+        count = _repeat(builder, values[2], SHORT)
+        mask = builder.icmp_signed("<", count.type(list(range(SHORT))), count)
+        address = _address(context, builder, array, values[:2], of=lanes.vector)
+        name, ones = f"llvm.masked.load.{lanes.suffix}.p0", lanes.vector([1.0] * SHORT)
+        return _call(builder, name, lanes.vector, address, _INDEX(4), mask, ones)
 
-    return Lanes(array.dtype)(array, types.intp), emit
+    return lanes(array, types.intp, types.intp), emit
+
+
+@_operation
+def load_whole(_: Any, array: Any, offset: Any) -> Any:
+    """`load` from an int32 array, as float32."""
+    lanes = Lanes(types.float32)
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        address = _address(context, builder, array, values, of=ir.VectorType(_INDEX, SINGLES))
+        return builder.sitofp(builder.load(address, align=4), lanes.vector)
+
+    return lanes(array, types.intp), emit
 
 
 @_operation
 def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
-    """Writes lanes `offset` elements into a C-contiguous array."""
+    """Writes lanes `offset` elements into a C-contiguous array, narrowing doubles if need be."""
+    target = Lanes(array.dtype, lanes.count)
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
-        builder.store(values[2], _vector_address(context, builder, array, *values[:2]), align=4)
+        value = values[2] if lanes == target else builder.fptrunc(values[2], target.vector)
+        builder.store(
+            value, _address(context, builder, array, values[:2], of=target.vector), align=4
+        )
 
-    return types.none(array, types.intp, Lanes(array.dtype)), emit
+    return types.none(array, types.intp, lanes), emit
+
+
+@_operation
+def gather(_: Any, array: Any, offset: Any, steps: Any, first: Any) -> Any:
+    """The lanes `array.flat[offset + steps[first + i]]`."""
+    lanes = Lanes(array.dtype)
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        base = _address(context, builder, array, values[:2])
+        step = _address(context, builder, steps, values[2:])
+        result = lanes.vector(ir.Undefined)
+        for lane in map(_INDEX, range(lanes.count)):
+            value = builder.load(builder.gep(base, [builder.load(builder.gep(step, [lane]))]))
+            result = builder.insert_element(result, value, lane)
+        return result
+
+    return lanes(array, types.intp, steps, types.intp), emit
 
 
 @_operation
@@ -90,16 +151,21 @@ def element(_: Any, array: Any, offset: Any) -> Any:
     """`array.flat[offset]` of a C-contiguous array, without the test for a negative index."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values))
+        return builder.load(_address(context, builder, array, values))
 
     return array.dtype(array, types.intp), emit
 
 
 @_operation
-def splat(_: Any, value: Any) -> Any:
-    """A float in every lane."""
-    lanes = Lanes(value)
-    return _emits(lanes(value), lambda builder, x: _repeat(builder, lanes, x))
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Starts to bring `array.flat[offset]` into the cache."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
+        address = _address(context, builder, array, values, of=ir.IntType(8))
+        read, keep, data = _INDEX(0), _INDEX(3), _INDEX(1)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, read, keep, data)
+
+    return types.none(array, types.intp), emit
 
 
 @_operation
@@ -138,6 +204,17 @@ def not_above(_: Any, a: Any, b: Any) -> Any:
         return builder.zext(bits, ir.IntType(64))
 
     return _emits(types.int64(a, a), emit)
+
+
+@_operation
+def bit_count(_: Any, bits: Any) -> Any:
+    return _emits(bits(bits), lambda builder, x: builder.ctpop(x))
+
+
+@_operation
+def first_bit(_: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set."""
+    return _emits(bits(bits), lambda builder, x: builder.cttz(x, cgutils.true_bit))
 
 
 def _fold(lanes: Lanes, combine: Callable[..., Any]) -> Any:

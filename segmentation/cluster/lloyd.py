@@ -1,5 +1,7 @@
 """One run of Lloyd's algorithm on all cores, under the five stopping rules."""
 
+import math
+
 import numpy as np
 
 from segmentry.cluster.arrays import Floats
@@ -14,6 +16,8 @@ from segmentry.cluster.tree import Tree
 
 # Handing work to another thread pays from about this many rows * columns * centres.
 _WORTH_SHARING = 1_000_000
+# A run is given up if it trails its rival by this many times what its latter half has gained.
+_HOPE = 4
 
 
 class _Run:
@@ -53,10 +57,11 @@ def lloyd(
     rows: Rows,
     start: Floats,
     stopping: Stopping,
-    *,
     tree: Tree | None = None,
+    *,
     momentum: bool = False,
     record: bool = False,
+    rival: float = math.inf,
 ) -> Fit:
     """Iterates from the centres `start`. However it ends, each row is at its nearest centre."""
     run = _Run(rows, start, tree)
@@ -65,13 +70,18 @@ def lloyd(
     run.assign()
     steps = [(start, run.wcss())] if watches_wcss else []
     reason: StopReason | None = None
-    n_iter = 0
+    n_iter, wcss = 0, math.inf
     while not reason:
         shift, at_means = advance(rows, run.state, run.k, momentum and not watches_wcss)
         changed = run.assign()
         n_iter += 1
         if watches_wcss:
             steps.append((run.state.centers.copy(), run.wcss()))
+        if rival < math.inf and n_iter >= 2 and n_iter.bit_count() == 1:
+            before, wcss = wcss, run.wcss()
+            if wcss - rival > _HOPE * (before - wcss):
+                reason = "wcss_change"
+                break
         if at_means and not changed:
             reason = "no_change"
         elif stopping.wcss_tol and steps[-1][1] >= steps[-2][1] * (1 - stopping.wcss_tol):

@@ -15,7 +15,7 @@ from segmentry.cluster.fit import Stopping, StopReason
 from segmentry.cluster.lanes import DOUBLES, fma, if_less, load, splat, sqrt, store
 from segmentry.cluster.nearest import all_distances, nearest_two, tile_distance
 from segmentry.cluster.prepared import Prepared
-from segmentry.cluster.search import Plan
+from segmentry.cluster.race import Plan
 from segmentry.cluster.seeding import new_urn, plus_plus
 from segmentry.cluster.threads import blocks, parallel_map
 from segmentry.errors import InputError

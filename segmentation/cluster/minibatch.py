@@ -9,7 +9,8 @@ from segmentry.cluster.compiling import lean_kernel
 from segmentry.cluster.fit import Fit, StopReason
 from segmentry.cluster.nearest import nearest
 from segmentry.cluster.prepared import Prepared
-from segmentry.cluster.search import Plan, search_summary
+from segmentry.cluster.race import Plan, explore
+from segmentry.cluster.restarts import best_of
 
 BATCH_SIZE = 1024
 TOL = 1e-5
@@ -21,12 +22,12 @@ def fit_minibatch(data: Prepared, k: int, plan: Plan, batch_size: int) -> tuple[
     It starts from restarts on a summary, which count as the first few batches. An iteration is
     one batch, and `tol` is held against the mean squared distance of a row to its centre.
     """
-    found = search_summary(data, k, plan)
-    centers, stopping = found.attempts[0].centers.copy(), plan.stopping
+    found = explore(data, k, plan)
+    centers, stopping = best_of(found.attempts).centers.copy(), plan.stopping
     odds = data.weights.cumsum()
     size = min(batch_size, len(data.points))
-    share = np.bincount(nearest(found.rows.points, centers), found.rows.weights, k) / odds[-1]
-    absorbed = share * odds[-1] * len(found.rows.points) / size
+    share = np.bincount(nearest(found.summary.points, centers), found.summary.weights, k) / odds[-1]
+    absorbed = share * odds[-1] * len(found.summary.points) / size
     least_shift = stopping.tol * found.restart_wcss.min() / odds[-1]
     rng = np.random.default_rng(plan.seed)
     reason: StopReason | None = None

@@ -11,7 +11,19 @@ import numpy as np
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.checks import as_floats, as_matrix, bad_value
 from segmentry.cluster.compiling import inner_kernel, lean_kernel
-from segmentry.cluster.lanes import DOUBLES, absolute, element, if_less, load, splat, store, total
+from segmentry.cluster.lanes import (
+    DOUBLES,
+    SHORT,
+    absolute,
+    element,
+    if_less,
+    load,
+    load_padded,
+    splat,
+    splat_short,
+    store,
+    total,
+)
 from segmentry.cluster.threads import blocks, parallel_map
 from segmentry.errors import InputError
 
@@ -98,10 +110,15 @@ def tile_distance(tile: Floats, points: Floats, row: int, manhattan: bool) -> An
 
 @lean_kernel
 def sum_of_squares(points: Floats, weights: Floats, centers: Floats, labels: Ints) -> float:
-    result = 0.0
+    d = points.shape[1]
+    result = splat_short(0.0)
     for i in range(len(points)):
-        result += weights[i] * squared_distance(points, i, centers, labels[i])
-    return result
+        center, distance = element(labels, i) * d, splat_short(0.0)
+        for j in range(0, d, SHORT):
+            step = load_padded(points, i * d + j, d - j) - load_padded(centers, center + j, d - j)
+            distance = distance + step * step
+        result = result + splat_short(element(weights, i)) * distance
+    return float(total(result))
 
 
 @lean_kernel

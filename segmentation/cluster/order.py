@@ -11,12 +11,13 @@ import numpy as np
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.chance import scramble
 from segmentry.cluster.compiling import inner_kernel, lean_kernel
-from segmentry.cluster.lanes import element
+from segmentry.cluster.lanes import element, prefetch
 from segmentry.cluster.rows import bounds
 from segmentry.cluster.threads import blocks, parallel_map
 
 FEW_COLUMNS = 4
-_BLOCK = 1 << 16
+_BLOCK = 1 << 15
+_AHEAD = 24  # Rows to prefetch, when they are taken from all over a matrix.
 _SHORT_RUN = 48
 _SPREAD_BITS = 11
 # Row d moves the bits of a number d places apart, which interleaves d coordinates.
@@ -41,9 +42,26 @@ def order_rows(X: Floats, weights: Floats | None) -> Ordered:
         by_weight = np.argsort(weights, kind="stable")
         points, entries = _sort(X[by_weight], 0)
         _renumber(entries, by_weight, _index_mask(len(X)))
-    merged, inverse = np.empty(len(X)), np.empty(len(X), np.intp)
+    merged, inverse = np.empty(len(X)), np.empty(len(X), np.int32)
     count = _merge_copies(points, entries, _index_mask(len(X)), weights, merged, inverse)
     return Ordered(points[:count], merged[:count], entries[:count], inverse)
+
+
+def regroup(ordered: Ordered, groups: Ints) -> Ordered:
+    """The points sorted by group, and within it as before. The groups become the keys."""
+    order = np.argsort(groups.astype(np.int16), kind="stable")
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order))
+    keys = groups[order].astype(np.int64)
+    return Ordered(
+        _take(ordered.points, order, -1), ordered.weights[order], keys, places[ordered.inverse]
+    )
+
+
+def _take(X: Floats, entries: Ints, mask: int) -> Floats:
+    points = np.empty_like(X)
+    parallel_map(lambda rows: _gather(X, entries[rows], mask, points[rows]), blocks(len(X), _BLOCK))
+    return points
 
 
 def _index_mask(rows: int) -> int:
@@ -64,7 +82,7 @@ def _sort(X: Floats, depth: int) -> tuple[Floats, Ints]:
     low, high = bounds(X)
     bits = min((63 - n.bit_length()) // d, 2 * _SPREAD_BITS)
     width = max(float((high - low).max()), 5e-324)
-    entries, points = np.empty(n, np.int64), np.empty_like(X)
+    entries = np.empty(n, np.int64)
 
     def add_keys(rows: slice) -> None:
         if d <= FEW_COLUMNS:
@@ -76,7 +94,7 @@ def _sort(X: Floats, depth: int) -> tuple[Floats, Ints]:
 
     parallel_map(add_keys, blocks(n, _BLOCK))
     entries.sort()
-    parallel_map(lambda rows: _gather(X, entries[rows], mask, points[rows]), blocks(n, _BLOCK))
+    points = _take(X, entries, mask)
     runs = np.empty((n // _SHORT_RUN + 1, 2), np.intp)
     # Rows crowd into one key beside a far outlier. They get a curve of their own.
     for start, stop in runs[: _break_ties(points, entries, mask, runs)]:
@@ -112,6 +130,9 @@ def _fill_hashes(words: Ints, salt: int, keys: Ints) -> None:
 def _gather(X: Floats, entries: Ints, mask: int, points: Floats) -> None:
     d = X.shape[1]
     for i in range(len(entries)):
+        ahead = entries[min(i + _AHEAD, len(entries) - 1)] & mask
+        prefetch(X, ahead * d)
+        prefetch(X, ahead * d + d - 1)
         for j in range(d):
             points[i, j] = element(X, (entries[i] & mask) * d + j) + 0.0  # -0.0 becomes 0.0.
 
@@ -158,6 +179,7 @@ def _merge_copies(
     """Moves the distinct points and their keys to the front, and returns their number."""
     last = -1
     for i in range(len(points)):
+        prefetch(inverse, entries[min(i + _AHEAD, len(entries) - 1)] & mask)
         row, key = entries[i] & mask, entries[i] & ~mask
         if i == 0 or key != entries[last] or compare_rows(points, last, i) != 0:
             last += 1

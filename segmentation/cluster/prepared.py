@@ -8,9 +8,9 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.checks import as_floats, as_weights
-from segmentry.cluster.nearest import nearest_two
-from segmentry.cluster.order import FEW_COLUMNS, order_rows
+from segmentry.cluster.order import FEW_COLUMNS, order_rows, regroup
 from segmentry.cluster.rows import Rows, weighted_rows
+from segmentry.cluster.sampling import calibrate, draw, importance, strata
 from segmentry.cluster.tree import Tree, build_tree, cut
 from segmentry.errors import InputError
 
@@ -30,7 +30,7 @@ class Prepared:
     rows: Rows
     inverse: Ints  # X is points[inverse].
     distinct: int  # The points that have weight.
-    tree: Tree | None  # Only with few columns.
+    tree: Tree
     _summaries: dict[int, Summary] = field(default_factory=dict, repr=False)
 
     @property
@@ -41,37 +41,31 @@ class Prepared:
     def weights(self) -> Floats:
         return self.rows.weights
 
+    @property
+    def has_cells(self) -> bool:
+        """Whether the tree's boxes are small enough to stand for their rows."""
+        return bool(self.points.shape[1] <= FEW_COLUMNS)
+
     def summary(self, size: int) -> Summary:
-        """About `size` points: cells of the box tree, or a weighted sample with many columns."""
+        """About `size` points: cells of the box tree, or with many columns a sample."""
         if len(self.points) <= size:
             return Summary(self.points, self.weights, 0.0)
         if size not in self._summaries:
-            if self.tree:
+            if self.has_cells:
                 self._summaries[size] = Summary(*cut(self.rows, self.tree, size))
             else:
-                drawn, weights = self.sample(size)
-                self._summaries[size] = Summary(self.points[drawn], weights, 0.0)
+                self._summaries[size] = Summary(
+                    *calibrate(self.rows, self.tree, *self.sample(size)), 0.0
+                )
         return self._summaries[size]
 
     def sample(self, size: int) -> tuple[Ints, Floats]:
-        """The positions and weights of about `size` of the points, spread evenly over their order.
-
-        Far points are drawn more often and weigh less, so that a small distant group is not
-        missed (Bachem, Lucic and Krause 2018, doi:10.1145/3219819.3219973).
-        """
-        if self.distinct <= size:
-            chance = np.ones(len(self.points)) * (self.weights > 0)
-        else:
-            chance = np.minimum(self._importance * size, 1)
-        drawn = np.flatnonzero(np.diff(np.floor(chance.cumsum() + 0.5), prepend=0))
-        return drawn, self.weights[drawn] / chance[drawn]
+        """The positions and weights of about `size` points, spread evenly over their order."""
+        return draw(self.weights, self._importance, size)
 
     @cached_property
     def _importance(self) -> Floats:
-        share = self.weights / self.weights.sum()
-        mean = np.einsum("i,ij->j", share, self.points)
-        far = share * nearest_two(self.points, mean[None])[1]
-        return np.asarray((share + far / (far.sum() or 1)) / 2)
+        return importance(self.points, self.weights, self.tree.mean[0])
 
 
 def prepare(X: Any, sample_weight: Any = None) -> Prepared:
@@ -82,6 +76,9 @@ def prepare(X: Any, sample_weight: Any = None) -> Prepared:
         return X
     X = as_floats(X)
     ordered = order_rows(X, None if sample_weight is None else as_weights(sample_weight, len(X)))
+    many_columns = X.shape[1] > FEW_COLUMNS
+    if many_columns:
+        ordered = regroup(ordered, strata(ordered.points, ordered.weights))
     rows = weighted_rows(ordered.points, ordered.weights)
-    tree = build_tree(rows, ordered.keys) if X.shape[1] <= FEW_COLUMNS else None
+    tree = build_tree(rows, ordered.keys, by_key=many_columns)
     return Prepared(rows, ordered.inverse, int(np.count_nonzero(rows.weights > 0)), tree)

@@ -1,22 +1,26 @@
 """Many quick fits of a few thousand weighted points: restarts, and swap moves after them."""
 
+import math
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.chance import derive
-from segmentry.cluster.compiling import lean_kernel
 from segmentry.cluster.fit import Stopping
-from segmentry.cluster.iteration import converge
-from segmentry.cluster.lanes import DOUBLES
-from segmentry.cluster.nearest import fill_nearest, squared_distance, sum_of_squares
-from segmentry.cluster.rows import Rows, weighted_rows
-from segmentry.cluster.seeding import add_centers, forgy, new_urn, plus_plus
-from segmentry.cluster.state import new_scratch, new_state
+from segmentry.cluster.iteration import Limits
+from segmentry.cluster.moves import Log, Move, Tools, make_moves, new_tools
+from segmentry.cluster.rows import weighted_rows
+from segmentry.cluster.seeding import forgy
+from segmentry.cluster.threads import blocks, parallel_map
 
 _DEEPEST_BREATH = 5
-_BREATH_STEPS = 8
+_MANY_CENTERS = 32
+_FEW_POINTS = 1024  # Below this, attempts are so cheap that more are made.
+_POLISHED = 1.02  # Within this factor of the best, a run on small clusters gets Hartigan's moves.
+_GAIN = 1e-4  # The least share of the WCSS that makes a round of swaps worth another.
+_WORTH_SHARING = 200_000  # Points * columns * centres from which one run can occupy a thread.
 
 
 class SmallFit(NamedTuple):
@@ -28,71 +32,91 @@ class SmallFit(NamedTuple):
 class Attempt(NamedTuple):
     """One Lloyd run."""
 
-    wcss: float
     start: Floats
     centers: Floats
-    converged: bool
+    wcss: float
+    steps: int  # 0 if it was cut short.
 
 
 class Bench:
-    """The memory that the attempts at one K share. For one thread at a time."""
+    """Attempts at one K on one set of points. `plain` ones are Lloyd's algorithm and no more."""
 
-    def __init__(self, rows: Rows, k: int, stopping: Stopping) -> None:
-        self.rows, self.k, self.stopping = rows, k, stopping
-        self.state = new_state(rows, k + _DEEPEST_BREATH)
-        self.scratch = new_scratch(self.state, self.state.sums)
-        self.urn = new_urn(rows.points, rows.weights)
+    def __init__(
+        self, points: Floats, weights: Floats, k: int, stopping: Stopping, plain: bool
+    ) -> None:
+        self.rows, self.k = weighted_rows(points, weights), k
+        self.stopping, self.plain = stopping, plain
+        self._heavy = points.size * k > _WORTH_SHARING
+        self._idle: list[Tools] = []
 
-    def run(self, start: Floats) -> Attempt:
-        rows, state = self.rows, self.state
-        state.centers[: self.k] = start
-        converged = converge(rows, state, self.scratch, self.k, self.stopping.max_iter)
-        wcss = sum_of_squares(rows.points, rows.weights, state.centers, state.labels)
-        return Attempt(wcss, start, state.centers[: self.k].copy(), converged)
-
-    def seed(self, seed: int, init: str = "k-means++") -> Floats:
-        if init == "random":
-            return forgy(self.rows.points, self.rows.weights, self.k, seed)
-        return plus_plus(self.urn, self.rows.points, self.k, seed)
+    def runs(self, starts: Sequence[Floats], floor: float = 0.0) -> list[Attempt]:
+        return self._share(lambda start: self._make([Move(0)], start, math.inf, 0, floor), starts)
 
     def restarts(self, count: int, seed: int, init: str = "k-means++") -> list[Attempt]:
-        """Up to `count` runs from fresh starts, and at least one."""
-        attempts: list[Attempt] = []
-        while len(attempts) < count and not (attempts and self.stopping.out_of_time()):
-            attempts.append(self.run(self.seed(derive(seed, len(attempts)), init)))
-        return attempts
+        """`count` runs from fresh starts, or as many as there is time for, but at least one."""
+        points, weights, k = self.rows.points, self.rows.weights, self.k
+        if init == "random":
+            return self.runs([forgy(points, weights, k, seed + at) for at in range(count)])
+
+        def batch(span: slice) -> list[Attempt]:
+            moves = [Move(k, greedy=True)] * (span.stop - span.start)
+            return self._make(moves, np.zeros((k, points.shape[1])), math.inf, seed + span.start)
+
+        return self._share(batch, blocks(count, 1 if self._heavy else 10))
 
     def swaps(self, best: Attempt, patience: int, seed: int) -> list[Attempt]:
-        """Runs from swaps of the best centres so far, until `patience` in a row gain nothing."""
+        """Rounds of moves from the best centres so far, until `patience` in a row gain nothing."""
+        k, n = self.k, len(self.rows.points)
+        breath = Move(0, min(k, _DEEPEST_BREATH))
+        moves = [Move(1), breath, Move(2), Move(k), breath, Move(1), Move(1, 1), breath]
+        if k > _MANY_CENTERS:  # A random centre is then seldom the misplaced one.
+            moves = [breath, Move(0, 1), breath, Move(0, 2)]
+        patience *= min(max(_FEW_POINTS // n, 1), 5)
+        polish = _POLISHED if n < min(64 * k, _FEW_POINTS) and not self.plain else 0.0
         attempts: list[Attempt] = []
-        deepest = min(_DEEPEST_BREATH, self.k // 2, len(self.rows.points) - self.k)
         failures = 0
-        while failures < patience and deepest > 0 and not self.stopping.out_of_time():
-            depth = deepest - failures % deepest
-            attempt = self.run(self._breathe(best.centers, depth, derive(seed, -1 - len(attempts))))
-            attempts.append(attempt)
-            failures = 0 if attempt.wcss < best.wcss * (1 - 1e-4) else failures + 1
-            best = attempt if attempt.wcss < best.wcss else best
+        while k > 1 and failures < patience:
+            before = best.wcss
+            for span in blocks(len(moves), 1 if self._heavy else len(moves)):
+                if self.stopping.out_of_time():
+                    return attempts
+                luck = derive(seed, "swap", len(attempts))
+                made = self._make(moves[span], best.centers, best.wcss, luck, polish=polish)
+                attempts, best = attempts + made, best_of([best, *made])
+            failures = 0 if best.wcss < before * (1 - _GAIN) else failures + 1
         return attempts
 
-    def _breathe(self, centers: Floats, depth: int, seed: int) -> Floats:
-        """Adds centres where the error is high, lets all settle, and drops the least useful.
+    def last_labels(self) -> Ints:
+        return self._idle[-1].state.labels
 
-        This is breathing k-means (Fritzke 2020, arXiv:2006.15666), with the new centres drawn by
-        k-means++ so that no two tries are alike.
-        """
-        rows, state = self.rows, self.state
-        n, d = rows.points.shape
-        grown = state.centers[: self.k + depth]
-        grown[: self.k] = centers
-        add_centers(self.urn, rows.points, grown, self.k, seed, False)
-        converge(rows, state, self.scratch, len(grown), _BREATH_STEPS)
-        first, second = np.empty((2, n))
-        tile = np.empty((d + 3, DOUBLES))
-        fill_nearest(rows.points, grown, False, state.labels, first, second, tile)
-        utility: Any = np.bincount(state.labels, rows.weights * (second - first), len(grown))
-        _mark_useless(grown, utility, depth)
-        return grown.compress(utility >= 0, axis=0)
+    def _share(self, work: Callable[[Any], list[Attempt]], jobs: Sequence[Any]) -> list[Attempt]:
+        """Jobs after the first are skipped once time is up."""
+
+        def timely(at: int) -> list[Attempt]:
+            return [] if at and self.stopping.out_of_time() else work(jobs[at])
+
+        each = parallel_map if self._heavy else map
+        return [attempt for made in each(timely, range(len(jobs))) for attempt in made]
+
+    def _make(
+        self,
+        moves: Sequence[Move],
+        base: Floats,
+        cost: float,
+        seed: int,
+        floor: float = 0.0,
+        polish: float = 0.0,
+    ) -> list[Attempt]:
+        try:
+            tools = self._idle.pop()
+        except IndexError:
+            tools = new_tools(self.rows, self.k + _DEEPEST_BREATH)
+        start, centers = np.empty((2, len(moves), *base.shape))
+        log = Log(start, centers, np.empty(len(moves)), np.empty(len(moves), np.intp))
+        limits = Limits(self.stopping.max_iter, floor, not self.plain)
+        make_moves(tools, base, cost, np.array(moves, np.intp), seed, limits, polish, log)
+        self._idle.append(tools)
+        return list(map(Attempt, start, centers, log.wcss.tolist(), log.steps.tolist()))
 
 
 def best_fit(
@@ -106,19 +130,19 @@ def best_fit(
 ) -> SmallFit:
     """The best of `n_init` k-means++ runs, and of one from `start` if it is given.
 
-    It runs on the calling thread, with no index. Weights may be zero, and with fewer than k
-    weighted points some clusters stay empty.
+    It builds no index. Weights may be zero, and with fewer than k weighted points some clusters
+    stay empty.
     """
-    bench = Bench(weighted_rows(points, weights), k, Stopping())
+    bench, seed = Bench(points, weights, k, Stopping(), plain=True), derive(seed)
     attempts = bench.restarts(n_init, seed)
     if start is not None:
-        attempts.append(bench.run(start))
+        attempts += bench.runs([np.array(start, np.float64, order="C")])
     if swaps:
-        attempts += bench.swaps(best_of(attempts), _DEEPEST_BREATH, seed)
+        attempts += bench.swaps(best_of(attempts), 2, seed)
     best = best_of(attempts)
-    if best is not attempts[-1]:
-        best = bench.run(best.centers)  # For its labels.
-    return SmallFit(best.centers, bench.state.labels, best.wcss)
+    if len(attempts) > 1:
+        (best,) = bench.runs([best.centers])  # For its labels.
+    return SmallFit(best.centers, bench.last_labels(), best.wcss)
 
 
 def refit(points: Floats, weights: Floats, centers: Floats) -> SmallFit:
@@ -128,23 +152,3 @@ def refit(points: Floats, weights: Floats, centers: Floats) -> SmallFit:
 
 def best_of(attempts: list[Attempt]) -> Attempt:
     return min(attempts, key=lambda attempt: attempt.wcss)
-
-
-@lean_kernel
-def _mark_useless(centers: Floats, utility: Floats, count: int) -> None:
-    """Sets the `count` lowest utilities to -1.
-
-    Two close centres each look useless while the other stays, so a marked centre's nearest
-    neighbour is spared.
-    """
-    for _ in range(count):
-        useless, neighbor, gap = -1, -1, np.inf
-        for c in range(len(centers)):
-            if utility[c] >= 0 and (useless < 0 or utility[c] < utility[useless]):
-                useless = c
-        utility[useless] = -1
-        for c in range(len(centers)):
-            distance = squared_distance(centers, c, centers, useless)
-            if utility[c] >= 0 and distance < gap:
-                neighbor, gap = c, distance
-        utility[neighbor] = np.inf

@@ -11,68 +11,115 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segmentry.cluster.arrays import Floats
+from segmentry.cluster.arrays import Floats, Singles
 from segmentry.cluster.checks import LARGEST, bad_value
 from segmentry.cluster.compiling import inner_kernel, lean_kernel
-from segmentry.cluster.lanes import DOUBLES, element, if_less, load, store
+from segmentry.cluster.lanes import (
+    DOUBLES,
+    SHORT,
+    SINGLES,
+    element,
+    fma,
+    if_less,
+    load,
+    load_padded,
+    load_short,
+    splat_short,
+    store,
+)
+from segmentry.cluster.threads import blocks, parallel_map
 from segmentry.errors import InputError
 
-# The rows of a frame, which has a column for each column of the points and one for the weight.
+# The rows of a frame, which has a column for each column of the points and then the weight's.
 LOW, HIGH, ORIGIN, COARSE, FINE = range(5)
 
 
 class Rows(NamedTuple):
     points: Floats  # (n, d)
     weights: Floats  # (n,)
-    frame: Floats  # (5, d + 1): each column's bounds, a typical value, and its two grids.
+    frame: Floats  # (5, over d): each column's bounds, a typical value, and its two grids.
     scale: float  # Brings `points - origin` into the range of float32.
+    tiles: Singles  # (blocks, d, SINGLES): that, with each block of rows in columns.
     fragile: bool  # Magnitudes differ too much for the grids: sums are redone at each step.
 
 
 def weighted_rows(points: Floats, weights: Floats) -> Rows:
     """Measures the points, and refuses values whose distances float64 cannot hold."""
-    frame = np.zeros((5, points.shape[1] + 1))
-    frame[:2, :-1] = bounds(points)
-    frame[HIGH, -1] = weights.max()
+    d = points.shape[1]
+    frame = np.zeros((5, _padded(d)))
+    frame[:2, :d] = bounds(points)
+    frame[HIGH, d] = weights.max()
     width, fragile = _fill_frame(points, frame)
     if 0 < width < 1 / LARGEST:
         raise InputError(f"X spans only {width:g}, too little to square. Rescale it.")
-    return Rows(points, weights, frame, math.ldexp(1, 30 - math.frexp(width)[1]), fragile)
+    tiles = np.empty((-(-len(points) // SINGLES), d, SINGLES), np.float32)
+    rows = Rows(points, weights, frame, math.ldexp(1, 30 - math.frexp(width)[1]), tiles, fragile)
+    parallel_map(lambda span: _fill_tiles(rows, span.start, span.stop), blocks(len(tiles), 2048))
+    return rows
 
 
 def bounds(points: Floats) -> Floats:
     """The (2, d) least and greatest value of each column."""
-    tiles = np.empty((3, DOUBLES, points.shape[1]))
-    if not _fill_bounds(points, tiles):
-        raise bad_value(points)
-    return tiles[:2, 0]
+
+    def part(rows: slice) -> Floats:
+        tiles = np.empty((3, DOUBLES, points.shape[1]))
+        if not _fill_bounds(points[rows], tiles):
+            raise bad_value(points)
+        return tiles[:2, 0]
+
+    found, *others = parallel_map(part, blocks(len(points), 1 << 17))
+    for low, high in others:
+        found[:] = np.minimum(found[0], low), np.maximum(found[1], high)
+    return found
+
+
+def _padded(columns: int) -> int:
+    return (columns // SHORT + 1) * SHORT
 
 
 def sums_width(columns: int) -> int:
     """Sums hold the high parts of weight * point and of weight, the low parts, then a count."""
-    return 2 * columns + 3
+    return 2 * _padded(columns) + 1
 
 
 @inner_kernel
-def add_row(rows: Rows, row: int, sign: float, sums: Floats, slot: int) -> None:
-    """Adds a row to `sums[slot]`, or with sign -1 takes it out."""
-    d = rows.points.shape[1]
-    weight = element(rows.weights, row)
-    at = np.uintp(slot)
-    for j in range(d + 1):
-        term = weight * element(rows.points, row * d + j) if j < d else weight
-        coarse, fine = rows.frame[COARSE, j], rows.frame[FINE, j]
-        high = (term + coarse) - coarse
-        sums[at, j] += sign * high
-        sums[at, np.uintp(d + 1 + j)] += sign * (((term - high) + fine) - fine)
-    if weight > 0:
-        sums[at, np.uintp(2 * d + 2)] += sign
+def add_rows(rows: Rows, start: int, stop: int, sign: float, sums: Floats, slot: int) -> None:
+    """Adds a range of rows to `sums[slot]`, or with sign -1 takes them out."""
+    d, width = rows.points.shape[1], rows.frame.shape[1]
+    for j in range(0, width, SHORT):
+        coarse = load_short(rows.frame, COARSE * width + j)
+        fine = load_short(rows.frame, FINE * width + j)
+        highs = lows = splat_short(0.0)
+        for i in range(start, stop):
+            point = load_padded(rows.points, i * d + j, d - j)
+            term = splat_short(element(rows.weights, i)) * point
+            high = (term + coarse) - coarse
+            highs, lows = highs + high, lows + (((term - high) + fine) - fine)
+        at = slot * (2 * width + 1) + j
+        store(sums, at, fma(splat_short(sign), highs, load_short(sums, at)))
+        store(sums, at + width, fma(splat_short(sign), lows, load_short(sums, at + width)))
+    count = 0
+    for i in range(start, stop):
+        count += element(rows.weights, i) > 0
+    sums[np.uintp(slot), np.uintp(2 * width)] += sign * count
 
 
 @inner_kernel
 def sum_at(sums: Floats, slot: int, column: int) -> float:
     """The sum of weight * point in a column; in column d, of the weights."""
     return float(sums[slot, column] + sums[slot, sums.shape[1] // 2 + column])
+
+
+@lean_kernel
+def _fill_tiles(rows: Rows, first: int, last: int) -> None:
+    """The last tile is padded with the last row."""
+    n, d = rows.points.shape
+    for block in range(first, last):
+        for j in range(d):
+            origin = rows.frame[ORIGIN, j]
+            for r in range(SINGLES):
+                value = element(rows.points, min(block * SINGLES + r, n - 1) * d + j)
+                rows.tiles[np.uintp(block), j, r] = (value - origin) * rows.scale
 
 
 @lean_kernel

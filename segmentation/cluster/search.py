@@ -1,8 +1,8 @@
-"""The search for the best k-means fit: restart and swap on a summary, finish on every row."""
+"""k-means as functions: the best fit at each K, one run from given centres, and a run to replay."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -13,24 +13,13 @@ from segmentry.cluster.fit import Fit, Stopping, Trace
 from segmentry.cluster.lloyd import lloyd
 from segmentry.cluster.nearest import nearest_two
 from segmentry.cluster.prepared import Prepared, prepare
-from segmentry.cluster.restarts import Attempt, Bench, best_of
-from segmentry.cluster.rows import Rows, weighted_rows
+from segmentry.cluster.race import Plan, search
+from segmentry.cluster.rows import weighted_rows
+from segmentry.cluster.seeding import new_urn, plus_plus
 from segmentry.cluster.threads import parallel_map
 from segmentry.errors import InputError
 
 MAX_ITER = 1000
-
-
-@dataclass(frozen=True)
-class Plan:
-    """How hard to search."""
-
-    seed: int
-    n_init: int
-    stopping: Stopping
-    init: str = "k-means++"
-    swaps: bool = True
-    record: bool = False
 
 
 def sweep(
@@ -63,7 +52,7 @@ def sweep(
     smaller = None
     for k, fit in zip(wanted, reversed(found), strict=True):
         if smaller and fit.wcss > smaller.wcss:
-            grown = lloyd(data.rows, _grow(data, smaller.centers, k), stopping, tree=data.tree)
+            grown = lloyd(data.rows, _grow(data, smaller.centers, k), stopping, data.tree)
             fit = replace(grown, restart_wcss=fit.restart_wcss).for_rows(data.inverse)
         fit.warn_if_capped()
         fits[k] = smaller = fit
@@ -92,7 +81,7 @@ def run_from(X: Any, weights: Any, centers: Any, stopping: Stopping, record: boo
             return lloyd(rows, centers, stopping, record=record)
     data = prepare(X, weights)
     check_distinct(k, data.distinct)
-    return lloyd(data.rows, centers, stopping, tree=data.tree, record=record).for_rows(data.inverse)
+    return lloyd(data.rows, centers, stopping, data.tree, record=record).for_rows(data.inverse)
 
 
 def trace(X: Any, k: int, random_state: Any = 0) -> Trace:
@@ -104,35 +93,12 @@ def trace(X: Any, k: int, random_state: Any = 0) -> Trace:
     check_distinct(as_count(k, "K"), data.distinct)
     summary = data.summary(max(8192, 4 * k))
     rows = weighted_rows(summary.points, summary.weights)
-    start = Bench(rows, k, Stopping()).seed(derive(as_seed(random_state), k, "trace"))
+    start = plus_plus(
+        new_urn(rows.points, rows.weights), rows.points, k, derive(as_seed(random_state), k)
+    )
     history = lloyd(rows, start, Stopping(), record=True).history
     assert history is not None
     return Trace(history.centers, history.wcss + summary.scatter)
-
-
-class Shortlist(NamedTuple):
-    rows: Rows  # The summary that was searched.
-    attempts: list[Attempt]  # Best first.
-    restart_wcss: Floats
-
-
-def search_summary(data: Prepared, k: int, plan: Plan) -> Shortlist:
-    summary = data.summary(max(2048, 64 * k))
-    rows = weighted_rows(summary.points, summary.weights)
-    bench, seed = Bench(rows, k, plan.stopping), derive(plan.seed, k)
-    attempts = bench.restarts(plan.n_init, seed, plan.init)
-    restart_wcss = np.array([attempt.wcss for attempt in attempts]) + summary.scatter
-    if plan.swaps:
-        attempts += bench.swaps(best_of(attempts), 10, seed)
-    return Shortlist(rows, sorted(attempts, key=lambda attempt: attempt.wcss), restart_wcss)
-
-
-def search(data: Prepared, k: int, plan: Plan) -> Fit:
-    """The best fit found, with a label for each of the prepared points."""
-    found = search_summary(data, k, plan)
-    start = found.attempts[0].centers
-    fit = lloyd(data.rows, start, plan.stopping, tree=data.tree, momentum=True, record=plan.record)
-    return replace(fit, restart_wcss=found.restart_wcss)
 
 
 def _grow(data: Prepared, centers: Floats, k: int) -> Floats:

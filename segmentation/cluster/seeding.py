@@ -36,8 +36,9 @@ def plus_plus(urn: Urn, points: Floats, k: int, seed: int) -> Floats:
 
 def forgy(points: Floats, weights: Floats, k: int, seed: int) -> Floats:
     """k different points, drawn in proportion to their weights."""
-    chances = weights / weights.sum()
-    return points[np.random.default_rng(seed).choice(len(points), k, replace=False, p=chances)]
+    with np.errstate(divide="ignore"):
+        waits = np.random.default_rng(seed).exponential(size=len(points)) / weights
+    return points[np.argsort(waits)[:k]]
 
 
 @inner_kernel

@@ -24,7 +24,7 @@ class State(NamedTuple):
     centers: Floats  # (k, d)
     means: Floats  # (k, d): of the clusters, one step ago.
     labels: Ints  # (n,): -1 before the first assignment.
-    due: Singles  # (blocks * SINGLES,), in scaled units. Padding is never due.
+    due: Singles  # (blocks * SINGLES,), in scaled units.
     block_due: Singles  # (blocks,): no row of the block is due earlier.
     sums: Floats  # (k, sums_width)
     clock: Floats  # The drift, and the steps since momentum last started.
@@ -35,7 +35,9 @@ class Scratch(NamedTuple):
 
     sums: Floats  # Where it adds the changes to `State.sums`.
     queue: Ints  # Rows that are due.
-    tile: Singles  # (d + 2, SINGLES): rows in columns, then their labels and margins.
+    offsets: Ints  # Where each of those starts in the points.
+    tile: Singles  # (d, SINGLES): queued rows, in the form of `Rows.tiles`.
+    verdicts: Singles  # (2, SINGLES): a tile's labels and margins.
     centers: Singles  # (k + 1, d), shifted and scaled like the tile.
 
 
@@ -46,7 +48,7 @@ def new_state(rows: Rows, k: int) -> State:
     return State(
         np.empty((k, d)),
         np.empty((k, d)),
-        np.full(n, -1, np.int32),
+        np.full(blocks * SINGLES, -1, np.int32)[:n],  # The last block is loaded whole.
         np.empty(blocks * SINGLES, np.float32),
         np.empty(blocks, np.float32),
         np.zeros((k, sums_width(d))),
@@ -58,7 +60,9 @@ def new_scratch(state: State, sums: Floats) -> Scratch:
     k, d = state.centers.shape
     return Scratch(
         sums,
+        np.empty(QUEUE + SINGLES, np.intp),
         np.empty(QUEUE + 2 * SINGLES, np.intp),
-        np.empty((d + 2, SINGLES), np.float32),
+        np.empty((d, SINGLES), np.float32),
+        np.empty((2, SINGLES), np.float32),
         np.empty((k + 1, d), np.float32),
     )

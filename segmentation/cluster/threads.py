@@ -38,6 +38,8 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
     come from several threads.
     """
     waiting = deque(enumerate(items))
+    if len(waiting) == 1:
+        return [function(waiting[0][1])]
     results: list[Any] = [None] * len(waiting)
     pool, idle = _helpers()
     started: list[Future[None]] = []

@@ -1,4 +1,4 @@
-"""A tree of boxes over rows in Morton order, each box with its sums, scatter and radius."""
+"""A tree of boxes over rows sorted by a key, each box with its sums, scatter and radius."""
 
 import math
 from typing import NamedTuple
@@ -8,7 +8,8 @@ import numpy as np
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.compiling import lean_kernel
 from segmentry.cluster.nearest import squared_distance
-from segmentry.cluster.rows import Rows, add_row, sum_at, sums_width
+from segmentry.cluster.rows import Rows, add_rows, sum_at, sums_width
+from segmentry.cluster.threads import blocks, parallel_map
 
 _LEAVES = 16_384
 
@@ -25,14 +26,26 @@ class Tree(NamedTuple):
     scatter: Floats  # The weighted sum of squares about the mean.
 
 
-def build_tree(rows: Rows, keys: Ints) -> Tree:
+def build_tree(rows: Rows, keys: Ints, by_key: bool) -> Tree:
+    """Its leaves are a few rows each, or with `by_key` all the rows that share a key."""
     n, d = rows.points.shape
-    start, stop, child = np.empty((3, min(2 * n, 32 * _LEAVES)), np.intp)
-    boxes = _split(keys, n // _LEAVES + 1, start, stop, child)
+    start, stop, child = np.empty((3, min(2 * n, 16 * _LEAVES)), np.intp)
+    leaf = 0 if by_key else n // _LEAVES + 1
+    while not (boxes := _split(keys, leaf, start, stop, child)):
+        leaf *= 2
     sums, mean = np.zeros((boxes, sums_width(d))), np.empty((boxes, d))
     tree = Tree(start[:boxes], stop[:boxes], child[:boxes], sums, mean, *np.zeros((2, boxes)))
-    _measure(rows, tree)
+    parallel_map(
+        lambda span: _measure(rows, tree, span.start, span.stop, True),
+        blocks(boxes, boxes // 8 + 1 if n > 8192 else boxes),
+    )
+    _measure(rows, tree, 0, boxes, False)
     return tree
+
+
+def weights_of(tree: Tree, boxes: Ints) -> Floats:
+    d = tree.mean.shape[1]
+    return np.asarray(tree.sums[boxes, d] + tree.sums[boxes, tree.sums.shape[1] // 2 + d])
 
 
 def cut(rows: Rows, tree: Tree, size: int) -> tuple[Floats, Floats, float]:
@@ -50,24 +63,29 @@ def cut(rows: Rows, tree: Tree, size: int) -> tuple[Floats, Floats, float]:
     counts = tree.stop[leaves] - tree.start[leaves]
     loose = np.repeat(tree.stop[leaves] - counts.cumsum(), counts) + np.arange(counts.sum())
     along = np.argsort(np.concatenate([tree.start[cells], loose]))
-    d = rows.points.shape[1]
-    weights = tree.sums[cells, d] + tree.sums[cells, 2 * d + 1]
     return (
         np.concatenate([tree.mean[cells], rows.points[loose]])[along],
-        np.concatenate([weights, rows.weights[loose]])[along],
+        np.concatenate([weights_of(tree, cells), rows.weights[loose]])[along],
         float(tree.scatter[cells].sum()),
     )
 
 
 @lean_kernel
 def _split(keys: Ints, leaf: int, start: Ints, stop: Ints, child: Ints) -> int:
-    """Halves each box of over `leaf` rows at its keys' highest differing bit. Counts the boxes."""
+    """Halves each box of over `leaf` rows at its keys' highest differing bit.
+
+    With `leaf` 0, halves them while their keys differ. Returns the number of boxes, or 0
+    if they do not fit.
+    """
     start[0], stop[0] = 0, len(keys)
-    box, boxes = 0, 1
-    while box < boxes:
+    # Depth first, so that leaves follow their rows in memory. `child` links the boxes that wait.
+    box, boxes, child[0] = 0, 1, -1
+    while box >= 0:
         low, high = start[box], stop[box] - 1
-        child[box] = 0
-        if high - low >= leaf and boxes + 2 <= len(child):
+        waiting, child[box] = child[box], 0
+        if high - low >= leaf if leaf else keys[low] != keys[high]:
+            if boxes + 2 > len(child):
+                return 0
             if keys[low] == keys[high]:
                 high = (low + high + 1) // 2
             else:
@@ -81,23 +99,25 @@ def _split(keys: Ints, leaf: int, start: Ints, stop: Ints, child: Ints) -> int:
             child[box] = boxes
             start[boxes], stop[boxes] = start[box], high
             start[boxes + 1], stop[boxes + 1] = high, stop[box]
+            child[boxes], child[boxes + 1], waiting = boxes + 1, waiting, boxes
             boxes += 2
-        box += 1
+        box = waiting
     return boxes
 
 
 @lean_kernel
-def _measure(rows: Rows, tree: Tree) -> None:
-    """Fills the leaves from their rows, and each other box from its children."""
+def _measure(rows: Rows, tree: Tree, first: int, last: int, leaves: bool) -> None:
+    """Fills the leaves among these boxes from their rows, or the others from their children."""
     d = rows.points.shape[1]
-    for box in range(len(tree.child) - 1, -1, -1):
+    for box in range(last - 1, first - 1, -1):
         start, stop, child = tree.start[box], tree.stop[box], tree.child[box]
+        if leaves != (child == 0):
+            continue
         if child:
             for j in range(tree.sums.shape[1]):
                 tree.sums[box, j] = tree.sums[child, j] + tree.sums[child + 1, j]
         else:
-            for i in range(start, stop):
-                add_row(rows, i, 1.0, tree.sums, box)
+            add_rows(rows, start, stop, 1.0, tree.sums, box)
         weight = sum_at(tree.sums, box, d)
         for j in range(d):
             averaged = weight > 0 and stop - start > 1

@@ -7,7 +7,8 @@ from segmentry.cluster.checks import as_count, as_seed, check_distinct
 from segmentry.cluster.fit import Fit, Stopping
 from segmentry.cluster.medoids import find_medoids
 from segmentry.cluster.prepared import prepare
-from segmentry.cluster.search import MAX_ITER, Plan, search
+from segmentry.cluster.race import Plan, search
+from segmentry.cluster.search import MAX_ITER
 from segmentry.errors import InputError
 
 VARIANTS = ("minibatch", "soft", "fuzzy", "kmedoids")

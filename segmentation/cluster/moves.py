@@ -1,0 +1,187 @@
+"""The kernels of the search on a summary: change some centres, run Lloyd, and log the result."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from segmentry.cluster.arrays import Floats, Ints
+from segmentry.cluster.chance import scramble, uniform
+from segmentry.cluster.compiling import flag, index, inner_kernel, lean_kernel
+from segmentry.cluster.iteration import Limits, converge
+from segmentry.cluster.lanes import DOUBLES
+from segmentry.cluster.nearest import fill_nearest, squared_distance, sum_of_squares
+from segmentry.cluster.rows import Rows, sum_at
+from segmentry.cluster.seeding import Urn, add_centers, new_urn
+from segmentry.cluster.state import Scratch, State, new_scratch, new_state
+
+_BREATH_STEPS = 6
+
+
+class Move(NamedTuple):
+    """Replaces `dropped` random centres by k-means++. A restart drops them all.
+
+    With `extra`, as many more are added, all settle for a few steps, and the least useful go
+    again. That is breathing k-means (Fritzke 2020, arXiv:2006.15666).
+    """
+
+    dropped: int
+    extra: int = 0
+    greedy: bool = False
+
+
+class Log(NamedTuple):
+    """One row a move."""
+
+    start: Floats  # (moves, k, d)
+    centers: Floats  # (moves, k, d)
+    wcss: Floats
+    steps: Ints  # 0 if the run was cut short.
+
+
+class Tools(NamedTuple):
+    rows: Rows
+    state: State
+    scratch: Scratch
+    urn: Urn
+    gaps: Floats  # (2, n)
+    close: Ints  # (2, n)
+    tile: Floats  # For `fill_nearest`.
+    utility: Floats  # One a centre.
+
+
+def new_tools(rows: Rows, room: int) -> Tools:
+    """For up to `room` centres, and for one thread at a time."""
+    n, d = rows.points.shape
+    state = new_state(rows, room)
+    return Tools(
+        rows,
+        state,
+        new_scratch(state, state.sums),
+        new_urn(rows.points, rows.weights),
+        np.empty((2, n)),
+        np.empty((2, n), np.intp),
+        np.empty((d + 3, DOUBLES)),
+        np.empty(room),
+    )
+
+
+@inner_kernel
+def _copy(source: Floats, row: int, target: Floats, place: int) -> None:
+    for j in range(source.shape[1]):
+        target[place, j] = source[row, j]
+
+
+@inner_kernel
+def _copy_all(source: Floats, target: Floats, k: int) -> None:
+    for c in range(k):
+        _copy(source, c, target, c)
+
+
+@inner_kernel
+def _prune(tools: Tools, k: int, grown: int) -> None:
+    """Keeps the k of `grown` centres whose loss would cost most."""
+    rows, labels, utility = tools.rows, tools.state.labels, tools.utility
+    centers = tools.state.centers[:grown]
+    first, second = tools.gaps[0], tools.gaps[1]
+    fill_nearest(rows.points, centers, flag(False), labels, first, second, tools.tile)
+    for c in range(grown):
+        utility[c] = 0
+    for i in range(len(labels)):
+        utility[labels[i]] += rows.weights[i] * (second[i] - first[i])
+    for last in range(grown - 1, k - 1, -1):
+        useless, neighbor, gap = last, last, np.inf
+        for c in range(last):
+            if utility[c] < utility[useless]:
+                useless = c
+        for c in range(last + 1):
+            distance = squared_distance(centers, c, centers, useless)
+            if c != useless and distance < gap:
+                neighbor, gap = c, distance
+        utility[neighbor] = np.inf  # Two close centres look useless only while both are there.
+        utility[useless] = utility[last]
+        _copy(centers, last, centers, useless)
+
+
+@inner_kernel
+def _hartigan(tools: Tools, k: int) -> bool:
+    """Moves single points, and their two means with them, while that gains. Tells whether any did.
+
+    Lloyd's algorithm overlooks that a point pulls its own centre towards it. With few points that
+    hides real gains (Telgarsky and Vattani 2010, "Hartigan's Method: k-means Clustering without
+    Voronoi"). Only the centres change: the next assignment brings the labels along.
+    """
+    points, weights, state = tools.rows.points, tools.rows.weights, tools.state
+    centers, sizes, (close, owner) = (
+        state.centers[:k],
+        tools.utility,
+        (tools.close[0], tools.close[1]),
+    )
+    first, second = tools.gaps[0], tools.gaps[1]
+    fill_nearest(points, centers, flag(False), state.labels, first, second, tools.tile)
+    for c in range(k):
+        sizes[c] = sum_at(state.sums, c, points.shape[1])
+    count = 0
+    for i in range(len(points)):
+        close[count], owner[count] = i, state.labels[i]
+        count += second[i] < first[i] * (1.15 + 8 * weights[i] / sizes[state.labels[i]])
+    moved = idle = at = 0
+    while idle < count and moved < len(points):
+        i, own = close[at], owner[at]
+        weight, target = weights[i], own
+        rest = sizes[own] - weight
+        if weight > 0 and rest > 1e-9 * weight:
+            least = squared_distance(points, i, centers, own) * sizes[own] / rest * (1 - 1e-9)
+            for c in range(k):
+                cost = squared_distance(points, i, centers, c) * sizes[c]
+                if c != own and cost < least * (sizes[c] + weight):
+                    target, least = c, cost / (sizes[c] + weight)
+        if target != own:
+            owner[at], sizes[own], moved, idle = target, rest, moved + 1, 0
+            sizes[target] += weight
+            for j in range(points.shape[1]):
+                centers[own, j] -= (points[i, j] - centers[own, j]) * weight / rest
+                centers[target, j] += (points[i, j] - centers[target, j]) * weight / sizes[target]
+        idle, at = idle + 1, at + 1 if at + 1 < count else 0
+    return moved > 0
+
+
+@lean_kernel
+def make_moves(
+    tools: Tools,
+    base: Floats,
+    cost: float,
+    moves: Ints,
+    seed: int,
+    limits: Limits,
+    polish: float,
+    log: Log,
+) -> None:
+    """Makes each move from the best centres so far, which at first are `base` with WCSS `cost`.
+
+    A run that ends within the factor `polish` of the best gets Hartigan's moves as well.
+    """
+    rows, state, k = tools.rows, tools.state, len(base)
+    brief = Limits(index(_BREATH_STEPS), limits.floor, limits.momentum)
+    for at in range(len(moves)):
+        dropped, grown, luck = moves[at, 0], k + moves[at, 1], scramble(seed + at)
+        _copy_all(base, state.centers, k)
+        for last in range(k - 1, k - 1 - dropped, -1):
+            _copy(state.centers, last, state.centers, index(uniform(luck, -1 - last) * (last + 1)))
+        if dropped or grown > k:
+            greedy = moves[at, 2] > 0
+            add_centers(tools.urn, rows.points, state.centers[:grown], k - dropped, luck, greedy)
+        if grown > k:
+            converge(rows, state, tools.scratch, grown, brief)
+            _prune(tools, k, grown)
+        _copy_all(state.centers, log.start[at], k)
+        log.steps[at] = 0
+        for again in range(4):
+            taken = converge(rows, state, tools.scratch, k, limits)
+            log.steps[at] = log.steps[at] + taken if taken else 0
+            log.wcss[at] = sum_of_squares(rows.points, rows.weights, state.centers, state.labels)
+            promising = taken and again < 3 and log.wcss[at] < cost * polish
+            if not (promising and _hartigan(tools, k)):
+                break
+        _copy_all(state.centers, log.centers[at], k)
+        if log.wcss[at] < cost:
+            base, cost = log.centers[at], log.wcss[at]

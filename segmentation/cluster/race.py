@@ -1,0 +1,185 @@
+"""The search for the best fit at one K: many starts on a summary, the best few on all rows.
+
+A summary misjudges a fit by a few parts in a thousand, which is more than lies between the best
+local optima of a continuum. So every distinct fit that could still be the best goes on to a finer
+summary, and those that survive the finest are run on all rows.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from segmentry.cluster.arrays import Floats
+from segmentry.cluster.chance import derive
+from segmentry.cluster.fit import Fit, Stopping
+from segmentry.cluster.lloyd import lloyd
+from segmentry.cluster.nearest import nearest_two
+from segmentry.cluster.prepared import Prepared, Summary
+from segmentry.cluster.restarts import Attempt, Bench, best_of
+
+_SMALL = 12_288  # Up to this many points, the second summary is all of them.
+_SAME = 0.005  # Two fits are one if their centres' squared gap is this share of a squared radius.
+_SETTLED = 1e-5  # On a finer summary a run ends at this squared shift, in the same unit.
+
+
+@dataclass(frozen=True)
+class Plan:
+    seed: int
+    n_init: int
+    stopping: Stopping
+    init: str = "k-means++"
+    swaps: bool = True
+    record: bool = False
+
+    @property
+    def stepwise(self) -> bool:
+        """Whether the kept run has to be followed step by step, which the kernels cannot do."""
+        return bool(self.record or self.stopping.tol or self.stopping.wcss_tol)
+
+    def bench(self, summary: Summary, k: int) -> Bench:
+        return Bench(summary.points, summary.weights, k, self.stopping, plain=self.stepwise)
+
+
+class Ladder(NamedTuple):
+    """The sizes of the summaries."""
+
+    first: int
+    growth: int
+    most: float
+
+
+# A run on all rows through the box tree costs less than one on many more cells would.
+_CELLS = Ladder(first=1024, growth=8, most=16_384)
+_SAMPLES = Ladder(first=2048, growth=5, most=math.inf)
+
+
+class Effort(NamedTuple):
+    patience: int  # Rounds of swaps that may gain nothing.
+    entrants: int  # Fits that go on to the second summary.
+    finalists: int  # Fits that go on from any later one.
+    doubt: float  # How far behind they may be, in units of the summary's error.
+
+
+_FOR_GROUPS = Effort(patience=2, entrants=5, finalists=2, doubt=0.5)
+_FOR_CLOUD_OF_CELLS = Effort(patience=4, entrants=20, finalists=4, doubt=1)
+_FOR_CLOUD_SAMPLED = Effort(patience=4, entrants=24, finalists=10, doubt=1)
+
+
+class Start(NamedTuple):
+    """What the first summary gave."""
+
+    summary: Summary
+    attempts: list[Attempt]
+    restart_wcss: Floats
+    effort: Effort
+
+
+def explore(data: Prepared, k: int, plan: Plan) -> Start:
+    """Restarts, and then swaps, on the first summary."""
+    summary = _summary(data, _first_size(data, k))
+    bench, seed = plan.bench(summary, k), derive(plan.seed, k)
+    attempts = bench.restarts(plan.n_init, seed, plan.init)
+    restart_wcss = np.array([attempt.wcss for attempt in attempts]) + summary.scatter
+    best = best_of(attempts)
+    # K cells leave about K ** (-2 / d) of a cloud's scatter. Far less means separate groups,
+    # whose optima are few and easy to tell apart.
+    cloud = data.tree.scatter[0] * k ** (-2 / min(data.points.shape[1], 3))
+    effort = _FOR_CLOUD_OF_CELLS if data.has_cells else _FOR_CLOUD_SAMPLED
+    if restart_wcss.min() < 0.45 * cloud:
+        effort = _FOR_GROUPS
+    if plan.swaps and best.steps:
+        attempts += bench.swaps(best, effort.patience, seed)
+    return Start(summary, attempts, restart_wcss, effort)
+
+
+def search(data: Prepared, k: int, plan: Plan) -> Fit:
+    """The best fit found, with a label for each of the prepared points."""
+    summary, field, restart_wcss, effort = explore(data, k, plan)
+    places = effort.entrants
+    for size in _finer_sizes(data, k):
+        if plan.stopping.out_of_time():
+            break
+        field = _contenders(data, summary, field, places, effort.doubt)
+        floor = _SETTLED * k * _squared_radius(summary, field[0])
+        summary, places = data.summary(size), effort.finalists
+        bench = plan.bench(summary, k)
+        whole = summary.points is data.points
+        field = bench.runs([attempt.centers for attempt in field], 0.0 if whole else floor)
+        if whole and plan.swaps and best_of(field).steps:
+            field += bench.swaps(best_of(field), 2, derive(plan.seed, k, "whole"))
+    if summary.points is data.points:
+        fit = _conclude(data, best_of(field), plan)
+    else:
+        fit = _final(data, _contenders(data, summary, field, effort.finalists, effort.doubt), plan)
+    return replace(fit, restart_wcss=restart_wcss)
+
+
+def _finer_sizes(data: Prepared, k: int) -> list[int]:
+    size, n = _first_size(data, k), len(data.points)
+    if k == 1 or n <= 2 * size:
+        return []
+    if n <= _SMALL:
+        return [n]
+    ladder = _CELLS if data.has_cells else _SAMPLES
+    finer = (size * ladder.growth**step for step in range(1, 6))
+    return [size for size in finer if size <= min(n // 3, ladder.most)]
+
+
+def _final(data: Prepared, field: list[Attempt], plan: Plan) -> Fit:
+    """The best of the runs on all rows. One that cannot catch up with the leader is given up."""
+    run = partial(
+        lloyd, data.rows, stopping=plan.stopping, tree=data.tree, momentum=True, record=plan.record
+    )
+    fit = run(field[0].centers)
+    for attempt in field[1:]:
+        if plan.stopping.out_of_time():
+            return replace(fit, stop_reason="time_limit")
+        other = run(attempt.centers, rival=fit.wcss)
+        fit = other if other.wcss < fit.wcss else fit
+    return fit
+
+
+def _conclude(data: Prepared, best: Attempt, plan: Plan) -> Fit:
+    """The fit of data so small that the search ran on all of it."""
+    stopping = plan.stopping
+    if plan.stepwise or not best.steps:
+        return lloyd(data.rows, best.start, stopping, record=plan.record)
+    fit = lloyd(data.rows, best.centers, stopping)
+    reason = "time_limit" if stopping.out_of_time() else fit.stop_reason
+    return replace(fit, n_iter=min(best.steps, stopping.max_iter), stop_reason=reason)
+
+
+def _first_size(data: Prepared, k: int) -> int:
+    return max((_CELLS if data.has_cells else _SAMPLES).first, 64 * k)
+
+
+def _summary(data: Prepared, size: int) -> Summary:
+    return data.summary(size if len(data.points) > 2 * size else len(data.points))
+
+
+def _squared_radius(summary: Summary, attempt: Attempt) -> float:
+    return float((attempt.wcss + summary.scatter) / summary.weights.sum())
+
+
+def _contenders(
+    data: Prepared, summary: Summary, attempts: list[Attempt], places: int, doubt: float
+) -> list[Attempt]:
+    """The best distinct attempts that are no farther behind than the summary may be wrong."""
+    best = best_of(attempts)
+    if not data.has_cells:
+        error = best.wcss / math.sqrt(len(summary.points))
+    else:  # Measured: coarse cells also stop a run short of where the rows would take it.
+        error = summary.scatter * (0.4 if len(summary.points) < 4 * _CELLS.first else 0.15)
+    limit = best.wcss + doubt * error
+    rest = sorted((one for one in attempts if one.wcss <= limit), key=lambda one: one.wcss)
+    same = _SAME * _squared_radius(summary, best)
+    chosen = [rest.pop(0)]
+    while rest and len(chosen) < places:
+        gaps = nearest_two(np.concatenate([one.centers for one in rest]), chosen[-1].centers)[1]
+        apart = gaps.reshape(len(rest), -1).mean(axis=1) > same
+        if rest := [one for one, differs in zip(rest, apart, strict=True) if differs]:
+            chosen.append(rest.pop(0))
+    return chosen

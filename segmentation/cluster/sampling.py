@@ -1,0 +1,61 @@
+"""Samples that stand for all rows where boxes cannot: with many columns, or for medoids."""
+
+import numpy as np
+
+from segmentry.cluster.arrays import Floats, Ints
+from segmentry.cluster.nearest import nearest, nearest_two
+from segmentry.cluster.restarts import best_fit
+from segmentry.cluster.rows import Rows
+from segmentry.cluster.tree import Tree, weights_of
+
+_STRATA = 48
+_PILOT = 1024
+
+
+def importance(points: Floats, weights: Floats, middle: Floats) -> Floats:
+    """Each point's chance of being drawn: half by its weight, half by its share of the scatter.
+
+    Far points are drawn more often and weigh less, so that a small distant group is not missed
+    (Bachem, Lucic and Krause 2018, doi:10.1145/3219819.3219973).
+    """
+    share = weights / weights.sum()
+    far = share * nearest_two(points, middle[None])[1]
+    return np.asarray((share + far / (far.sum() or 1)) / 2)
+
+
+def draw(weights: Floats, chances: Floats, size: int) -> tuple[Ints, Floats]:
+    """The positions and weights of about `size` points, at even steps through the chances."""
+    whole = np.count_nonzero(chances > 0) <= size
+    chances = np.sign(chances) if whole else np.minimum(chances * size, 1)
+    reach = chances.cumsum()
+    drawn = reach.searchsorted(np.arange(0.5, reach[-1]))
+    return drawn, weights[drawn] / chances[drawn]
+
+
+def strata(points: Floats, weights: Floats) -> Ints:
+    """A rough grouping of points in hashed order, by k-means on a pilot sample."""
+    if len(points) <= 2 * _PILOT:
+        return np.zeros(len(points), np.int32)
+    middle = np.median(points[:: len(points) // 64], axis=0)
+    drawn, pilot_weights = draw(weights, importance(points, weights, middle), _PILOT)
+    return nearest(points, best_fit(points[drawn], pilot_weights, _STRATA, 0, n_init=1).centers)
+
+
+def calibrate(rows: Rows, tree: Tree, drawn: Ints, weights: Floats) -> tuple[Floats, Floats]:
+    """Shifts and reweighs a sample so that each leaf of the tree has its true mean and weight.
+
+    That takes the chance out of everything but the boundaries that pass through a leaf.
+    """
+    leaves = np.flatnonzero(tree.child == 0)
+    leaves = leaves[np.argsort(tree.start[leaves])]
+    edges = drawn.searchsorted(np.append(tree.start[leaves], len(rows.points)))
+    points, weights = rows.points[drawn], weights.copy()
+    for leaf, weight, start, stop in zip(
+        leaves, weights_of(tree, leaves), edges, edges[1:], strict=False
+    ):
+        if start < stop:
+            share = weights[start:stop] / weights[start:stop].sum()
+            points[start:stop] += tree.mean[leaf] - np.einsum("i,ij->j", share, points[start:stop])
+            weights[start:stop] = share * weight
+    missed = leaves[edges[:-1] == edges[1:]]
+    return np.vstack([points, tree.mean[missed]]), np.append(weights, weights_of(tree, missed))
