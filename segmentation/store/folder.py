@@ -117,7 +117,7 @@ class OutputFolder:
                 foreign = schema.foreign_objects(connection)
             if foreign:
                 raise InputError(
-                    f"{self.database} holds objects that are not Segmentry's: {', '.join(foreign)}. "
+                    f"{self.database} holds objects that are not ours: {', '.join(foreign)}. "
                     "Move them to a database of your own, and ATTACH this one beside it."
                 )
         elif (report := self.path / REPORT).exists() and _OUR_PAGE not in report.read_bytes():
