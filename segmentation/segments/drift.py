@@ -49,11 +49,12 @@ class Drift:
 
     def __str__(self) -> str:
         segment = f"segment {self.segment_id}"
+        points = f"{'risen' if self.value > 0 else 'fallen'} by {100 * abs(self.value):.1f} points"
         return {
             "population_stability": f"the spread of {self.feature} has changed",
-            "share_change": f"the share of {segment} is {100 * self.value:+.1f} points",
+            "share_change": f"the share of {segment} has {points}",
             "centre_movement": f"the members of {segment} have moved off its centre",
-            "outlier_change": f"the share of outliers is {100 * self.value:+.1f} points",
+            "outlier_change": f"the share of outliers has {points}",
             "loss_of_fit": f"the model fits {self.value:.0%} worse than a fresh one",
         }[self.measure]
 

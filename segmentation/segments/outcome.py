@@ -179,7 +179,7 @@ def _notices(case: Case, fitted: Fitted, segments: list[Row], assessment: Assess
     if drifted := [str(measure) for measure in fitted.drift if measure.drifted]:
         more = f"; and {len(drifted) - 3} more" if len(drifted) > 3 else ""
         message = f"Drift since the stored model was fitted: {'; '.join(drifted[:3])}{more}."
-        notices.append(notice("alert", message, "Check that the export is complete."))
+        notices.append(notice("alert", message, "If that is unexpected, check the export."))
     if fitted.run["stop_reason"] in ("max_iter", "time_limit"):
         limit = {"max_iter": "iteration cap", "time_limit": "time limit"}[fitted.run["stop_reason"]]
         notices.append(notice("alert", f"The fit stopped at its {limit}, before it converged."))
