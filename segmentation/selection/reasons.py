@@ -1,7 +1,7 @@
 """The choice of K in one plain sentence."""
 
 from segmentry.selection.evidence import Evidence
-from segmentry.selection.rule import Rule
+from segmentry.selection.rule import USEFUL, Rule
 from segmentry.selection.separation import CLEARLY_APART
 from segmentry.selection.stability import STABLE
 
@@ -74,6 +74,8 @@ def _limits(found: Evidence, rule: Rule) -> list[str]:
     clauses = []
     if finer := [other.k for other in rule.candidates if other.k > found.k and rule.natural(other)]:
         clauses.append(f"K={max(finer)} finds more groups, but one is {_too_small(rule)}")
+    if found.k not in USEFUL and set(ks) & set(USEFUL) and not rule.natural(found):
+        clauses.append(f"each K from {USEFUL[0]} to {USEFUL[-1]} leaves one {_too_small(rule)}")
     if found.k == max(ks) and not found.finest:
         clauses.append(f"{found.k} is the upper edge of the range, so try a higher --k-max")
     elif found.k == min(ks):

@@ -46,17 +46,16 @@ class Rule:
     def clearly_better(self, new: Evidence, old: Evidence) -> bool:
         """Whether `new` shows groups that `old` merges or cuts, by more than chance could.
 
-        A pair of segments counts as apart from 2 standard errors. Here it must pass 4 on one side
-        and fall under 0 on the other, so a pair near the line cannot turn the answer every week.
+        A pair of segments counts as apart from 2 standard errors. The bars here lie well to
+        either side, so that a pair near that line cannot turn the answer from week to week.
         """
-        groups, old_groups = new.separation.groups(CLEARLY_APART), old.separation.groups(0)
+        groups = new.separation.groups(CLEARLY_APART)
+        merges = groups > old.separation.groups(0)
         if not self.natural(new):
-            return groups > old_groups and not self.curved
-        return (
-            groups > old_groups
-            or (groups == new.k and old_groups < old.k)
-            or new.silhouette > old.silhouette + CLEARER
-        )
+            return merges and not self.curved
+        if new.k > old.k:
+            return merges or new.silhouette > old.silhouette + CLEARER
+        return merges or (groups == new.k and old.separation.groups(-APART) < old.k)
 
     def _merit(self, found: Evidence) -> tuple[float, ...]:
         """Each line only settles the ties that those above it leave."""

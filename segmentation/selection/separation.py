@@ -17,7 +17,7 @@ FLAT_CUT = np.sqrt(3)
 # However many rows there are, a pair must also beat what the geometry of a cut can add: hexagonal
 # cells reach 1.9, and pieces of rings and shells about 2.1.
 ANY_CELL, ANY_CURVE = 2.0, 2.2
-APART, CLEARLY_APART = 2.0, 4.0
+APART, APART_ON_A_CURVE, CLEARLY_APART = 2.0, 3.5, 4.0
 SEGMENT_ROWS = 400
 
 
@@ -36,14 +36,14 @@ class Separation:
         """Whether no pair looks like a cut, most are apart, and all together are clearly so.
 
         A straight line between pieces of a curved shape leaves the shape and finds a false valley,
-        so there most pairs must be apart by distance, with a standard error to spare.
+        so there most pairs must be well apart by distance.
         """
         if len(self.links) == 0:
             return False
-        typical = self.typical_distance - 1 if curved else np.median(self.links)
         return bool(
             self.links.min() >= 0
-            and typical >= APART
+            and np.median(self.links) >= APART
+            and (not curved or self.typical_distance >= APART_ON_A_CURVE)
             and self.links.sum() >= CLEARLY_APART * np.sqrt(len(self.links))
         )
 

@@ -20,7 +20,9 @@ class Shapes:
     """The large pieces of a sample that chains of mutual nearest neighbours hold together."""
 
     def __init__(self, data: Prepared) -> None:
-        rows = without_stripes(plain_sample(data, ROWS)).rows
+        sample = plain_sample(data, ROWS)
+        # Copies of a row would use up each other's neighbours and break the chains.
+        rows = without_stripes(sample).rows[np.unique(sample.rows, axis=0, return_index=True)[1]]
         self._rows = rows - rows.mean(axis=0)
         self._pieces: list[Ints] = []
         if len(rows) < LEAST_ROWS:

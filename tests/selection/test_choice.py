@@ -107,6 +107,13 @@ def test_a_group_under_the_least_share_gets_no_segment_and_is_mentioned(groups):
     assert "K=4 finds more groups, but one is under 2%" in choice.reason
 
 
+def test_a_high_least_share_leaves_fewer_segments_and_says_why(shop):
+    two, one = (choose_k(shop(500), k_max=5, min_share=share) for share in (0.34, 0.6))
+    assert (two.k, one.k) == (2, 1)
+    assert "each K from 3 to 8 leaves one under 34%" in two.reason
+    assert "every cut leaves a segment under 60%" in one.reason
+
+
 def test_the_range_is_respected_and_its_edges_are_pointed_out(groups):
     X, _ = groups([100] * 4)
     assert "edge" not in choose_k(X).reason
