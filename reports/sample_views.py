@@ -55,7 +55,7 @@ class SampleView:
                 "iteration": row.iteration,
                 "wcss": number(row.wcss),
                 "centers": chart.points(*(own @ self.plane).T),
-                "labels": "".join(chr(ord("A") + label) for label in nearest),
+                "labels": (nearest + ord("A")).astype(np.uint8).tobytes().decode("latin-1"),
             }
             for row, own, nearest in zip(shown, centers, labels, strict=True)
         ]

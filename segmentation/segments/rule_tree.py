@@ -12,9 +12,13 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from segmentry.segments.boxes import Box, Split, Tree, boxes_of, conditions_in
 from segmentry.segments.population import Floats, Indices
+
+Rows = NDArray[np.uint64]
+"""A set of rows, as a bit for each."""
 
 CONDITIONS = 3
 """The conditions that a segment should need at most."""
@@ -67,31 +71,42 @@ def fit_boxes(
     return best.boxes
 
 
+def _packed(flags: NDArray[np.bool_]) -> Rows:
+    padding = [(0, 0)] * (flags.ndim - 1) + [(0, -flags.shape[-1] % 64)]
+    return np.packbits(np.pad(flags, padding), axis=-1).view(np.uint64)
+
+
+def _count(rows: Rows) -> Indices:
+    return np.asarray(np.bitwise_count(rows).sum(axis=-1, dtype=np.int32))
+
+
 class _Fitter:
     def __init__(self, bins: Indices, labels: Indices, appeal: Floats) -> None:
-        self.bins, self.labels, self.appeal = bins, labels, appeal * len(labels)
-        self.k, self.width = int(labels.max()) + 1, appeal.shape[1] + 1
-        self.rows = np.arange(len(labels))
+        self.appeal, self.size, self.k = appeal, len(labels), int(labels.max()) + 1
+        cuts = np.arange(1, appeal.shape[1] + 1, dtype=np.int16)[:, None]
+        self.below = np.array([_packed(own < cuts) for own in bins.astype(np.int16)])
+        """Features x cuts from 1 up: the rows below each."""
+        self.members = _packed(labels == np.arange(self.k)[:, None])
+        self.everyone = np.bitwise_or.reduce(self.members)
 
-    def predict(self, tree: Tree, rows: Indices) -> Indices:
+    def left_of(self, split: Split) -> Rows:
+        return np.asarray(self.below[split.feature, split.cut - 1])
+
+    def right(self, tree: Tree) -> Rows:
+        """The rows that a tree would give their own label."""
         if isinstance(tree, int):
-            return np.full(len(rows), tree)
-        left = self.bins[tree.feature, rows] < tree.cut
-        labels = np.empty(len(rows), int)
-        labels[left] = self.predict(tree.left, rows[left])
-        labels[~left] = self.predict(tree.right, rows[~left])
-        return labels
+            return np.asarray(self.members[tree])
+        left = self.left_of(tree)
+        return (self.right(tree.left) & left) | (self.right(tree.right) & ~left)
 
-    def below(self, rows: Indices, groups: Indices, count: int) -> Indices:
-        """Groups x features x cuts: how many of the rows lie below each cut, from 1 up."""
-        features = len(self.bins)
-        cells = (groups * features + np.arange(features)[:, None]) * self.width + self.bins[:, rows]
-        counts = np.bincount(cells.ravel(), minlength=count * features * self.width)
-        return counts.reshape(count, features, self.width).cumsum(axis=2)[:, :, :-1]
+    def tally(self, rows: Rows) -> tuple[Indices, Indices]:
+        """Of these rows, how many each label has below each cut of each feature, and in all."""
+        groups = self.members & rows
+        return np.array([_count(self.below & group) for group in groups]), _count(groups)
 
     def starts(self) -> list[Tree]:
         """Trees with one leaf a label, each of whose splits parts few rows from their own label."""
-        below, sizes = self.below(self.rows, self.labels, self.k), np.bincount(self.labels)
+        below, sizes = self.tally(self.everyone)
 
         @cache
         def best(group: tuple[int, ...]) -> list[tuple[int, Tree]]:
@@ -110,51 +125,45 @@ class _Fitter:
 
     def polish(self, tree: Tree) -> _Candidate:
         for _ in range(4):
-            tree, before = self._improve(tree, self.rows), tree
+            tree, before = self._improve(tree, self.everyone), tree
             if tree == before:
                 break
         boxes = boxes_of(tree)
-        accuracy = float(np.mean(self.predict(tree, self.rows) == self.labels))
+        accuracy = int(_count(self.right(tree))) / self.size
         excess = sum(max(0, conditions_in(own) - CONDITIONS) for own in boxes.values())
         return _Candidate(tree, boxes, accuracy, excess)
 
-    def _improve(self, tree: Tree, rows: Indices) -> Tree:
+    def _improve(self, tree: Tree, rows: Rows) -> Tree:
         """Moves each split to where most rows end up right, given the subtrees under it."""
         if isinstance(tree, int):
             return tree
-        truth = self.labels[rows]
-        wants_right = self.predict(tree.right, rows) == truth
-        cares = wants_right != (self.predict(tree.left, rows) == truth)
-        below = self.below(rows[cares], wants_right[cares].astype(int), 2)
-        gain = below[0] - below[1] + self.appeal * (len(rows) / len(self.rows))
-        feature, cut = tree.feature, tree.cut
-        if gain.max() > gain[feature, cut - 1]:
-            feature, cut = _best_cut(gain)
-        left = self.bins[feature, rows] < cut
-        return Split(
-            feature,
-            cut,
-            self._improve(tree.left, rows[left]),
-            self._improve(tree.right, rows[~left]),
+        on_left, on_right = (
+            _count(self.below & (self.right(side) & rows)) for side in (tree.left, tree.right)
         )
+        gain = on_left - on_right + self.appeal * _count(rows)
+        if gain.max() > gain[tree.feature, tree.cut - 1]:
+            tree = Split(*_best_cut(gain), tree.left, tree.right)
+        left = self.left_of(tree)
+        children = self._improve(tree.left, rows & left), self._improve(tree.right, rows & ~left)
+        return Split(tree.feature, tree.cut, *children)
 
     def grow(self, stem: _Candidate) -> list[_Candidate]:
         """The most promising trees with one more leaf."""
         full = [label for label, own in stem.boxes.items() if len(own) >= ALTERNATIVES]
-        sprouts = sorted(self._sprouts(stem.tree, self.rows, full), key=lambda pair: -pair[0])
+        sprouts = sorted(self._sprouts(stem.tree, self.everyone, full), key=lambda pair: -pair[0])
         return [self.polish(sprout) for _, sprout in sprouts[:SPROUTS]]
 
-    def _sprouts(self, tree: Tree, rows: Indices, full: list[int]) -> Iterator[tuple[int, Tree]]:
+    def _sprouts(self, tree: Tree, rows: Rows, full: list[int]) -> Iterator[tuple[int, Tree]]:
         """For each leaf, the tree in which a part of it goes to another label, and the gain."""
         if isinstance(tree, Split):
-            left = self.bins[tree.feature, rows] < tree.cut
-            for gain, child in self._sprouts(tree.left, rows[left], full):
+            left = self.left_of(tree)
+            for gain, child in self._sprouts(tree.left, rows & left, full):
                 yield gain, replace(tree, left=child)
-            for gain, child in self._sprouts(tree.right, rows[~left], full):
+            for gain, child in self._sprouts(tree.right, rows & ~left, full):
                 yield gain, replace(tree, right=child)
             return
-        below = self.below(rows, self.labels[rows], self.k)
-        above = np.bincount(self.labels[rows], minlength=self.k)[:, None, None] - below
+        below, sizes = self.tally(rows)
+        above = sizes[:, None, None] - below
         gains = np.stack([below - below[tree], above - above[tree]])
         gains[:, full] = 0
         side, label, feature, cut = map(int, np.unravel_index(gains.argmax(), gains.shape))

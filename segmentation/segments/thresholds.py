@@ -53,7 +53,7 @@ def _round_numbers(ordered: Floats) -> dict[float, float]:
     coarsest = math.floor(math.log10(width)) - 1
     found: dict[float, float] = {}
     # Midpoints offer a threshold inside each gap between groups.
-    for value in [*picked.tolist(), *(picked[1:] / 2 + picked[:-1] / 2).tolist()]:
+    for value in np.union1d(picked, picked[1:] / 2 + picked[:-1] / 2).tolist():
         power = min(math.floor(math.log10(abs(value))) - 1, coarsest) if value else coarsest
         for step, worth in APPEAL.items():
             # By way of text, so that the threshold is the very number that a reader would type.
