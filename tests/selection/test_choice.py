@@ -127,7 +127,13 @@ def test_the_range_is_respected_and_its_edges_are_pointed_out(groups):
 def test_a_new_group_is_clearly_better_evidence(groups):
     X, _ = groups([300, 200, 250, 60])
     choice = choose_k(X)
-    assert [k for k in range(1, 12) if not choice.clearly_better_than(k)] == [4]
+    assert [choice.clearly_better_than(k) for k in (1, 2, 3, 4)] == [True, True, True, False]
+
+
+def test_groups_are_clearly_better_than_cuts_through_them_or_a_k_out_of_range(groups):
+    choice = choose_k(groups([1_500, 1_000, 1_200])[0], k_max=4)
+    assert choice.clearly_better_than(4)
+    assert choice.clearly_better_than(11)
 
 
 def test_a_new_group_beside_a_continuum_is_clearly_better_evidence(shop):
