@@ -2,7 +2,7 @@
 
 from segmentry.selection.evidence import Evidence
 from segmentry.selection.rule import USEFUL, Rule
-from segmentry.selection.separation import CLEARLY_APART
+from segmentry.selection.separation import APART, CLEARLY_APART
 from segmentry.selection.stability import STABLE
 
 UNSUITED = "k-means does not suit the curved or nested shape of this data"
@@ -80,7 +80,16 @@ def _limits(found: Evidence, rule: Rule) -> list[str]:
         clauses.append(f"{found.k} is the upper edge of the range, so try a higher --k-max")
     elif found.k == min(ks):
         clauses.append(f"{found.k} is the lower edge of the range, so try a lower --k-min")
+    elif not rule.natural(found) and _more_groups_ahead(rule):
+        clauses.append(f"more groups may lie beyond {max(ks)}, so try a higher --k-max")
     return clauses
+
+
+def _more_groups_ahead(rule: Rule) -> bool:
+    """Whether the highest K tried is mostly separate groups, and has the best silhouette."""
+    last = max(rule.candidates, key=lambda other: other.k)
+    mostly_apart = last.separation.groups(APART) > last.k / 2
+    return mostly_apart and rule.sharpest(last) and not (rule.curved or last.finest)
 
 
 def _too_small(rule: Rule) -> str:

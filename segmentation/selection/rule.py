@@ -34,14 +34,17 @@ class Rule:
     def natural(self, found: Evidence) -> bool:
         """Whether each segment is a group."""
         apart = found.separation
-        sharpest = not any(other.silhouette > found.silhouette for other in self.candidates)
         return (
             apart.convincing(self.curved)
             # Where silhouette picks the same K, a few pairs may be in doubt.
-            and (apart.groups(APART) == found.k or sharpest)
+            and (apart.groups(APART) == found.k or self.sharpest(found))
             # Valleys between loose segments are only dents in one cloud.
             and (apart.typical_distance >= APART or found.silhouette >= COMPACT)
         )
+
+    def sharpest(self, found: Evidence) -> bool:
+        """Whether silhouette alone would pick this K."""
+        return not any(other.silhouette > found.silhouette for other in self.candidates)
 
     def clearly_better(self, new: Evidence, old: Evidence) -> bool:
         """Whether `new` shows groups that `old` merges or cuts, by more than chance could.

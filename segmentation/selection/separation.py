@@ -116,7 +116,9 @@ def _distance_ratios(means: Floats, members: list[Floats]) -> tuple[Floats, Floa
         for c, offsets in enumerate(members):
             lines = means - means[c]
             squared[c] = (lines**2).sum(axis=1)
-            spread[c] = np.sqrt(((offsets @ lines.T) ** 2).sum(axis=0) / (counts[c] - 1))
+            # Not `@`: on a busy machine BLAS's threads stall for milliseconds on each small product.
+            along = np.einsum("if,jf->ij", offsets, lines)
+            spread[c] = np.sqrt((along**2).sum(axis=0) / (counts[c] - 1))
             # A mean is off by chance, which lengthens every line from it; much so in many columns.
             noise[c] = (offsets**2).sum() / (counts[c] - 1) / counts[c]
         ratios = (squared - noise - noise[:, None]) / (spread + spread.T)
@@ -140,7 +142,7 @@ def _valley_score(line: Floats, left: Floats, right: Floats, weights: Floats) ->
     if min(counts) < 2 or length == 0:
         return 0.0
     offsets = np.concatenate([left, right])
-    along = offsets @ line / length
+    along = np.einsum("if,f->i", offsets, line) / length
     across = offsets - np.outer(along, line)
     # Each row is placed as if it had not helped to set its own mean.
     pull = np.repeat([1 / (counts[0] - 1), -1 / (counts[1] - 1)], counts)

@@ -124,6 +124,10 @@ def test_the_range_is_respected_and_its_edges_are_pointed_out(groups):
     assert "lower edge" in choose_k(X, k_min=4).reason
 
 
+def test_a_range_that_stops_short_of_the_groups_says_so(public_set):
+    assert "higher --k-max" in choose_k(public_set("s2")).reason
+
+
 def test_a_new_group_is_clearly_better_evidence(groups):
     X, _ = groups([300, 200, 250, 60])
     choice = choose_k(X)
