@@ -54,4 +54,4 @@ def _compared(ratio: float) -> str:
 
 
 def _ago(days: float) -> str:
-    return f"{counted(days, 'day')} ago" if days else "on the last day"
+    return f"{counted(days, 'day')} ago" if days else "on the as-of date"

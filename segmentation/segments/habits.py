@@ -65,7 +65,10 @@ class Habits:
 
     @property
     def bought_once(self) -> bool:
-        own = self._own("frequency")
+        """With --window-days, one order may follow others, and tenure gives that away."""
+        own, recency, tenure = map(self._own, ("frequency", "recency", "tenure"))
+        if recency and tenure and not self._reaches(1.35 * recency.median + 14, tenure.median):
+            return False
         return bool(own and (own.p75 <= 1 or (self._slack > 0 and own.mean <= 1.45)))
 
     @property

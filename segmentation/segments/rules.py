@@ -4,6 +4,7 @@ No customer fits the rules of two segments, so the order in which they are appli
 """
 
 import math
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -134,12 +135,12 @@ def _condition(profile: Profile, low: float, high: float) -> str:
     phrases = _WHOLE if is_count else _REAL
     if is_count or profile.unit == "spending":
         phrases = _PHRASES.get(profile.unit or "", phrases)
-    if profile.unit == "frequency" and high == profile.overall.minimum == 1:
-        return "1 order"
+    if is_count and high == profile.overall.minimum:
+        low = high
     form = 3 if low == high else 0 if low == -math.inf else 1 if high == math.inf else 2
     name = profile.name.replace("_", " ") if profile.unit else profile.name
     text = phrases[form].format(exact(low), exact(high), exact(low - 1), name=name)
-    return text.replace(" 1 days", " 1 day") if form != 2 else text
+    return re.sub(r"(^1 order|(?<= )1 day)s", r"\1", text)
 
 
 def _telling(population: Population, profiles: list[Profile]) -> list[Profile]:

@@ -1,10 +1,13 @@
 """Where a segment stands on each feature, in words."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from segmentry.segments.profiles import Profile
 from segmentry.segments.wording import plain
 
+LEADING = 4
+"""The most traits that a name or a description draws on."""
 _LEVELS = {
     "very low": (0.0, 0.12),
     "very high": (0.88, 1.0),
@@ -26,12 +29,12 @@ _OWN_WORDS = {
 """For features where "high" would mislead or jar, in the order of the levels."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trait:
     profile: Profile
     segment_id: int
 
-    @property
+    @cached_property
     def words(self) -> str:
         return plain(self.profile.name)
 
@@ -53,12 +56,13 @@ class Trait:
         fitting = [
             w for w, (low, high) in _LEVELS.items() if low - slack <= self.rank <= high + slack
         ]
-        if own.median == overall.median:  # Many ties can put the very median at a low rank.
+        # Ties can put the very median at a low rank, which only counts if members all have it.
+        if own.median == overall.median and (own.p25 < own.p75 or overall.p25 == overall.p75):
             fitting = ["medium", *fitting] if slack else ["medium"]
         is_absent = (own.median if slack else own.p75) == 0 == overall.minimum
         return ["no", *fitting] if is_absent and not self._own_words else fitting
 
-    @property
+    @cached_property
     def level(self) -> str:
         return self.levels()[0].removeprefix("very ")
 
@@ -82,7 +86,7 @@ class Trait:
 
 
 def traits_of(profiles: list[Profile], segment_id: int) -> list[Trait]:
-    """A trait for each feature that varies: the most unusual first, and repetitions last."""
+    """A trait for each feature that varies: the most unusual first, passing over repetitions."""
     traits = [
         Trait(profile, segment_id)
         for profile in profiles
@@ -92,9 +96,7 @@ def traits_of(profiles: list[Profile], segment_id: int) -> list[Trait]:
     ]
     traits.sort(key=lambda trait: (trait.level == "medium", -trait.strength))
     fresh: list[Trait] = []
-    repeated: list[Trait] = []
     for trait in traits:
-        repeats = any(map(trait.repeats, fresh))
-        (repeated if repeats else fresh).append(trait)
-    unusual = [trait for trait in fresh if trait.level != "medium"]
-    return [*unusual, *repeated, *fresh[len(unusual) :]]
+        if len(fresh) < LEADING and trait.level != "medium" and not any(map(trait.repeats, fresh)):
+            fresh.append(trait)
+    return [*fresh, *(trait for trait in traits if trait not in fresh)]

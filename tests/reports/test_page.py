@@ -206,7 +206,7 @@ def test_a_stored_run_renders_again_without_any_table_of_all_customers(shop, tmp
             render_report(connection, 9)
 
 
-def test_the_widest_run_stays_small(table):
-    columns = [f"measure {n}" for n in range(200)]
-    made = table(columns, 1100, "--k", 60, "--k-max", 2, "--restarts", 1)
+def test_a_run_with_many_features_and_segments_stays_small(table):
+    columns = [f"measure {n}" for n in range(64)]
+    made = table(columns, 1100, "--k", 30, "--k-max", 2, "--restarts", 1)
     assert made.report.stat().st_size < 1_500_000

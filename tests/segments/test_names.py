@@ -138,3 +138,10 @@ def test_numbers_and_names_read_as_a_person_writes_them():
         "cash advance",
         "web visits",
     ]
+
+
+def test_one_order_in_the_window_does_not_make_a_one_time_buyer():
+    kinds = {"yearly": (4, 30, 1000, 10), "weekly": (40, 30, 280, 3)}
+    result = segment(orders_of(kinds, 40), k=2, window_days=90, features="spending,frequency")
+    assert result.customers.frequency.min() == 1
+    assert not result.segments.name.str.contains("-time").any()
