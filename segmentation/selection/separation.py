@@ -116,7 +116,7 @@ def _distance_ratios(means: Floats, members: list[Floats]) -> tuple[Floats, Floa
         for c, offsets in enumerate(members):
             lines = means - means[c]
             squared[c] = (lines**2).sum(axis=1)
-            # Not `@`: on a busy machine BLAS's threads stall for milliseconds on each small product.
+            # Not `@`: on a busy machine, BLAS threads stall on each small product.
             along = np.einsum("if,jf->ij", offsets, lines)
             spread[c] = np.sqrt((along**2).sum(axis=0) / (counts[c] - 1))
             # A mean is off by chance, which lengthens every line from it; much so in many columns.
