@@ -27,7 +27,7 @@ class SourceSettings(BaseModel):
     query: str | None = None
     """A SELECT to read from a database, in its own dialect."""
     sheet: str | None = None
-    """The Excel sheet to read. Default: the one with the data."""
+    """The Excel sheet to read, or several separated by commas. Default: the one with the data."""
     encoding: str | None = None
     """The text encoding. Default: UTF-8, UTF-16 or Windows-1252, whichever fits."""
     rows: Literal["orders", "customers"] | None = None
@@ -49,10 +49,16 @@ class SourceSettings(BaseModel):
     """The column that identifies the order."""
     status: str | None = None
     """The column with the order's status."""
+    count_statuses: Names = ()
+    """Statuses to count as paid that would not be, such as pending,on-hold."""
     date_format: str | None = None
     """How dates are written, such as %d/%m/%Y."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark of numbers written as text. Default: the one that the values prove."""
     amount_per: Literal["line", "order"] | None = None
     """Whether an amount is a line's own, or the order's total repeated on each line."""
+    count_duplicates: bool = False
+    """Count exact duplicate rows even in a source of over 2,000,000 rows. They are always kept."""
 
     as_of: datetime.date | None = None
     """The day to segment as of, YYYY-MM-DD. Default: the latest in the data."""
@@ -69,4 +75,4 @@ class SourceSettings(BaseModel):
     per: str | None = None
     """A column, such as country, each of whose values gets its own segments."""
     memory_limit: str | None = None
-    """The memory that DuckDB may use before it spills to disk, such as 2GB."""
+    """The memory that DuckDB may use before it spills to disk, such as 2GB. Default: 1.5GB."""

@@ -1,10 +1,12 @@
 """What reading a source gives: one row a customer, and an account of every other row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
 import pyarrow as pa
+
+from segmentry.sources.ledger import Ledger
 
 
 @dataclass(frozen=True)
@@ -39,3 +41,5 @@ class Customers:
     statuses: pa.Table
     notes: tuple[str, ...]
     """Sentences on how the source was read, such as the number of duplicate rows kept."""
+    ledger: Ledger | None = field(default=None, compare=False, repr=False)
+    """In a share, its exact accounts, for `shares.combine` to add up."""

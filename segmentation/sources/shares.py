@@ -4,14 +4,42 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from segmentry.errors import InputError
 from segmentry.sources.customers import Customers
+from segmentry.sources.engine import open_engine
 
 
 def combine(parts: Sequence[Customers]) -> Customers:
-    """The customers of all shares, as if read at once."""
+    """The customers of all shares, exactly as if they had been read at once."""
+    import pyarrow.compute as pc
+
+    ledgers = [part.ledger for part in parts if part.ledger]
+    ledger = replace(
+        ledgers[0],
+        entries=tuple(entry for share in ledgers for entry in share.entries),
+        examples=tuple(example for share in ledgers for example in share.examples),
+        statuses=tuple(count for share in ledgers for count in share.statuses),
+    )
+    with open_engine() as engine:
+        accounts = ledger.tables(engine)
     roster = pa.concat_tables(part.roster for part in parts)
-    values = pa.concat_tables(part.values for part in parts)
-    order = pc.sort_indices(roster["customer_id"])
-    return replace(parts[0], roster=roster.take(order), values=values.take(order))
+    ids = roster["customer_id"]
+    order = pc.sort_indices(ids.cast(pa.int64()) if ledger.has_row_numbers else ids)
+    values = pa.concat_tables(part.values for part in parts).take(order)
+    return refuse_if_empty(
+        replace(parts[0], roster=roster.take(order), values=values, ledger=None, **accounts)
+    )
+
+
+def refuse_if_empty(customers: Customers) -> Customers:
+    """The customers, if there are any."""
+    if customers.roster.num_rows:
+        return customers
+    reasons = ", ".join(
+        f"{row['rows']:,} {row['reason']}" for row in customers.excluded.to_pylist()[:8]
+    )
+    raise InputError(
+        f"{customers.source} has no customers, because every row was left out: {reasons}. "
+        "Check --where, --as-of and --customer."
+    )

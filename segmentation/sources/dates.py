@@ -1,0 +1,212 @@
+"""How a column writes its dates.
+
+DuckDB reads the spellings that a column's first values show. `parse` reads any other, as a Python
+function in the query, and is also what tells those spellings.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from segmentry.errors import InputError
+from segmentry.sources import limits
+
+if TYPE_CHECKING:
+    from segmentry.sources.table import Column, Table
+
+_ENGLISH = "january february march april may june july august september october november december"
+_MONTH_NAMES = (
+    _ENGLISH,
+    "januar februar marz april mai juni juli august september oktober november dezember",
+    "janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre",
+    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+    "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
+    "januari februari maart april mei juni juli augustus september oktober november december",
+    "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro",
+)
+_MONTHS = {
+    name[:length]: number
+    for names in _MONTH_NAMES
+    for number, name in enumerate(names.split(), start=1)
+    for length in (3, 4, len(name))
+    if name[:length] != "jui"
+} | {"mrz": 3, "mrt": 3}
+_CLOCK = re.compile(
+    r"(?<![0-9])(?P<H>[0-9]{1,2}):(?P<M>[0-9]{2})(?::(?P<S>[0-9]{2})(?:[.,](?P<f>[0-9]{1,9}))?)?"
+    r"(?:\s*(?P<p>[ap]\.? ?m\b\.?))?"
+    r"(?P<zone>\s*(?:z\b|utc|gmt|[a-z]{1,3}t\b)?\s*(?:[-+][0-9]{1,2}(?::?[0-9]{2})?)?(?: \(.*\))?)",
+    re.IGNORECASE,
+)
+_FILLER = re.compile(
+    r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|er|at|of|de|t|z|uhr|[年月日]"
+)
+_ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9:.]+ ?(Z|UTC|[-+][0-9:]+)?)?")
+_NUMERIC = re.compile(
+    r"([1-7][0-9]{4}|(19|20)[0-9]{6}([0-9]{4}|[0-9]{6})?|[3-9][0-9]{8}|[1-3][0-9]{9}([0-9]{3})*)"
+    r"([.,][0-9]*)?|1\.[0-9]+e\+(09|12|15|18)"
+)
+_TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", "T%H:%M:%S")
+
+
+@dataclass(frozen=True)
+class DateForm:
+    """How to read a column of text or numbers as dates."""
+
+    is_iso: bool = False
+    """Whether a cast reads them all."""
+    formats: tuple[str, ...] = ()
+    day_first: bool | None = None
+    """For dates such as 03/04/2024. None leaves them unread."""
+
+
+def parse(text: str | None, day_first: bool | None) -> datetime | None:
+    """The date and time as written, whatever zone follows. A two-digit year comes last."""
+    found = _read(text or "", day_first)
+    return found[0] if found else None
+
+
+def is_date(cell: str) -> bool:
+    """Whether a cell is a date under some reading. Bare numbers do not count."""
+    return bool(_ISO.fullmatch(cell) or _read(cell, True) or _read(cell, False))
+
+
+def is_numeric_date(cell: str) -> bool:
+    """Whether a number is in the range of Excel serials, of 20240131 or of Unix times."""
+    return _NUMERIC.fullmatch(cell) is not None
+
+
+def date_form(table: "Table", column: "Column", told: str | None, is_thorough: bool) -> DateForm:
+    """The form of a column. Its first values decide if they can, unless `is_thorough`."""
+    values = table.values(column)
+    if column.kind == "time" or (not told and not is_thorough and all(map(_ISO.fullmatch, values))):
+        return DateForm(is_iso=True)
+    table.engine.provide("parse_date", parse, ["varchar", "boolean"], "timestamp")
+    if told:
+        return _told_form(table, told)
+    if not any(is_date(value) or is_numeric_date(value) for value in values):
+        raise InputError(
+            f'{table.name}: "{column.name}" holds no dates in a known form{table.example(column)}. '
+            "Pass --date-format, such as %d%m%Y, or --date with another column."
+        )
+    day_first = _order(table, column, "raw" if is_thorough else "head")
+    if day_first is None and not is_thorough:
+        day_first = _order(table, column, "raw")
+    readings = [_read(value, day_first) for value in values[:300]]
+    formats = Counter(found[1] for found in readings if found and found[1])
+    return DateForm(
+        formats=_short_years_first([f for f, _ in formats.most_common(4)]), day_first=day_first
+    )
+
+
+def _told_form(table: "Table", told: str) -> DateForm:
+    formats = [told + time for time in (_TIMES[:1] if re.search("%-?[HITXc]", told) else _TIMES)]
+    try:
+        table.engine.db.execute("select try_strptime('', $format)", {"format": told}).fetchall()
+    except duckdb.Error:
+        formats = []
+    if not formats or not re.search("%-?[yYcx]", told):
+        raise InputError(f"--date-format {told} is not a date format. Write it like %d/%m/%Y.")
+    start = re.match(r"%-?([dm])", told)
+    return DateForm(formats=_short_years_first(formats), day_first=start and start[1] == "d")
+
+
+def _short_years_first(formats: Sequence[str]) -> tuple[str, ...]:
+    """%Y would take 11 for the year 11, so %y gets the first try at a year that comes last."""
+    short = [f.replace("%Y", "%y") for f in formats if not f.startswith("%Y")]
+    return tuple(dict.fromkeys([*short, *formats]))
+
+
+def _order(table: "Table", column: "Column", source: str) -> bool | None:
+    """Whether the day comes first, if the values tell. Only all of them can warrant a refusal."""
+    rows, days, months, day, month, doubtful = table.engine.row(
+        "day_order", column=column, source=source
+    )
+    is_mixed = min(days, months) > min(limits.UNREADABLE_SHARE * rows, max(days, months) / 10)
+    if (days or months) and not is_mixed:
+        return bool(days > months)
+    if source == "head":
+        return None
+    if is_mixed:
+        raise InputError(
+            f'{table.name}: "{column.name}" has dates with the day first ({day}) and with the '
+            f"month first ({month}). Write them one way, or pass --date-format to leave the others out."
+        )
+    if doubtful:
+        mark, year = re.sub(r"\d", "", doubtful)[0], "%Y" if re.search(r"\d{4}", doubtful) else "%y"
+        raise InputError(
+            f'{table.name}: "{column.name}" could be day first or month first ({doubtful}). '
+            f"Pass --date-format %d{mark}%m{mark}{year} or %m{mark}%d{mark}{year}."
+        )
+    return True  # Dates such as 01/01/2024 read the same either way.
+
+
+def _read(text: str, day_first: bool | None) -> tuple[datetime, str | None] | None:
+    """A cell's time, and the strptime format that reads its like, if there is one."""
+    if not 6 <= len(text) <= 80:
+        return None
+    clock = _CLOCK.search(text)
+    day = text[: clock.start()] + " " * len(clock[0]) + text[clock.end() :] if clock else text
+    tokens = list(re.finditer(r"[0-9]+|[^\W0-9_]+", day))
+    fields = [token for token in tokens if not _FILLER.fullmatch(token[0].lower())]
+    if len(fields) != 3 or re.search(r"[^\w\s\-/.,']", day):
+        return None
+    words = [field[0] for field in fields]
+    codes = _codes(words, day_first)
+    if codes is None:
+        return None
+    parts = dict(zip(codes, words, strict=True))
+    year = int(parts.get("Y") or parts["y"])
+    year += 0 if "Y" in parts else 2000 if year < 69 else 1900
+    month = int(parts["m"]) if "m" in parts else _MONTHS[_plain(parts["b"])]
+    hour, minute, second = (int(clock[key] or 0) if clock else 0 for key in "HMS")
+    micros = int((clock["f"] or "").ljust(6, "0")[:6]) if clock else 0
+    if clock and clock["p"] and hour <= 12:
+        hour = hour % 12 + 12 * (clock["p"][0] in "pP")
+    try:
+        found = datetime(year, month, int(parts["d"]), hour, minute, second, micros)
+    except ValueError:
+        return None
+    spans = {field.span(): code for field, code in zip(fields, codes, strict=True)}
+    return found, _format(text, spans, clock)
+
+
+def _codes(words: list[str], day_first: bool | None) -> str | None:
+    """The strptime letter of each of a date's three fields."""
+    shape = "".join(
+        "b" if _plain(word) in _MONTHS
+        else "?" if not word.isascii() or not word.isdigit()
+        else {1: "1", 2: "2", 4: "Y"}.get(len(word), "?")
+        for word in words
+    )  # fmt: skip
+    if re.fullmatch("Y[12b][12]", shape):
+        return "Ybd" if "b" in shape else "Ymd"
+    year = "Y" if shape[2] == "Y" else "y"
+    if re.fullmatch("([12]b|b[12])[2Y]", shape):
+        return ("bd" if shape[0] == "b" else "db") + year
+    if re.fullmatch("[12][12][2Y]", shape) and day_first is not None:
+        return ("dm" if day_first else "md") + year
+    return None
+
+
+def _format(
+    text: str, spans: dict[tuple[int, int], str], clock: re.Match[str] | None
+) -> str | None:
+    if clock:
+        if clock["zone"].strip() or len(clock["f"] or "") > 6:
+            return None
+        codes = {"H": "I" if clock["p"] else "H", "M": "M", "S": "S", "f": "f", "p": "p"}
+        spans |= {clock.span(key): code for key, code in codes.items() if clock[key]}
+    for (start, end), code in sorted(spans.items(), reverse=True):
+        is_full = code == "b" and end - start > 3
+        text = f"{text[:start]}%{'B' if is_full else code}{text[end:]}"
+    return text if re.fullmatch(r"(%\w|[-/.,: T])+", text) else None
+
+
+def _plain(word: str) -> str:
+    return unicodedata.normalize("NFKD", word).encode("ascii", "ignore").decode().lower()

@@ -1,0 +1,126 @@
+"""A private DuckDB that runs the queries in sql/sources, and its errors in the user's terms."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+from duckdb.func import FunctionNullHandling
+
+from segmentry import sql
+from segmentry.cluster.threads import thread_count
+from segmentry.errors import InputError, PassingError
+from segmentry.sources.reasons import Reason
+
+DEFAULT_MEMORY_LIMIT = "1500MB"
+
+
+class Engine:
+    """Runs a template by its name in sql/sources. `values` are its bound parameters."""
+
+    def __init__(self, db: duckdb.DuckDBPyConnection, folder: Path) -> None:
+        self.db = db
+        self.recover: Callable[[], bool] = lambda: False
+        """Called when a file proves too untidy to stream. True if the query may run again."""
+        self._folder = folder
+        self._names = 0
+        self._functions: set[str] = set()
+
+    def new_name(self) -> str:
+        """A name that no table or scratch file has yet."""
+        self._names += 1
+        return f"staged_{self._names}"
+
+    def new_file(self) -> Path:
+        """The path for a scratch file, which goes when the source is closed."""
+        return self._folder / self.new_name()
+
+    def provide(
+        self, name: str, function: Callable[..., Any], takes: list[Any], gives: Any
+    ) -> None:
+        """Let queries call a Python function, which may take and give nulls."""
+        if name not in self._functions:
+            self._functions.add(name)
+            self.db.create_function(
+                name, function, takes, gives, null_handling=FunctionNullHandling.SPECIAL
+            )
+
+    def rows(self, name: str, values: dict[str, Any] | None = None, /, **context: Any) -> list[Any]:
+        """The rows of the template's last statement."""
+        text = sql.render(f"sources/{name}", Reason=Reason, **context)
+        try:
+            return self.db.execute(text, values).fetchall()
+        except duckdb.Error as error:
+            if "CSV" not in str(error) or not self.recover():
+                raise
+        return self.db.execute(text, values).fetchall()
+
+    def row(self, name: str, values: dict[str, Any] | None = None, /, **context: Any) -> Any:
+        """The only row of a query."""
+        return self.rows(name, values, **context)[0]
+
+    def arrow(self, name: str, values: dict[str, Any] | None = None, /, **context: Any) -> pa.Table:
+        """The result of a query that does not touch the source."""
+        text = sql.render(f"sources/{name}", Reason=Reason, **context)
+        return self.db.sql(text, params=values).to_arrow_table()
+
+
+@contextmanager
+def open_engine(memory_limit: str | None = None) -> Iterator[Engine]:
+    """An empty database that spills into a folder of its own and downloads nothing."""
+    with TemporaryDirectory(prefix="segmentry-") as folder:
+        config: dict[str, Any] = {
+            "threads": thread_count(),
+            "temp_directory": str(Path(folder, "spill")),
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "enable_external_file_cache": False,
+        }
+        with duckdb.connect(config=config) as db:
+            engine = Engine(db, Path(folder))
+            try:
+                engine.rows("session", memory_limit=memory_limit or DEFAULT_MEMORY_LIMIT)
+            except duckdb.Error:
+                raise InputError(
+                    f"--memory-limit {memory_limit} is not a usable size. Write it like 2GB."
+                ) from None
+            try:
+                yield engine
+            finally:
+                db.interrupt()  # After Ctrl-C the other threads are still at the query.
+
+
+@contextmanager
+def explained(name: str) -> Iterator[None]:
+    """Turn what DuckDB and the system raise about a source into the product's own errors."""
+    try:
+        yield
+    except (duckdb.Error, RuntimeError) as error:
+        if re.search("Query interrupted|KeyboardInterrupt|^INTERRUPT", str(error)):
+            raise KeyboardInterrupt from None
+        if not isinstance(error, duckdb.Error):
+            raise
+        if isinstance(error, duckdb.OutOfMemoryException):
+            raise InputError(
+                f"{name} needs more memory or temporary space than DuckDB was given. "
+                "Raise --memory-limit, or point TMPDIR at a larger disk."
+            ) from None
+        if re.search("Could not set lock|being used by another process", str(error)):
+            raise PassingError(
+                f"{name} is locked by a program that is writing to it. Close that and try again."
+            ) from None
+        raise InputError(f"{name} cannot be read: {gist(error)}") from None
+    except UnicodeError as error:
+        raise InputError(f"{name} holds a name or value that is not valid text: {error}") from None
+    except OSError as error:
+        raise InputError(f"{name} cannot be read: {error.strerror or error}.") from None
+
+
+def gist(error: BaseException) -> str:
+    """The first line of a library's message. Later ones quote rows or our own SQL."""
+    return str(error).strip().partition("\n")[0][:300]

@@ -1,0 +1,96 @@
+"""Finding the table in the first rows of a text file or sheet: its header and its shape."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from segmentry.sources import dates, limits, numbers
+from segmentry.sources.part import Shape
+from segmentry.sources.words import concepts_of
+
+SAMPLE_ROWS = 500
+BLANK = r"[\s\-=+|:`]*"
+"""A row that holds nothing else is empty, or a ruler."""
+_TITLE_ROWS = 60
+_YEAR = re.compile(r"(19|20)\d\d")
+
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where the data starts, and what its columns are called."""
+
+    header: list[str]
+    start: int
+    """The number of rows above the data."""
+    shape: Shape
+
+
+def find_layout(name: str, rows: Sequence[Row]) -> Layout:
+    """The layout of a table, from its first rows with their cells trimmed."""
+    limits.check_columns(name, max(map(len, rows), default=0))
+    position = find_header(rows)
+    start = 0 if position is None else position + 1
+    body = [row for row in rows[start:] if not is_blank(row)]
+    if position is None:
+        header = [f"column{index + 1}" for index in range(max(map(len, body), default=0))]
+    else:
+        header = [" ".join(cell.split()) for cell in rows[position]]
+    return Layout(header, start, _shape(header, body))
+
+
+def find_header(rows: Sequence[Row]) -> int | None:
+    """The row that names the most columns. Titles name fewer, and data rows hold values."""
+    best, best_score, values_since = None, (0.0, 0), 0
+    for position, row in enumerate(rows[:_TITLE_ROWS]):
+        cells = [cell for cell in row if cell]
+        if is_blank(row):
+            values_since = 0
+            continue
+        known = sum(bool(concepts_of(cell) - {"unknown"}) for cell in cells)
+        values = [cell for cell in cells if is_value(cell)]
+        # Columns may be named for years, or for periods beside a few known names.
+        if values and not (
+            known and (all(map(_YEAR.fullmatch, values)) or known > len(values) * 3)
+        ):
+            values_since += 1
+            if values_since >= 5 and len(cells) > 2:
+                break
+            continue
+        score = (len(set(cells)) + known / 2, known)
+        below_gap = position > 0 and is_blank(rows[position - 1])
+        outranks = score > best_score or (score == best_score and below_gap)
+        if outranks and not (values_since and len(cells) <= len(rows[position - 1]) and known < 2):
+            best, best_score, values_since = position, score, 0
+    return best
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell holds a number or a date, not a word."""
+    return numbers.is_number(cell) or dates.is_date(cell)
+
+
+def is_blank(row: Row) -> bool:
+    """Whether a row is empty or a ruler."""
+    return re.fullmatch(BLANK, "".join(row)) is not None
+
+
+def _shape(header: Row, body: Sequence[Row]) -> Shape:
+    columns = [[row[i] for row in body if i < len(row) and row[i]] for i in range(len(header))]
+    used = [i for i, name in enumerate(header) if name or len(columns[i]) > len(body) / 2]
+    if not used:
+        return Shape()
+    filled = [i for i in used if len(columns[i]) >= 0.9 * (len(body) - 1)]
+    numeric = [
+        i
+        for i in filled
+        if sum(map(numbers.is_number, columns[i][:50])) >= 0.9 * len(columns[i][:50]) > 0
+    ]
+    is_sparse = len(columns[used[-1]]) <= len(body) / 2
+    return Shape(
+        required=max(filled, default=None),
+        spare=tuple(range(used[-1] + 1, len(header))),
+        last=used[-1] if is_sparse and numeric else None,
+        numeric=tuple(numeric),
+    )

@@ -1,0 +1,23 @@
+"""What orders and customer tables both give, for `Source` to make `Customers` of."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import pyarrow as pa
+
+from segmentry.sources.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class Measured:
+    """One row a customer, and the accounts."""
+
+    table: pa.Table
+    """The four columns of the roster, then the values."""
+    names: list[str]
+    """The names of the values."""
+    meanings: dict[str, str]
+    ledger: Ledger
+    notes: list[str]
+    first_date: date | None
+    as_of: date | None

@@ -1,0 +1,115 @@
+"""Which columns of a customer table measure something, and which of those have a known meaning."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from segmentry.sources.roles import rank
+from segmentry.sources.table import Column
+from segmentry.sources.words import CURRENCY_CODES, concepts_of, words_of
+
+_COUNTS = set(
+    "frequency freq orders purchases transactions invoices visits count num n nb total quantity qty "
+    "items units days weeks months years age tenure recency spend spent spending monetary amount "
+    "value revenue sales income score rating sessions calls returns products size".split()
+)
+_CODES = set(
+    "id code key no nr number uuid index idx zip zipcode postcode postal plz pin pincode phone "
+    "mobile telephone tel fax ssn iban ean region channel type segment cluster group gender sex "
+    "category status store branch tier class country state city label flag source".split()
+)
+_FILLERS = {"total", "net", "customer", "lifetime", "in", "of", "the", *CURRENCY_CODES.split()}
+_SALES = "(orders?|purchases?|transactions?|invoices?)"
+_MEANINGS = {
+    "spending": r"((annual|yearly|amount) )?(spend|spent|spending|monetary|revenue|sales)( value| amount)?|amount",
+    "frequency": rf"({_SALES} )?(frequency|freq)|{_SALES} count|((n|num|no|nb|number|count) )?{_SALES}",
+    "recency": rf"recency( days)?|days since( last)? {_SALES}",
+    "tenure": rf"tenure( days)?|days since first {_SALES}",
+}
+_FEW_VALUES = 12
+
+
+class Profile(NamedTuple):
+    """What all of a column's numbers are like."""
+
+    count: int
+    unreadable: int
+    least: float
+    most: float
+    distinct: int
+    """Approximate, but all but exact for a few."""
+    is_whole: bool
+    is_padded: bool
+
+
+def measurements(profiles: Mapping[Column, Profile], rows: int) -> dict[Column, str | None]:
+    """For each column of numbers, what keeps it from being a feature, or None."""
+    found = {column: _objection(column, profile, rows) for column, profile in profiles.items()}
+    # With nothing else to go on, small whole numbers are what was measured.
+    for last_resort in ("small whole numbers", "constant"):
+        if all(found.values()):
+            found = {c: None if why == last_resort else why for c, why in found.items()}
+    return found
+
+
+def meanings(profiles: Mapping[Column, Profile]) -> dict[str, Column]:
+    """The column that is spending, frequency, recency or tenure, where there is no doubt."""
+    found = {}
+    for meaning, pattern in _MEANINGS.items():
+        named = [c for c in profiles if re.fullmatch(pattern, _bare(c.name)) and profiles[c].count]
+        if len(named) == 1:
+            found[meaning] = named[0]
+
+    def is_score(meaning: str) -> bool:
+        profile = profiles[found[meaning]]
+        return profile.is_whole and profile.count >= 20 and profile.least >= 1 and profile.most <= 5
+
+    def fits(meaning: str) -> bool:
+        profile, name = profiles[found[meaning]], found[meaning].name.lower()
+        if meaning == "tenure":  # As often in months or years.
+            return profile.least >= 0 and ("day" in name or profile.most > 240)
+        return meaning == "spending" or (
+            profile.least >= 0 and (profile.is_whole or meaning == "recency")
+        )
+
+    if any(is_score(meaning) for meaning in ("spending", "recency") if meaning in found):
+        return {}  # RFM scores from 1 to 5, not amounts and days.
+    return {meaning: column for meaning, column in found.items() if fits(meaning)}
+
+
+def _bare(name: str) -> str:
+    return " ".join(word for word in words_of(name) if word not in _FILLERS)
+
+
+def _objection(column: Column, profile: Profile, rows: int) -> str | None:
+    words = words_of(column.name)
+    is_count = bool(_COUNTS & set(words)) or words[:2] in (["number", "of"], ["no", "of"])
+    last = next((word for word in reversed(words) if not word.isdigit()), "")
+    is_coded = (
+        last in _CODES
+        or last in ("num", "#")
+        or words[:1] == ["id"]
+        or re.search("[a-z]I[Dd]$", column.name)
+    )
+    if not profile.count:
+        return "empty"
+    if column.name.startswith("Unnamed: ") and profile.is_whole:
+        return "row numbers"
+    if profile.is_padded or (profile.is_whole and is_coded and not (is_count and last != "id")):
+        return "ids or codes"
+    is_dated = concepts_of(column.name) & {"date"} or "dob" in words or rank("date", column.name)
+    if is_dated and not is_count and profile.least >= 10_000:
+        return "dates"
+    if profile.least == profile.most and rows > 1:
+        return "constant"
+    if not profile.is_whole or (is_count and not {"is", "has"} & set(words)):
+        return None
+    if profile.least >= 0 and profile.most <= 1 and rows > 1:
+        return "flags"
+    if profile.least >= 1e8 and profile.most < 10 * profile.least and rows >= 10:
+        return "ids or codes"
+    if rows >= 20 and profile.most - profile.least + 1 == rows and profile.distinct > 0.8 * rows:
+        return "row numbers"
+    if profile.distinct <= _FEW_VALUES and rows >= 4 * profile.distinct:
+        return "small whole numbers"
+    return None

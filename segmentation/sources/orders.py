@@ -1,0 +1,151 @@
+"""Order lines to one row a customer."""
+
+from datetime import date, timedelta
+from functools import cached_property
+
+from segmentry.errors import InputError
+from segmentry.settings.source import SourceSettings
+from segmentry.sources import order_checks
+from segmentry.sources.carried import NO_MARKET, carried_columns
+from segmentry.sources.ledger import EXAMPLES, Entry, Example, Ledger, StatusCount
+from segmentry.sources.lines import first_reading
+from segmentry.sources.measured import Measured
+from segmentry.sources.order_columns import order_columns
+from segmentry.sources.parcels import Parcels, Share
+from segmentry.sources.reasons import Reason
+from segmentry.sources.row_kind import MEASURES
+from segmentry.sources.table import Column, Table
+from segmentry.sources.words import match_name, words_of
+
+_OF_LINES = {"category", "subcategory", "product", "item", "lineitem", "sku", "brand", "department"}
+
+
+class Orders:
+    """A source of order lines."""
+
+    def __init__(self, table: Table, settings: SourceSettings) -> None:
+        self._table, self._settings = table, settings
+        self._columns = order_columns(table, settings)
+        self.columns = self._columns.names
+        self.carried = carried_columns(table, settings)
+        self.carried.refuse_names(MEASURES)
+        is_dated = self._columns.date is not None
+        self._measures = [
+            name for name in MEASURES if is_dated or name not in ("recency", "tenure")
+        ]
+        named = [
+            match_name(name, MEASURES, "--features", "a source of orders")
+            for name in settings.features
+        ]
+        if not is_dated and (settings.window_days or not set(named) <= set(self._measures)):
+            raise InputError(
+                f"{table.name} has no date column, which recency, tenure and --window-days need. "
+                "Pass --date if it has one."
+            )
+        self.features = tuple(dict.fromkeys(named)) or tuple(
+            m for m in MEASURES[:3] if m in self._measures
+        )
+
+    def period(self, share: Share | None = None) -> tuple[date | None, date | None]:
+        """The first date, and the last that is not in the future."""
+        if self._columns.date is None:
+            return None, None
+        self._parcels.make(share)
+        order_checks.refuse_faults(self._parcels)
+        counts = [
+            c
+            for reason, c in self._parcels.counts.items()
+            if reason not in (Reason.FILTERED, Reason.SLIPPED, Reason.FURNITURE)
+        ]
+        first = min((count.first_date for count in counts if count.first_date), default=None)
+        return first, max((count.last_date for count in counts if count.last_date), default=None)
+
+    def measure(self, as_of: date | None, share: Share | None) -> Measured:
+        """The customers as of a day, or those of one share."""
+        parcels, engine = self._parcels, self._table.engine
+        parcels.make(share)
+        order_checks.refuse_faults(parcels)
+        first, last = self.period(share)
+        as_of = as_of or last
+        if first and not as_of:
+            raise InputError(
+                f"{self._table.name}: every date is in the future, from {first} on. "
+                "Pass --as-of, or --date-format if they were misread."
+            )
+        end = as_of if first else None
+        days = self._settings.window_days
+        start = end - timedelta(min(days, end.toordinal()) - 1) if end and days else None
+        is_cut = (
+            end and (start or end != last) and engine.row("cuts_orders", start=start, end=end)[0]
+        )
+        parcels.make(share, by_line=bool(is_cut))
+        assert parcels.grain
+        currencies = order_checks.currencies(parcels)
+        context = {
+            "lines": parcels.lines,
+            "is_split": parcels.is_split,
+            "has_currencies": len(currencies) > 1,
+            "no_market": NO_MARKET,
+            "start": start,
+            "end": end,
+        }
+        engine.rows("period", **context, share=share, grain=parcels.grain)
+        table = engine.arrow("customers", **context, by_money=self._by_money)
+        return Measured(
+            table,
+            [*self._measures, *(column.name for column in self.carried.shown)],
+            {name: name for name in self._measures},
+            self._ledger(context),
+            order_checks.notes(parcels, currencies, self._settings.count_duplicates),
+            first,
+            as_of,
+        )
+
+    @cached_property
+    def _parcels(self) -> Parcels:
+        lines = first_reading(self._table, self._settings, self._columns, self.carried)
+        return Parcels(self._table, self._settings, lines)
+
+    @cached_property
+    def _by_money(self) -> list[Column]:
+        """The columns that describe a line, not a customer, so that the latest says little."""
+        return [
+            column
+            for position, column in enumerate(self.carried.shown)
+            if column not in self.carried.kept
+            and (
+                _OF_LINES & set(words_of(column.name))
+                and "customer" not in words_of(column.name)
+                or self._table.engine.row("varies_in_orders", position=position)[0]
+            )
+        ]
+
+    def _ledger(self, context: dict[str, object]) -> Ledger:
+        parcels, engine = self._parcels, self._table.engine
+        entries, statuses = [], []
+        for market, reason, status, rows, units, refunded in engine.rows("accounts", **context):
+            entries.append(
+                Entry(
+                    market,
+                    reason,
+                    rows,
+                    None if units is None and reason is None else (units or 0) - refunded,
+                )
+            )
+            if refunded:
+                entries.append(Entry(market, Reason.REFUNDED.value, 0, refunded))
+            if shown := order_checks.shown_status(status):
+                statuses.append(StatusCount(market, shown, parcels.treatments[status].value, rows))
+        found = engine.rows("examples", **context, count=EXAMPLES)
+        details = order_checks.details(parcels, [(line, reason) for line, _, reason, _ in found])
+        examples = [
+            Example(
+                line,
+                market,
+                reason,
+                *self._table.place(line),
+                details.get(line) or order_checks.shown_status(detail),
+            )
+            for line, market, reason, detail in found
+        ]
+        return Ledger(tuple(entries), tuple(examples), tuple(statuses), parcels.lines.digits)

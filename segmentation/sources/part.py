@@ -1,0 +1,38 @@
+"""What each reader hands over: one file, sheet or table, ready to be selected from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What a sound row of a text file or sheet looks like. Numbers are column positions."""
+
+    required: int | None = None
+    """A row that ends before this column has lost a value."""
+    spare: tuple[int, ...] = ()
+    """Nameless columns on the right, which only a row that has slipped fills."""
+    last: int | None = None
+    """The last column if it is mostly empty, so that a row can slip into it unnoticed..."""
+    numeric: tuple[int, ...] = ()
+    """...but for the text that it pushes into one of these."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """One file, sheet or table of a source."""
+
+    name: str
+    relation: str
+    """What follows FROM."""
+    header: Sequence[str] | None = None
+    """The names of its columns, where the relation's own are only placeholders."""
+    row: str | None = None
+    """An expression that numbers its rows from 0, if there is one that costs nothing."""
+    line_of: Callable[[int], int] = field(default=lambda row: row + 1)
+    pointed: frozenset[int] = frozenset()
+    """Columns that were numbers before they became text, so that their decimal mark is known."""
+    shape: Shape | None = None
+    """Only for text files and sheets, whose rows may be untidy."""
+    load: Callable[[], "Part"] | None = None
+    """For a part that is streamed: gives the same part as a table with numbered rows."""

@@ -1,0 +1,84 @@
+"""Bytes to UTF-8 text, which is all that DuckDB reads without an extension."""
+
+import gzip
+import shutil
+import zlib
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from segmentry.errors import InputError
+from segmentry.sources import limits
+
+_BLOCK = 2**18
+_SAMPLE_BYTES = 2**16
+
+
+def unpack(path: Path, name: str, target: Path) -> Path:
+    """Write out a gzipped file."""
+    packed = path.stat().st_size
+    try:
+        with gzip.open(path) as source, target.open("wb") as out:
+            while block := source.read(limits.LINE_BYTES + 1):
+                if not out.tell() and b"\n" not in block and b"\r" not in block:
+                    limits.check_line(name, len(block))
+                limits.check_unpacked(name, packed, out.tell() + len(block))
+                out.write(block)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{name} is a damaged gzip file ({error}). Download it again.") from None
+    return target
+
+
+def encoding_of(path: Path, name: str) -> str:
+    """The encoding of a file, judged from the first stretch of it that is not plain ASCII."""
+    with path.open("rb") as source:
+        while (block := source.read(_BLOCK)) and block.isascii():
+            pass
+        if not block:
+            return "utf_8"
+        lines = (block + source.readline(limits.LINE_BYTES)).splitlines(keepends=True)
+    if b"\0" not in block:
+        lines = [line for line in lines if not line.isascii()][: _SAMPLE_BYTES // 100]
+    sample = b"".join(lines)
+    found = from_bytes(
+        sample + b"\n" * (len(sample) % 2),  # UTF-16 needs an even length.
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        threshold=100,  # Rows of codes and prices look chaotic in any encoding.
+        preemptive_behaviour=False,
+    )
+    # Text in another encoding is all but never valid UTF-8 by chance, whatever it scores.
+    fitting = [name for match in found for name in match.could_be_from_charset]
+    if not fitting:
+        raise InputError(
+            f"{name} is not text in UTF-8, UTF-16 or Windows-1252. If it is text, pass --encoding."
+        )
+    return "utf_8" if "utf_8" in fitting else fitting[0]
+
+
+def recode(path: Path, name: str, encoding: str, target: Path, size: int = -1) -> Path:
+    """Copy a file, or its first `size` characters, as UTF-8 with Unix line ends and no BOM."""
+    try:
+        with (
+            path.open(encoding=encoding) as source,
+            target.open("w", encoding="utf-8", newline="") as out,
+        ):
+            first = source.readline(limits.LINE_BYTES + 1)
+            limits.check_line(name, len(first))
+            out.write(first.removeprefix("\ufeff"))
+            if size < 0:
+                shutil.copyfileobj(source, out, _BLOCK)
+            else:
+                out.write(source.read(size) + source.readline(limits.LINE_BYTES))
+    except LookupError:
+        raise InputError(f"--encoding {encoding} is unknown. Try utf-8 or cp1252.") from None
+    except UnicodeError:
+        raise InputError(
+            f"{name} is not {encoding.replace('_', '-')} text throughout. Pass --encoding with "
+            "its encoding, such as cp1252, or save it as UTF-8."
+        ) from None
+    if first.count("\0") > len(first) / 4:
+        raise InputError(
+            f"{name} is not a table in any format that can be read. "
+            "If it is UTF-16 with no byte-order mark, pass --encoding utf-16-le or utf-16-be."
+        )
+    return target

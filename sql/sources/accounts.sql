@@ -1,0 +1,10 @@
+-- One row a market, reason and status: its rows, its money, and how much of that was refunded.
+select
+    account,
+    outcome::varchar,
+    {{ 'status' if lines.has_status else 'null' }},
+    sum(rows),
+    sum(amount),
+    {{ 'sum(if(outcome is null, refunded, 0))' if lines.has_status or lines.columns.refunded else 0 }}
+from accounted
+group by account, outcome {{ ', status' if lines.has_status }}

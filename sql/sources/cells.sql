@@ -1,0 +1,163 @@
+{# Expressions that read one cell. Each tries the cheap reading first, and DuckDB evaluates the
+   rest only for the rows that need it. #}
+
+{# A path that DuckDB will not take for a pattern. #}
+{% macro file(path) -%}
+{{ path.absolute() | string | replace('[', '[[]') | replace('*', '[*]') | replace('?', '[?]') | literal }}
+{%- endmacro %}
+
+{# Any column as trimmed text, null if empty. A whole float has no ".0". #}
+{% macro text(column) -%}
+{% set x = column.ref %}
+{% if column.kind == 'text' %}
+case when {{ x }} >= '!' and {{ x }} < '~' and {{ x }}[-1] between '!' and '~' then {{ x }}
+else nullif(trim({{ x }}, e' \t\r\n' || chr(160) || chr(8239) || chr(12288)), '') end
+{%- elif column.kind == 'float' %}
+case when {{ x }} = trunc({{ x }}) then try_cast({{ x }} as hugeint)::varchar
+when isfinite({{ x }}) then {{ x }}::varchar end
+{%- elif column.kind == 'time' %}
+replace({{ x }}::varchar, ' 00:00:00', '')
+{%- else %}
+{{ x }}::varchar
+{%- endif %}
+{%- endmacro %}
+
+{# Whether a cell is empty, or holds what R, pandas or a database writes for empty. #}
+{% macro is_empty(column) -%}
+{% if column.kind == 'text' %}
+coalesce(regexp_full_match({{ column.ref }}, '(?i)[\s\pZ]*(na|null|nan|nat|none|\\n)?[\s\pZ]*'), true)
+{%- elif column.kind == 'float' %}
+coalesce(isnan({{ column.ref }}), true)
+{%- else %}
+({{ column.ref }} is null)
+{%- endif %}
+{%- endmacro %}
+
+{# A column of text as numbers. #}
+{% macro parsed(x, notation) -%}
+{% if notation.mark == '.' %}
+    {% set cast = 'try_cast(%s as double)' %}
+{% else %}
+    {% set cast = "case when not contains(" ~ x ~ ", '.') then try_cast(" ~ ("replace(%s, ',', '.')" if notation.mark else '%s') ~ " as double) end" %}
+{% endif %}
+{% if notation.is_plain %}
+{{ cast | format(x) }}
+{%- else %}
+coalesce(
+    {{ cast | format(x) }},
+    {{ cast | format('trim(' ~ x ~ ", '$€£ ')") }},
+    try_cast(replace(regexp_replace(
+        regexp_extract({{ x }}, {{ notation.pattern | literal }}, 1),
+        '[^-+0-9eE{{ notation.mark }}]', '', 'g'
+    ), ',', '.') as double)
+    * if(regexp_matches({{ x }}, '^[^0-9]*[-−–(]|[0-9][^0-9,.]*[-−–][^0-9]*$'), -1, 1)
+)
+{%- endif %}
+{%- endmacro %}
+
+{% macro number(column, notations) -%}
+{% if column.kind == 'text' %}
+{{ parsed(column.ref, notations[column]) }}
+{%- else %}
+try_cast({{ column.ref }} as double)
+{%- endif %}
+{%- endmacro %}
+
+{# A number as a time. The ranges of the forms do not overlap. #}
+{% macro numeric_time(n) -%}
+case
+    when {{ n }} between 10000 and 79999
+    then timestamp '1899-12-30' + to_seconds(round({{ n }} * 86400))
+    when {{ n }} between 19e6 and 21e6 or {{ n }} between 19e10 and 21e10 or {{ n }} between 19e12 and 21e12
+    then try_strptime(rpad({{ n }}::bigint::varchar, 14, '0'), '%Y%m%d%H%M%S')
+    {% for power in (0, 3, 6, 9) %}
+    when {{ n }} between 3e{{ 8 + power }} and 5e{{ 9 + power }}
+    then make_timestamp(({{ n }} * 1e{{ 6 - power }})::bigint)
+    {% endfor %}
+end
+{%- endmacro %}
+
+{# A column as times on the clock that it was written by: a cast to timestamp drops the zone. #}
+{% macro time(column, form) -%}
+{% set x = column.ref %}
+{% if column.kind == 'time' %}
+{{ x }}
+{%- elif form.is_iso %}
+try_cast({{ x }} as timestamp)
+{%- else %}
+coalesce(
+    {% if form.formats %}
+    try_strptime(
+        {{ x if column.kind == 'text' else text(column) }}, [{{ form.formats | map('literal') | join(', ') }}]
+    )::timestamp,
+    {% endif %}
+    {% if column.kind == 'text' %}
+    case when regexp_matches({{ x }}, '^\d{4}-\d\d-\d\d[^mM]*$') then try_cast({{ x }} as timestamp) end,
+    {{ numeric_time('try_cast(replace(' ~ x ~ ", ',', '.') as double)") }},
+    case when {{ x }} <> '' then parse_date({{ x }}, {{ 'null' if form.day_first is none else form.day_first }}) end
+    {% else %}
+    {{ numeric_time(x ~ '::double') }}
+    {% endif %}
+)
+{%- endif %}
+{%- endmacro %}
+
+{# An id as spelled, but trimmed, an email in lower case, and null for a word that means "none". #}
+{% macro id(column, is_float=false) -%}
+{% set x = column.ref %}
+{% if column.kind == 'integer' %}
+{{ x }}
+{%- elif column.kind != 'text' %}
+{{ text(column) }}
+{%- else %}
+case
+    {% if is_float %}
+    when regexp_full_match({{ x }}, '\s*-?\d+\.0+\s*') then split_part(trim({{ x }}), '.', 1)
+    {% endif %}
+    when {{ x }} >= '#' and {{ x }} < '~' and {{ x }}[-1] between '0' and '9' then {{ x }}
+    when {{ x }} = '' then null
+    when contains({{ x }}, '@') then lower({{ text(column) }})
+    when not regexp_full_match(
+        {{ x }},
+        '(?i)[\s\pZ(<#\[]*(n/?a|n\.a\.|null|nan|none|nil|\\n|-+|\?+|\.|blank|empty|missing|undefined'
+        || '|unknown|anonymous|guest|walk.?in)( (customer|checkout|user))?[\s\pZ)>\]]*'
+    ) then nfc_normalize({{ text(column) }})
+end
+{%- endif %}
+{%- endmacro %}
+
+{# A customer's id, or null. Gives text, but for a column of integers. #}
+{% macro customer_id(column, form) -%}
+{% for _ in form.guests %}nullif({% endfor %}
+{{ id(column, form.is_float) }}
+{% for guest in form.guests %}, {{ guest if column.kind == 'integer' else guest | literal }}){% endfor %}
+{%- endmacro %}
+
+{# A source with one more column, `_wanted`: the user's condition, which sees the user's names. #}
+{% macro filtered(source, condition) -%}
+{% if condition %}
+(
+    select columns('^_(c\d+|line|aside)$'), ({{ condition.text }})::boolean as _wanted
+    from (
+        select
+            *,
+            {% for reading in condition.readings %}
+            {% set column = reading.column %}
+            {% if reading.notation %}
+            {{ parsed(column.ref, reading.notation) }}
+            {% elif reading.form %}
+            {{ time(column, reading.form) }}
+            {% else %}
+            {{ text(column) if column.kind == 'text' else column.ref }}
+            {% endif %}
+            as {{ column.name | ident }},
+            {% endfor %}
+        from {{ source }}
+    )
+)
+{%- else %}
+(select *, true as _wanted from {{ source }})
+{%- endif %}
+{%- endmacro %}
+
+{% macro because(reason) %}{{ reason | literal }}::reason{% endmacro %}

@@ -1,0 +1,11 @@
+{# The rows of a customer table that belong to one share, with the market and spending of each. #}
+(
+    select
+        *,
+        {{ 'if(reason is null, coalesce(market, %s), market)' | format(no_market | literal) if market else 'market' }} as account,
+        {{ 'number_%d' | format(numbers.index(meanings.spending)) if 'spending' in meanings else 'null::double' }} as spending
+    from listed
+    {% if share %}
+    where hash(customer) % {{ share[1] }} = {{ share[0] }}
+    {% endif %}
+)
