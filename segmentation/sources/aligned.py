@@ -50,7 +50,7 @@ def _splitter(lines: list[str]) -> Splitter:
     def at_cuts(line: str) -> list[str]:
         cells = [line[left:right].strip() for left, right in pairwise([*cuts[:-1], None])]
         if any(line[cut - 1 : cut].strip() and line[cut : cut + 1].strip() for cut in cuts[1:-1]):
-            return [*_at_gaps(line), *[""] * len(cells)][: len(cells)] + [line.strip()[:1]]
+            return _at_gaps(line)  # A title, or a row with a value too wide for its column.
         return cells
 
     return at_cuts

@@ -123,9 +123,10 @@ class CustomerTable:
             if not any(profile.unreadable for profile in self._profiles.values()):
                 break
         for column in named:
-            if not self._profiles[column].count and self._profiles[column].unreadable:
+            if not self._profiles[column].numbers and self._profiles[column].unreadable:
                 raise InputError(
-                    f'--features: "{column.name}" holds text, not numbers. To break segments down by it, pass --describe-by.'
+                    f'--features: "{column.name}" holds text, not numbers. To break segments down '
+                    "by it, pass --describe-by."
                 )
 
     @cached_property
@@ -151,7 +152,8 @@ class CustomerTable:
             advice = "Correct them, or pass --decimal, or --features without that column."
             faults.refuse_unreadable(table, unreadable, rows, [(line, fault)], advice)
             notes.append(
-                f"{unreadable:,} of the rows could not be read in full (line {table.place(line)[1]}: {fault})."
+                f"{unreadable:,} of the rows could not be read in full (line "
+                f"{table.place(line)[1]}: {fault})."
             )
         if not self._id:
             notes.append("There is no id column, so each customer's id is their row number.")

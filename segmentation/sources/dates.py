@@ -135,7 +135,8 @@ def _order(table: "Table", column: "Column", source: str) -> bool | None:
     if is_mixed:
         raise InputError(
             f'{table.name}: "{column.name}" has dates with the day first ({day}) and with the '
-            f"month first ({month}). Write them one way, or pass --date-format to leave the others out."
+            f"month first ({month}). Write them one way, or pass --date-format to leave the others "
+            "out."
         )
     if doubtful:
         mark, year = re.sub(r"\d", "", doubtful)[0], "%Y" if re.search(r"\d{4}", doubtful) else "%y"

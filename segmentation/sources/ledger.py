@@ -60,7 +60,7 @@ class Ledger:
         counts: dict[tuple[Any, ...], int] = defaultdict(int)
         for count in self.statuses:
             counts[count[:3]] += count.rows
-        examples = defaultdict(list)
+        examples: dict[tuple[Any, ...], list[Any]] = defaultdict(list)
         for example in sorted(set(self.examples), key=lambda e: (e.position, str(e))):
             if example.line or not examples[example[1:3]]:
                 examples[example[1:3]].append(example[1:])

@@ -8,21 +8,22 @@ from segmentry.sources.roles import rank
 from segmentry.sources.table import Column
 from segmentry.sources.words import CURRENCY_CODES, concepts_of, words_of
 
-_COUNTS = set(
-    "frequency freq orders purchases transactions invoices visits count num n nb total quantity qty "
-    "items units days weeks months years age tenure recency spend spent spending monetary amount "
-    "value revenue sales income score rating sessions calls returns products size".split()
+_COUNTS = (
+    "frequency freq orders purchases transactions invoices visits count num n nb total quantity "
+    "qty items units days weeks months years age tenure recency spend spent spending monetary "
+    "amount value revenue sales income score rating sessions calls returns products size"
 )
-_CODES = set(
+_CODES = (
     "id code key no nr number uuid index idx zip zipcode postcode postal plz pin pincode phone "
     "mobile telephone tel fax ssn iban ean region channel type segment cluster group gender sex "
-    "category status store branch tier class country state city label flag source".split()
+    "category status store branch tier class country state city label flag source"
 )
 _FILLERS = {"total", "net", "customer", "lifetime", "in", "of", "the", *CURRENCY_CODES.split()}
+_MONEY = "(spend|spent|spending|monetary|revenue|sales)"
 _SALES = "(orders?|purchases?|transactions?|invoices?)"
 _MEANINGS = {
-    "spending": r"((annual|yearly|amount) )?(spend|spent|spending|monetary|revenue|sales)( value| amount)?|amount",
-    "frequency": rf"({_SALES} )?(frequency|freq)|{_SALES} count|((n|num|no|nb|number|count) )?{_SALES}",
+    "spending": rf"((annual|yearly|amount) )?{_MONEY}( value| amount)?|amount",
+    "frequency": rf"({_SALES} )?freq(uency)?|((n|num|no|nb|number|count) )?{_SALES}( count)?",
     "recency": rf"recency( days)?|days since( last)? {_SALES}",
     "tenure": rf"tenure( days)?|days since first {_SALES}",
 }
@@ -32,7 +33,7 @@ _FEW_VALUES = 12
 class Profile(NamedTuple):
     """What all of a column's numbers are like."""
 
-    count: int
+    numbers: int
     unreadable: int
     least: float
     most: float
@@ -56,13 +57,17 @@ def meanings(profiles: Mapping[Column, Profile]) -> dict[str, Column]:
     """The column that is spending, frequency, recency or tenure, where there is no doubt."""
     found = {}
     for meaning, pattern in _MEANINGS.items():
-        named = [c for c in profiles if re.fullmatch(pattern, _bare(c.name)) and profiles[c].count]
+        named = [
+            c for c in profiles if re.fullmatch(pattern, _bare(c.name)) and profiles[c].numbers
+        ]
         if len(named) == 1:
             found[meaning] = named[0]
 
     def is_score(meaning: str) -> bool:
         profile = profiles[found[meaning]]
-        return profile.is_whole and profile.count >= 20 and profile.least >= 1 and profile.most <= 5
+        return (
+            profile.is_whole and profile.numbers >= 20 and profile.least >= 1 and profile.most <= 5
+        )
 
     def fits(meaning: str) -> bool:
         profile, name = profiles[found[meaning]], found[meaning].name.lower()
@@ -83,15 +88,18 @@ def _bare(name: str) -> str:
 
 def _objection(column: Column, profile: Profile, rows: int) -> str | None:
     words = words_of(column.name)
-    is_count = bool(_COUNTS & set(words)) or words[:2] in (["number", "of"], ["no", "of"])
+    is_count = bool(set(_COUNTS.split()) & set(words)) or words[:2] in (
+        ["number", "of"],
+        ["no", "of"],
+    )
     last = next((word for word in reversed(words) if not word.isdigit()), "")
     is_coded = (
-        last in _CODES
+        last in _CODES.split()
         or last in ("num", "#")
         or words[:1] == ["id"]
         or re.search("[a-z]I[Dd]$", column.name)
     )
-    if not profile.count:
+    if not profile.numbers:
         return "empty"
     if column.name.startswith("Unnamed: ") and profile.is_whole:
         return "row numbers"

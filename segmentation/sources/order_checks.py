@@ -38,8 +38,10 @@ def refuse_faults(parcels: Parcels) -> None:
         blank = counts.get(reason, Count()).rows
         if column and blank > max(_MOST_BLANK[reason] * rows, 3):
             raise InputError(
-                f'{table.name}: "{column.name}" is empty in {blank:,} of {rows:,} rows. Fill it in, '
-                f"name another column, or leave them out with --where '\"{column.name}\" is not null'."
+                f'{table.name}: "{column.name}" is empty in {blank:,} of {rows:,} rows. Fill it '
+                "in, "
+                f'name another column, or leave them out with --where \'"{column.name}" is not '
+                "null'."
             )
 
 
@@ -121,7 +123,8 @@ def notes(parcels: Parcels, currencies: Sequence[str], count_duplicates: bool) -
     }
     if unknown:
         found.append(
-            f"Orders with the unknown status {listed(sorted(unknown), last='or')} were counted. Leave any out with --where."
+            f"Orders with the unknown status {listed(sorted(unknown), last='or')} were counted. "
+            "Leave any out with --where."
         )
     if columns.guest_email:
         found.append(

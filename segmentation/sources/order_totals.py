@@ -41,9 +41,7 @@ def repeats(
     elif columns.names_order_total and (
         concepts_of(name) & {"order", "invoice"} or "grand" in words_of(name)
     ):
-        if columns.order or tally.constant > 1:
-            return True
-        return False
+        return bool(columns.order) or tally.constant > 1
     elif tally.constant < (2 if columns.order else 5):
         return False  # Somebody bought a few things at one price.
     elif columns.names_order_total:

@@ -114,8 +114,7 @@ class Orders:
             for position, column in enumerate(self.carried.shown)
             if column not in self.carried.kept
             and (
-                _OF_LINES & set(words_of(column.name))
-                and "customer" not in words_of(column.name)
+                (_OF_LINES & set(words_of(column.name)) and "customer" not in words_of(column.name))
                 or self._table.engine.row("varies_in_orders", position=position)[0]
             )
         ]

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from adbc_driver_manager.dbapi import Connection
 
 # Greedy up to the last "@", because people paste passwords without escaping them.
-_PASSWORD_IN_AUTHORITY = re.compile(r"(\b[a-z][\w+]{0,30}://[^:/\s]*:)(\S*)(?=@)", re.IGNORECASE)
+_PASSWORD_IN_AUTHORITY = re.compile(
+    r"(\b[a-z][\w+]{0,30}://[^:/\s]*:)((?:(?![?&]\w+=)\S)*)(?=@)", re.IGNORECASE
+)
 _PASSWORD_IN_QUERY = re.compile(r"([?&](?:ssl)?password=)([^&\s]*)", re.IGNORECASE)
 _SCHEME = re.compile(r"postgres(ql)?(\+\w+)?://", re.IGNORECASE)
 _PASSING = re.compile(
@@ -34,6 +36,16 @@ def is_url(source: object) -> bool:
 def redact(text: str) -> str:
     """The text with the password of each URL in it replaced by stars."""
     return _PASSWORD_IN_QUERY.sub(r"\1***", _PASSWORD_IN_AUTHORITY.sub(r"\1***", text))
+
+
+def split_password(source: str) -> tuple[str, str | None]:
+    """A Postgres URL without its password, and the password. Other sources are left as they are."""
+    if is_url(source) and (found := re.search(r"([?&])password=([^&]*)&?", source)):
+        rest = source[: found.end(1)] + source[found.end() :]
+        return split_password(rest.rstrip("?&"))[0], unquote(found[2])
+    if is_url(source) and (found := _PASSWORD_IN_AUTHORITY.match(source)):
+        return found[1].removesuffix(":") + source[found.end() :], unquote(found[2])
+    return source, None
 
 
 @contextmanager
