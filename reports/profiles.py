@@ -16,6 +16,8 @@ from segmentry.segments.wording import MISSING, percent
 
 HISTOGRAMS = 200
 """The most histograms on a page, over all measures and segments."""
+BREAKDOWN_COLUMNS = 500
+"""The most columns, over all breakdowns. With many segments, those with findings take them."""
 FINDINGS = 4
 
 
@@ -66,7 +68,9 @@ class Breakdown:
 def breakdowns(stored: StoredRun) -> list[Breakdown]:
     by_attribute = groupby(stored.rows("breakdowns"), key=lambda row: row.attribute)
     found = [_breakdown(stored, attribute, list(rows)) for attribute, rows in by_attribute]
-    return [breakdown for breakdown in found if len(breakdown.matrix.rows) > 1]
+    found = [breakdown for breakdown in found if len(breakdown.matrix.rows) > 1]
+    found.sort(key=lambda breakdown: not breakdown.findings)
+    return found[: BREAKDOWN_COLUMNS // (len(stored.segments) + 1)]
 
 
 def _breakdown(stored: StoredRun, attribute: str, rows: list[Row]) -> Breakdown:
