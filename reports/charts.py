@@ -18,7 +18,7 @@ SIZE = 1000
 PIN_ROOM = 0.08
 CROWD = 250
 """Above this many, dots are drawn small."""
-CELLS = 2500
+CELLS = 1600
 """The most cells that a matrix shows, which bounds the page's size."""
 
 

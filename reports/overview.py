@@ -52,9 +52,8 @@ def next_steps(stored: StoredRun) -> list[tuple[Row, str]]:
     """The segments to act on first, each with what is at stake: keep, win back, then grow."""
     ranked = [row for row in stored.clusters if row.customers]
     ranked.sort(key=lambda row: -(row.revenue_share or _distinctness(stored, row)))
-    by_meaning = {
-        row.meaning: row.by_segment for row in stored.measures if row.meaning == row.measure
-    }
+    is_orders = stored.run.source_kind == "orders"
+    by_meaning = {row.meaning: row.by_segment for row in stored.measures if is_orders}
     recency, tenure = by_meaning.get("recency", {}), by_meaning.get("tenure", {})
     away = [
         row for row in ranked if row.segment_id in recency and recency[row.segment_id].rank > 0.7

@@ -16,7 +16,7 @@ from segmentry.segments.wording import MISSING, percent
 
 HISTOGRAMS = 200
 """The most histograms on a page, over all measures and segments."""
-BREAKDOWN_COLUMNS = 500
+BREAKDOWN_COLUMNS = 240
 """The most columns, over all breakdowns. With many segments, those with findings take them."""
 FINDINGS = 4
 
@@ -52,7 +52,9 @@ def _histograms(stored: StoredRun, measure: Row) -> Chart:
         if row:
             density = np.array(row.customers) / widths
             heights = np.concatenate([[0], np.repeat(density / density.max() * 0.82, 2), [0]])
-            chart.line(np.repeat(measure.edges, 2), heights - lane, "area", key.colour)
+            is_corner = np.convolve(heights, [1, 1, 1], "same") > 0  # Empty stretches need none.
+            xs = np.repeat(measure.edges, 2)
+            chart.line(xs[is_corner], heights[is_corner] - lane, "area", key.colour)
             chart.line([row.median] * 2, [-lane, 0.9 - lane], "median")
     chart.upright(measure.median, "guide")
     return chart

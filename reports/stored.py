@@ -81,7 +81,7 @@ class StoredRun:
             measure.apart = sum(abs(row.rank - 0.5) for id_, row in own.items() if id_)
             measure.label = measure.measure
             measure.show = amount if measure.meaning in ("spending", "order_value") else number
-            if measure.measure == measure.meaning:
+            if self.run.source_kind == "orders":
                 own_words = capital(measure.meaning.replace("_", " "))
                 measure.label = _LABELS.get(measure.meaning, own_words)
         return measures

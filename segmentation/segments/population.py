@@ -42,6 +42,11 @@ class Population:
     sample: Indices
     """At most 1,000 representative rows of `scaled`."""
 
+    @property
+    def is_from_orders(self) -> bool:
+        """Only orders give an order value. A customer table's units are unknown."""
+        return "order_value" in self.meanings
+
     def column(self, name: str) -> Floats:
         """A numeric column of `values`, with NaN where it is missing."""
         return np.asarray(self.values[name].cast(pa.float64(), safe=False).to_numpy())

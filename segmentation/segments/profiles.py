@@ -34,6 +34,8 @@ class Profile:
 
     name: str
     meaning: str | None
+    unit: str | None
+    """The meaning, if it was measured from orders and so is known to be money, orders or days."""
     is_feature: bool
     axis: Axis
     overall: Spread
@@ -43,11 +45,6 @@ class Profile:
     histograms: dict[int, list[int]]
     twins: frozenset[str] = frozenset()
     """The features that say much the same as this one."""
-
-    @property
-    def unit(self) -> str | None:
-        """The meaning, where the measure goes by its own name and so is known to be in its unit."""
-        return self.meaning if self.name == self.meaning else None
 
 
 def profile_measures(population: Population, members: dict[int, Indices]) -> list[Profile]:
@@ -82,9 +79,12 @@ def _profile(
     axis = Axis.covering(everyone, log=is_money or name in population.logged)
     inner = axis.edges(BINS)[1:-1]
     spreads = {id_: _spread(values) for id_, values in groups.items()}
+    # A customer table's tenure is often in months, which must not pass for a few days.
+    is_vague = meaning == "tenure" and not population.is_from_orders and "day" not in name.lower()
     return Profile(
         name=name,
-        meaning=meaning,
+        meaning=None if is_vague else meaning,
+        unit=meaning if population.is_from_orders else None,
         is_feature=name in population.features,
         axis=axis,
         overall=_spread(everyone),

@@ -145,3 +145,12 @@ def test_one_order_in_the_window_does_not_make_a_one_time_buyer():
     result = segment(orders_of(kinds, 40), k=2, window_days=90, features="spending,frequency")
     assert result.customers.frequency.min() == 1
     assert not result.segments.name.str.contains("-time").any()
+
+
+def test_a_customer_tables_tenure_is_not_taken_for_days():
+    random = np.random.default_rng(0)
+    months = np.concatenate([random.integers(20, 30, 100), random.integers(70, 90, 300)])
+    customers = pd.DataFrame({"tenure": months, "spending": random.normal(50, 5, 400)})
+    segments = segment(customers, k=2, weights="spending=0.1").segments
+    assert not segments.name.str.contains("New").any()
+    assert "day" not in " ".join([*segments.rule, *segments.description])
