@@ -55,9 +55,9 @@ def inner_kernel(function: Function) -> Function:
 
 def is_compiled() -> bool:
     """Whether k-means can start without compiling first."""
-    converge = cast(Any, import_module("segmentry.cluster.iteration")).converge
-    on_disk = isinstance(converge._cache, _Cache) and converge._cache._cache_file._load_index()
-    return bool(converge.signatures or on_disk)
+    slowest = cast(Any, import_module("segmentry.cluster.moves")).make_moves
+    on_disk = isinstance(slowest._cache, _Cache) and slowest._cache._cache_file._load_index()
+    return bool(slowest.signatures or on_disk)
 
 
 @cache

@@ -84,5 +84,9 @@ class Stopping:
             return "max_iter"
         return "time_limit" if self.out_of_time() else None
 
+    def halfway(self) -> "Stopping":
+        """With half of the time that is left."""
+        return replace(self, deadline=(time.monotonic() + self.deadline) / 2)
+
     def out_of_time(self) -> bool:
         return time.monotonic() >= self.deadline

@@ -9,8 +9,7 @@ from segmentry.cluster.assignment import assign
 from segmentry.cluster.compiling import index, inner_kernel, lean_kernel
 from segmentry.cluster.lanes import SINGLES
 from segmentry.cluster.nearest import squared_distance
-from segmentry.cluster.order import compare_rows
-from segmentry.cluster.rows import Rows, add_rows, sum_at
+from segmentry.cluster.rows import Rows, add_rows, compare_rows, sum_at
 from segmentry.cluster.state import DRIFT, STREAK, Scratch, State
 
 

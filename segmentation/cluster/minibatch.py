@@ -6,7 +6,8 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.compiling import lean_kernel
-from segmentry.cluster.fit import Fit, StopReason
+from segmentry.cluster.fit import Fit, Stopping, StopReason
+from segmentry.cluster.lloyd import lloyd
 from segmentry.cluster.nearest import nearest
 from segmentry.cluster.prepared import Prepared
 from segmentry.cluster.race import Plan, explore
@@ -20,9 +21,10 @@ def fit_minibatch(data: Prepared, k: int, plan: Plan, batch_size: int) -> tuple[
     """Returns the fit, and the weight of the rows that each centre has absorbed.
 
     It starts from restarts on a summary, which count as the first few batches. An iteration is
-    one batch, and `tol` is held against the mean squared distance of a row to its centre.
+    one batch, and `tol` is held against the mean squared distance of a row to its centre. The
+    pass that labels all rows also moves the centres to their means once, at little extra cost.
     """
-    found = explore(data, k, plan)
+    found = explore(data, k, replace(plan, stopping=Stopping(deadline=plan.stopping.deadline)))
     centers, stopping = best_of(found.attempts).centers.copy(), plan.stopping
     odds = data.weights.cumsum()
     size = min(batch_size, len(data.points))
@@ -44,10 +46,9 @@ def fit_minibatch(data: Prepared, k: int, plan: Plan, batch_size: int) -> tuple[
         n_iter += 1
         shift = float(np.square(centers - before).sum(axis=1).mean())
         reason = stopping.reason(n_iter, shift <= least_shift)
-    fit = Fit.of_centers(data.points, data.weights, centers, n_iter, reason)
-    return replace(fit, restart_wcss=found.restart_wcss), np.bincount(
-        fit.labels, data.weights, k
-    ).astype(float)
+    last = lloyd(data.rows, centers, Stopping(max_iter=1), data.tree)
+    fit = replace(last, n_iter=n_iter, stop_reason=reason, restart_wcss=found.restart_wcss)
+    return fit, np.bincount(fit.labels, data.weights, k).astype(float)
 
 
 def absorb(batch: Floats, weights: Floats, centers: Floats, absorbed: Floats) -> None:

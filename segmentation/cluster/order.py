@@ -1,7 +1,7 @@
 """Puts the distinct rows of a matrix in an order that depends on their values alone.
 
 Up to four columns it is the Morton curve, which keeps neighbours together for the box tree. Above
-that it is a hash, so that evenly spaced rows are a random sample.
+that it is by stratum and then by hash, so that evenly spaced rows are a stratified sample.
 """
 
 from typing import Any, NamedTuple
@@ -10,14 +10,16 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.chance import scramble
-from segmentry.cluster.compiling import inner_kernel, lean_kernel
+from segmentry.cluster.compiling import lean_kernel
 from segmentry.cluster.lanes import element, prefetch
-from segmentry.cluster.rows import bounds
+from segmentry.cluster.rows import bounds, compare_rows
+from segmentry.cluster.sampling import STRATUM_BITS, strata
 from segmentry.cluster.threads import blocks, parallel_map
 
 FEW_COLUMNS = 4
 _BLOCK = 1 << 15
 _AHEAD = 24  # Rows to prefetch, when they are taken from all over a matrix.
+_HASH_BITS = 63 - STRATUM_BITS
 _SHORT_RUN = 48
 _SPREAD_BITS = 11
 # Row d moves the bits of a number d places apart, which interleaves d coordinates.
@@ -30,7 +32,7 @@ _SPREAD: Any = sum(
 class Ordered(NamedTuple):
     points: Floats  # (m, d): the distinct rows.
     weights: Floats  # (m,): the weight of each one's copies.
-    keys: Ints  # (m,): rising places on the curve, which close points may share.
+    keys: Ints  # (m,): rising places on the curve, which close points may share, or strata.
     inverse: Ints  # (n,): X is points[inverse].
 
 
@@ -39,29 +41,14 @@ def order_rows(X: Floats, weights: Floats | None) -> Ordered:
         points, entries = _sort(X, 0)
         weights = np.empty(0)
     else:  # The weights of a row's copies are then added in rising order.
+        bounds(X)  # So that an error names a row by its own number.
         by_weight = np.argsort(weights, kind="stable")
         points, entries = _sort(X[by_weight], 0)
         _renumber(entries, by_weight, _index_mask(len(X)))
     merged, inverse = np.empty(len(X)), np.empty(len(X), np.int32)
     count = _merge_copies(points, entries, _index_mask(len(X)), weights, merged, inverse)
-    return Ordered(points[:count], merged[:count], entries[:count], inverse)
-
-
-def regroup(ordered: Ordered, groups: Ints) -> Ordered:
-    """The points sorted by group, and within it as before. The groups become the keys."""
-    order = np.argsort(groups.astype(np.int16), kind="stable")
-    places = np.empty(len(order), np.int32)
-    places[order] = np.arange(len(order))
-    keys = groups[order].astype(np.int64)
-    return Ordered(
-        _take(ordered.points, order, -1), ordered.weights[order], keys, places[ordered.inverse]
-    )
-
-
-def _take(X: Floats, entries: Ints, mask: int) -> Floats:
-    points = np.empty_like(X)
-    parallel_map(lambda rows: _gather(X, entries[rows], mask, points[rows]), blocks(len(X), _BLOCK))
-    return points
+    keys = entries[:count] if X.shape[1] <= FEW_COLUMNS else entries[:count] >> _HASH_BITS
+    return Ordered(points[:count], merged[:count], keys, inverse)
 
 
 def _index_mask(rows: int) -> int:
@@ -78,23 +65,27 @@ def _sort(X: Floats, depth: int) -> tuple[Floats, Ints]:
     Sorting such entries is several times faster than `argsort`.
     """
     n, d = X.shape
-    mask = _index_mask(n)
+    mask, entries, points = _index_mask(n), np.empty(n, np.int64), np.empty_like(X)
+    spans = blocks(n, _BLOCK)
     low, high = bounds(X)
-    bits = min((63 - n.bit_length()) // d, 2 * _SPREAD_BITS)
-    width = max(float((high - low).max()), 5e-324)
-    entries = np.empty(n, np.int64)
+    if d <= FEW_COLUMNS:
+        grid = (
+            low,
+            max(float((high - low).max()), 5e-324),
+            min((63 - n.bit_length()) // d, 2 * _SPREAD_BITS),
+        )
+        parallel_map(lambda rows: _fill_morton(X[rows], *grid, _SPREAD[d], entries[rows]), spans)
+    else:
+        parallel_map(lambda rows: _fill_hashes(X[rows].view(np.int64), depth, entries[rows]), spans)
+        entries |= strata(X, entries).astype(np.int64) << _HASH_BITS
 
-    def add_keys(rows: slice) -> None:
-        if d <= FEW_COLUMNS:
-            _fill_morton(X[rows], low, width, bits, _SPREAD[d], entries[rows])
-        else:
-            _fill_hashes(X[rows].view(np.int64), depth, entries[rows])
+    def number(rows: slice) -> None:
         entries[rows] &= ~mask
         entries[rows] |= np.arange(rows.start, rows.stop)
 
-    parallel_map(add_keys, blocks(n, _BLOCK))
+    parallel_map(number, spans)
     entries.sort()
-    points = _take(X, entries, mask)
+    parallel_map(lambda rows: _gather(X, entries[rows], mask, points[rows]), spans)
     runs = np.empty((n // _SHORT_RUN + 1, 2), np.intp)
     # Rows crowd into one key beside a far outlier. They get a curve of their own.
     for start, stop in runs[: _break_ties(points, entries, mask, runs)]:
@@ -123,7 +114,7 @@ def _fill_hashes(words: Ints, salt: int, keys: Ints) -> None:
         for j in range(words.shape[1]):
             word = words[i, j] if words[i, j] << 1 else 0  # -0.0 is 0.0.
             key += scramble(word + (salt * words.shape[1] + j) * 0x2545F4914F6CDD1D)
-        keys[i] = key
+        keys[i] = key & ((1 << _HASH_BITS) - 1)
 
 
 @lean_kernel
@@ -135,17 +126,6 @@ def _gather(X: Floats, entries: Ints, mask: int, points: Floats) -> None:
         prefetch(X, ahead * d + d - 1)
         for j in range(d):
             points[i, j] = element(X, (entries[i] & mask) * d + j) + 0.0  # -0.0 becomes 0.0.
-
-
-@inner_kernel
-def compare_rows(points: Floats, a: int, b: int) -> float:
-    """Negative, zero or positive, as row a comes before, equals or follows row b."""
-    d = points.shape[1]
-    for j in range(d):
-        difference = element(points, a * d + j) - element(points, b * d + j)
-        if difference != 0:
-            return float(difference)
-    return 0.0
 
 
 @lean_kernel

@@ -8,9 +8,9 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.checks import as_floats, as_weights
-from segmentry.cluster.order import FEW_COLUMNS, order_rows, regroup
+from segmentry.cluster.order import FEW_COLUMNS, order_rows
 from segmentry.cluster.rows import Rows, weighted_rows
-from segmentry.cluster.sampling import calibrate, draw, importance, strata
+from segmentry.cluster.sampling import calibrate, draw, importance
 from segmentry.cluster.tree import Tree, build_tree, cut
 from segmentry.errors import InputError
 
@@ -76,9 +76,6 @@ def prepare(X: Any, sample_weight: Any = None) -> Prepared:
         return X
     X = as_floats(X)
     ordered = order_rows(X, None if sample_weight is None else as_weights(sample_weight, len(X)))
-    many_columns = X.shape[1] > FEW_COLUMNS
-    if many_columns:
-        ordered = regroup(ordered, strata(ordered.points, ordered.weights))
     rows = weighted_rows(ordered.points, ordered.weights)
-    tree = build_tree(rows, ordered.keys, by_key=many_columns)
+    tree = build_tree(rows, ordered.keys, by_key=X.shape[1] > FEW_COLUMNS)
     return Prepared(rows, ordered.inverse, int(np.count_nonzero(rows.weights > 0)), tree)

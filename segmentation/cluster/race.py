@@ -18,7 +18,7 @@ from segmentry.cluster.fit import Fit, Stopping
 from segmentry.cluster.lloyd import lloyd
 from segmentry.cluster.nearest import nearest_two
 from segmentry.cluster.prepared import Prepared, Summary
-from segmentry.cluster.restarts import Attempt, Bench, best_of
+from segmentry.cluster.restarts import MANY_CENTERS, Attempt, Bench, best_of
 
 _SMALL = 12_288  # Up to this many points, the second summary is all of them.
 _SAME = 0.005  # Two fits are one if their centres' squared gap is this share of a squared radius.
@@ -63,9 +63,9 @@ class Effort(NamedTuple):
     doubt: float  # How far behind they may be, in units of the summary's error.
 
 
-_FOR_GROUPS = Effort(patience=2, entrants=5, finalists=2, doubt=0.5)
-_FOR_CLOUD_OF_CELLS = Effort(patience=4, entrants=20, finalists=4, doubt=1)
-_FOR_CLOUD_SAMPLED = Effort(patience=4, entrants=24, finalists=10, doubt=1)
+_NARROW = Effort(patience=2, entrants=5, finalists=2, doubt=0.5)
+_WIDE_ON_CELLS = Effort(patience=4, entrants=20, finalists=4, doubt=1)
+_WIDE_ON_SAMPLES = Effort(patience=4, entrants=24, finalists=10, doubt=1)
 
 
 class Start(NamedTuple):
@@ -79,17 +79,17 @@ class Start(NamedTuple):
 
 def explore(data: Prepared, k: int, plan: Plan) -> Start:
     """Restarts, and then swaps, on the first summary."""
-    summary = _summary(data, _first_size(data, k))
+    summary = data.summary(_first_size(data, k))
     bench, seed = plan.bench(summary, k), derive(plan.seed, k)
     attempts = bench.restarts(plan.n_init, seed, plan.init)
     restart_wcss = np.array([attempt.wcss for attempt in attempts]) + summary.scatter
     best = best_of(attempts)
     # K cells leave about K ** (-2 / d) of a cloud's scatter. Far less means separate groups,
-    # whose optima are few and easy to tell apart.
+    # whose optima are few and easy to tell apart. With many centres, swaps leave one clear leader.
     cloud = data.tree.scatter[0] * k ** (-2 / min(data.points.shape[1], 3))
-    effort = _FOR_CLOUD_OF_CELLS if data.has_cells else _FOR_CLOUD_SAMPLED
-    if restart_wcss.min() < 0.45 * cloud:
-        effort = _FOR_GROUPS
+    effort = _WIDE_ON_CELLS if data.has_cells else _WIDE_ON_SAMPLES
+    if restart_wcss.min() < 0.45 * cloud or k > MANY_CENTERS:
+        effort = _NARROW
     if plan.swaps and best.steps:
         attempts += bench.swaps(best, effort.patience, seed)
     return Start(summary, attempts, restart_wcss, effort)
@@ -97,15 +97,16 @@ def explore(data: Prepared, k: int, plan: Plan) -> Start:
 
 def search(data: Prepared, k: int, plan: Plan) -> Fit:
     """The best fit found, with a label for each of the prepared points."""
-    summary, field, restart_wcss, effort = explore(data, k, plan)
+    early = replace(plan, stopping=plan.stopping.halfway())  # Leaves time to finish on all rows.
+    summary, field, restart_wcss, effort = explore(data, k, early)
     places = effort.entrants
     for size in _finer_sizes(data, k):
-        if plan.stopping.out_of_time():
+        if early.stopping.out_of_time():
             break
         field = _contenders(data, summary, field, places, effort.doubt)
         floor = _SETTLED * k * _squared_radius(summary, field[0])
         summary, places = data.summary(size), effort.finalists
-        bench = plan.bench(summary, k)
+        bench = early.bench(summary, k)
         whole = summary.points is data.points
         field = bench.runs([attempt.centers for attempt in field], 0.0 if whole else floor)
         if whole and plan.swaps and best_of(field).steps:
@@ -119,7 +120,7 @@ def search(data: Prepared, k: int, plan: Plan) -> Fit:
 
 def _finer_sizes(data: Prepared, k: int) -> list[int]:
     size, n = _first_size(data, k), len(data.points)
-    if k == 1 or n <= 2 * size:
+    if k == 1 or size == n:
         return []
     if n <= _SMALL:
         return [n]
@@ -153,11 +154,8 @@ def _conclude(data: Prepared, best: Attempt, plan: Plan) -> Fit:
 
 
 def _first_size(data: Prepared, k: int) -> int:
-    return max((_CELLS if data.has_cells else _SAMPLES).first, 64 * k)
-
-
-def _summary(data: Prepared, size: int) -> Summary:
-    return data.summary(size if len(data.points) > 2 * size else len(data.points))
+    size = max((_CELLS if data.has_cells else _SAMPLES).first, 64 * k)
+    return size if len(data.points) > 2 * size else len(data.points)
 
 
 def _squared_radius(summary: Summary, attempt: Attempt) -> float:

@@ -16,7 +16,7 @@ from segmentry.cluster.seeding import forgy
 from segmentry.cluster.threads import blocks, parallel_map
 
 _DEEPEST_BREATH = 5
-_MANY_CENTERS = 32
+MANY_CENTERS = 32
 _FEW_POINTS = 1024  # Below this, attempts are so cheap that more are made.
 _POLISHED = 1.02  # Within this factor of the best, a run on small clusters gets Hartigan's moves.
 _GAIN = 1e-4  # The least share of the WCSS that makes a round of swaps worth another.
@@ -69,7 +69,7 @@ class Bench:
         k, n = self.k, len(self.rows.points)
         breath = Move(0, min(k, _DEEPEST_BREATH))
         moves = [Move(1), breath, Move(2), Move(k), breath, Move(1), Move(1, 1), breath]
-        if k > _MANY_CENTERS:  # A random centre is then seldom the misplaced one.
+        if k > MANY_CENTERS:  # A random centre is then seldom the misplaced one.
             moves = [breath, Move(0, 1), breath, Move(0, 2)]
         patience *= min(max(_FEW_POINTS // n, 1), 5)
         polish = _POLISHED if n < min(64 * k, _FEW_POINTS) and not self.plain else 0.0

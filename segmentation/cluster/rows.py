@@ -48,8 +48,10 @@ def weighted_rows(points: Floats, weights: Floats) -> Rows:
     d = points.shape[1]
     frame = np.zeros((5, _padded(d)))
     frame[:2, :d] = bounds(points)
-    frame[HIGH, d] = weights.max()
-    width, fragile = _fill_frame(points, frame)
+    frame[HIGH, d] = whole = float(weights.sum())
+    width, fragile = _fill_frame(points, weights, frame)
+    if not math.isfinite(whole * width * width * d):
+        raise InputError("X and sample_weight are too large together. Rescale one of them.")
     if 0 < width < 1 / LARGEST:
         raise InputError(f"X spans only {width:g}, too little to square. Rescale it.")
     tiles = np.empty((-(-len(points) // SINGLES), d, SINGLES), np.float32)
@@ -110,6 +112,17 @@ def sum_at(sums: Floats, slot: int, column: int) -> float:
     return float(sums[slot, column] + sums[slot, sums.shape[1] // 2 + column])
 
 
+@inner_kernel
+def compare_rows(points: Floats, a: int, b: int) -> float:
+    """Negative, zero or positive, as row a comes before, equals or follows row b."""
+    d = points.shape[1]
+    for j in range(d):
+        difference = element(points, a * d + j) - element(points, b * d + j)
+        if difference != 0:
+            return float(difference)
+    return 0.0
+
+
 @lean_kernel
 def _fill_tiles(rows: Rows, first: int, last: int) -> None:
     """The last tile is padded with the last row."""
@@ -149,30 +162,32 @@ def _fill_bounds(points: Floats, tiles: Floats) -> bool:
 
 
 @lean_kernel
-def _fill_frame(points: Floats, frame: Floats) -> tuple[float, bool]:
-    """Completes a frame that has its bounds. Returns the widest range, and `Rows.fragile`."""
+def _fill_frame(points: Floats, weights: Floats, frame: Floats) -> tuple[float, bool]:
+    """Completes a frame that has its bounds and total weight.
+
+    Returns the widest range, and `Rows.fragile`.
+    """
     n, d = points.shape
-    headroom = math.frexp(np.float64(n))[1] + 1
-    heaviest = frame[HIGH, d]
-    width = error = 0.0
+    width = grain = 0.0
     for j in range(d + 1):
-        largest = heaviest * (max(-frame[LOW, j], frame[HIGH, j]) if j < d else 1.0)
-        frame[COARSE, j] = math.ldexp(1.5, math.frexp(largest)[1] + headroom)
-        frame[FINE, j] = math.ldexp(frame[COARSE, j], headroom - 53)
+        largest = frame[HIGH, d] * (max(-frame[LOW, j], frame[HIGH, j]) if j < d else 1.0)
+        # Adding 1.5 * 2 ** e and taking it away again rounds to a multiple of 2 ** (e - 52).
+        frame[COARSE, j] = math.ldexp(1.5, math.frexp(largest)[1] + 1)
+        frame[FINE, j] = math.ldexp(frame[COARSE, j], math.frexp(np.float64(n))[1] - 52)
         if j < d and largest > 0:
             a, b, c = points[n // 4, j], points[n // 2, j], points[3 * n // 4, j]
             frame[ORIGIN, j] = max(min(a, b), min(max(a, b), c))
             width = max(width, frame[HIGH, j] - frame[LOW, j])
-            error = max(error, frame[FINE, j] * 2.0**-53 / heaviest)
-    # Fragile: for a quarter of a sample, the fine grid is over 1e-11 of its offset from the origin.
+            grain = max(grain, frame[FINE, j] * 2.0**-53)
+    # Fragile: the fine grid would leave a tenth of a sample of the rows under 11 digits.
     apart = blurred = 0
     for i in range(0, n, n // 64 + 1):
         offset = 0.0
         for j in range(d):
-            offset = max(offset, abs(points[i, j] - frame[ORIGIN, j]))
+            offset = max(offset, weights[i] * abs(points[i, j] - frame[ORIGIN, j]))
         apart += offset > 0
-        blurred += 0 < offset < 1e11 * error
-    fragile = 4 * blurred > apart
+        blurred += 0 < offset < 1e11 * grain
+    fragile = 10 * blurred > apart
     if fragile:
         for j in range(d + 1):
             frame[FINE, j] = 0.0

@@ -8,8 +8,8 @@ from segmentry.cluster.restarts import best_fit
 from segmentry.cluster.rows import Rows
 from segmentry.cluster.tree import Tree, weights_of
 
-_STRATA = 48
-_PILOT = 1024
+STRATUM_BITS = 5
+_PILOT = 512
 
 
 def importance(points: Floats, weights: Floats, middle: Floats) -> Floats:
@@ -32,13 +32,14 @@ def draw(weights: Floats, chances: Floats, size: int) -> tuple[Ints, Floats]:
     return drawn, weights[drawn] / chances[drawn]
 
 
-def strata(points: Floats, weights: Floats) -> Ints:
-    """A rough grouping of points in hashed order, by k-means on a pilot sample."""
-    if len(points) <= 2 * _PILOT:
-        return np.zeros(len(points), np.int32)
-    middle = np.median(points[:: len(points) // 64], axis=0)
-    drawn, pilot_weights = draw(weights, importance(points, weights, middle), _PILOT)
-    return nearest(points, best_fit(points[drawn], pilot_weights, _STRATA, 0, n_init=1).centers)
+def strata(X: Floats, hashes: Ints) -> Ints:
+    """A rough grouping of the rows, by k-means on those with the lowest hashes."""
+    if len(X) <= 4 * _PILOT:
+        return np.zeros(len(X), np.int32)
+    lowest = np.flatnonzero(hashes <= np.partition(hashes, _PILOT)[_PILOT])
+    pilot = X[lowest[np.unique(hashes[lowest], return_index=True)[1]]]
+    k = min(1 << STRATUM_BITS, len(pilot))
+    return nearest(X, best_fit(pilot, np.ones(len(pilot)), k, 0, n_init=1).centers)
 
 
 def calibrate(rows: Rows, tree: Tree, drawn: Ints, weights: Floats) -> tuple[Floats, Floats]:

@@ -1,0 +1,121 @@
+"""The swap step of FasterPAM (Schubert and Rousseeuw 2021, doi:10.1016/j.is.2021.101804).
+
+Distances are computed as they are needed, to sixteen candidates at a time, so there is no matrix
+of them.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from segmentry.cluster.arrays import Floats, Ints
+from segmentry.cluster.compiling import inner_kernel, lean_kernel
+from segmentry.cluster.lanes import DOUBLES, fma, if_less, load, splat, sqrt, store
+from segmentry.cluster.nearest import fill_nearest, tile_distance
+
+
+class Swapper(NamedTuple):
+    points: Floats  # (n, d); of unit length for cosine distance.
+    weights: Floats
+    manhattan: bool
+    cosine: bool
+    medoids: Ints  # (k,) rows of the points.
+    centers: Floats  # (k, d): those points.
+    labels: Ints  # (n,): the nearest medoid.
+    first: Floats  # (n,): the distance to it.
+    second: Floats  # (n,): the distance to the next.
+    tile: Floats  # (d + 3, DOUBLES)
+    changes: Floats  # (k, DOUBLES): in cost, by leaving medoid and candidate.
+
+
+def new_swapper(
+    points: Floats, weights: Floats, start: Ints, manhattan: bool, cosine: bool
+) -> Swapper:
+    """`measure` must follow."""
+    (n, d), k = points.shape, len(start)
+    return Swapper(
+        points,
+        weights,
+        manhattan,
+        cosine,
+        medoids=start.astype(np.intp),
+        centers=np.empty((k, d)),
+        labels=np.empty(n, np.int32),
+        first=np.empty(n),
+        second=np.empty(n),
+        tile=np.empty((d + 3, DOUBLES)),
+        changes=np.empty((k, DOUBLES)),
+    )
+
+
+@lean_kernel
+def measure(swapper: Swapper) -> float:
+    """Finds each point's two nearest medoids, and returns the cost."""
+    points, centers, first, second = swapper.points, swapper.centers, swapper.first, swapper.second
+    for c in range(len(centers)):
+        for j in range(points.shape[1]):
+            centers[c, j] = points[swapper.medoids[c], j]
+    fill_nearest(points, centers, swapper.manhattan, swapper.labels, first, second, swapper.tile)
+    cost = 0.0
+    for i in range(len(points)):
+        if swapper.cosine:
+            first[i], second[i] = first[i] / 2, second[i] / 2
+        elif not swapper.manhattan:
+            first[i], second[i] = math.sqrt(first[i]), math.sqrt(second[i])
+        cost += swapper.weights[i] * first[i]
+    return cost
+
+
+@inner_kernel
+def _price(swapper: Swapper) -> None:
+    """Fills `changes` for the candidates in the tile.
+
+    A point nearer to the candidate gains whichever medoid leaves. Only a point of the leaving
+    medoid can lose, so one pass over the points prices all k swaps.
+    """
+    changes, shared = swapper.changes, splat(0.0)
+    for c in range(len(changes)):
+        store(changes, c * DOUBLES, shared)
+    for i in range(len(swapper.points)):
+        distance = tile_distance(swapper.tile, swapper.points, i, swapper.manhattan)
+        if swapper.cosine:
+            distance = distance * splat(0.5)
+        elif not swapper.manhattan:
+            distance = sqrt(distance)
+        weight, at = splat(swapper.weights[i]), swapper.labels[i] * DOUBLES
+        own, other = splat(swapper.first[i]), splat(swapper.second[i])
+        kept = if_less(distance, own, distance, own)
+        shared = fma(weight, kept - own, shared)
+        loss = if_less(distance, other, distance, other) - kept
+        store(changes, at, fma(weight, loss, load(changes, at)))
+    for c in range(len(changes)):
+        store(changes, c * DOUBLES, load(changes, c * DOUBLES) + shared)
+
+
+@lean_kernel
+def swap(
+    swapper: Swapper, candidates: Ints, cost: float, idle: int, enough: int
+) -> tuple[float, int]:
+    """Makes the best swap of each tile of candidates, if it gains. Returns `cost` and `idle` anew.
+
+    `idle` counts the candidates since the last swap, and the work ends when it reaches `enough`.
+    """
+    for start in range(0, len(candidates), DOUBLES):
+        if idle >= enough:
+            break
+        count = min(DOUBLES, len(candidates) - start)
+        for r in range(DOUBLES):
+            for j in range(swapper.points.shape[1]):
+                swapper.tile[j, r] = swapper.points[candidates[start + r % count], j]
+        _price(swapper)
+        best, leaving, entering = -1e-12 * cost, -1, -1
+        for c in range(len(swapper.changes)):
+            for r in range(count):
+                if swapper.changes[c, r] < best:
+                    best, leaving, entering = swapper.changes[c, r], c, candidates[start + r]
+        idle += count
+        if leaving >= 0:
+            swapper.medoids[leaving] = entering
+            cost, idle = measure(swapper), 0
+    return cost, idle

@@ -1,0 +1,62 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+import segmentry
+
+INNER = "from segmentry.cluster.compiling import kernel\n@kernel\ndef inner():\n    return {}\n"
+OUTER = """from segmentry.cluster.compiling import kernel
+from segmentry.cluster.inner import inner
+@kernel
+def outer():
+    return inner()
+"""
+CALL = "from segmentry.cluster.outer import outer; print(outer(), len(outer.stats.cache_hits))"
+
+
+@pytest.fixture
+def installed(tmp_path):
+    """A copy of the package, laid out as a wheel installs it, with two small kernels added."""
+    package = tmp_path / "site" / "segmentry"
+    shutil.copytree(
+        Path(segmentry.__file__).parent, package, ignore=shutil.ignore_patterns("__pyc*")
+    )
+    (package / "cluster" / "inner.py").write_text(INNER.format(1))
+    (package / "cluster" / "outer.py").write_text(OUTER)
+    return package
+
+
+def test_a_kernel_is_cached_until_anything_that_it_calls_changes(python, installed):
+    where = {"PYTHONPATH": installed.parent, "NUMBA_CACHE_DIR": ""}
+    assert [python(CALL, **where) for _ in range(2)] == ["1 0", "1 1"]
+    (installed / "cluster" / "inner.py").write_text(INNER.format(22))
+    assert python(CALL, **where) == "22 0"
+
+
+@pytest.mark.parametrize("home_is_writable", [True, False])
+def test_a_read_only_installation_still_caches(python, installed, tmp_path, home_is_writable):
+    # A file in a folder's place stops even root, which permissions would not.
+    blocked = installed / "cluster" / "__pycache__"
+    blocked.touch()
+    home = tmp_path / "home" if home_is_writable else blocked
+    where = {"PYTHONPATH": installed.parent, "NUMBA_CACHE_DIR": "", "TMPDIR": tmp_path}
+    where |= {"HOME": home, "XDG_CACHE_HOME": home}
+    assert [python(CALL, **where) for _ in range(2)] == ["1 0", "1 1"]
+
+
+def test_it_is_known_beforehand_whether_a_run_will_compile(python, tmp_path):
+    segmentry.sweep([[0], [1], [5]], [2])
+    script = "from segmentry.cluster.compiling import is_compiled; print(is_compiled())"
+    assert python(script) == "True"
+    assert python(script, NUMBA_CACHE_DIR=tmp_path) == "False"
+
+
+def test_the_functions_load_no_heavy_library(python):
+    segmentry.sweep([[0], [1], [5]], [2])
+    script = """
+import sys, segmentry, segmentry.cluster.variants
+segmentry.sweep([[0], [1], [5]], [2])
+print([name for name in ("sklearn", "pandas", "scipy.linalg") if name in sys.modules])
+"""
+    assert python(script) == "[]"

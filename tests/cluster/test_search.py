@@ -1,0 +1,166 @@
+import csv
+
+import numpy as np
+import pytest
+import sklearn.cluster
+
+from segmentry import InputError, KMeans, sweep
+from segmentry.cluster.nearest import nearest
+from segmentry.cluster.restarts import best_fit, refit
+
+SHAPES = [(60, 1), (900, 2), (5000, 3), (60_000, 3), (5000, 6), (35_000, 9), (300, 200)]
+
+
+@pytest.mark.parametrize(("n", "d"), SHAPES)
+def test_every_fit_is_a_fixed_point_and_wcss_falls_with_k(cloud, assert_fixed_point, n, d):
+    X = cloud(n, d)
+    fits = sweep(X, range(1, 8))
+    for fit in fits.values():
+        assert fit.stop_reason == "no_change"
+        assert len(fit.restart_wcss) == 10
+        assert fit.labels.dtype == np.int8
+        assert_fixed_point(X, fit.centers, fit.labels, fit.wcss)
+    assert (np.diff([fit.wcss for fit in fits.values()]) < 0).all()
+
+
+def test_wcss_falls_with_k_even_when_the_search_is_poor():
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    fits = sweep(X, range(20, 60), n_init=1, swaps=False)
+    assert (np.diff([fit.wcss for fit in fits.values()]) <= 0).all()
+
+
+@pytest.mark.parametrize(("n", "d"), SHAPES)
+def test_row_order_changes_nothing(cloud, n, d):
+    X, order = cloud(n, d), np.random.default_rng(1).permutation(n)
+    weights = np.random.default_rng(2).random(n)
+    for given, permuted in (None, None), (weights, weights[order]):
+        one = sweep(X, [5], sample_weight=given)[5]
+        other = sweep(X[order], [5], sample_weight=permuted)[5]
+        assert np.array_equal(one.centers, other.centers)
+        assert np.array_equal(one.labels[order], other.labels)
+        assert one.wcss == other.wcss
+
+
+@pytest.mark.parametrize(("n", "d"), [(1000, 3), (20_000, 2), (8000, 8)])
+def test_wcss_is_no_worse_than_ten_restarts_of_scikit_learn(cloud, n, d):
+    X = cloud(n, d)
+    for k, fit in sweep(X, [3, 6, 9]).items():
+        peer = sklearn.cluster.KMeans(k, n_init=10, random_state=0).fit(X)
+        assert fit.wcss <= 1.0002 * peer.inertia_
+
+
+def test_k_above_the_distinct_points_is_refused_and_ends_a_sweep():
+    X = np.repeat(np.arange(12.0).reshape(6, 2), [1, 2, 3, 4, 3, 2], axis=0)
+    for init in "k-means++", np.arange(16.0).reshape(8, 2):
+        with pytest.raises(InputError, match="6 distinct points"):
+            KMeans(8, init=init).fit(X)
+    fits = sweep(X, range(1, 11))
+    assert list(fits) == [1, 2, 3, 4, 5, 6]
+    assert fits[6].wcss == 0
+
+
+@pytest.mark.parametrize("shape", [(1, 3), (5000, 2), (5000, 7)])
+def test_identical_rows_are_one_cluster(shape):
+    fits = sweep(np.full(shape, 19.99), range(1, 5))
+    assert list(fits) == [1]
+    assert fits[1].wcss == pytest.approx(0, abs=1e-20)
+
+
+@pytest.mark.parametrize(("n", "d"), [(200, 2), (30_000, 3), (6000, 6)])
+def test_points_near_a_billion_cluster_like_points_near_zero(n, d):
+    rng = np.random.default_rng(0)
+    X = (rng.integers(30, size=(n, d)) + 45 * rng.integers(3, size=(n, 1))).astype(float)
+    near, far = (KMeans(3).fit(X + offset) for offset in (0, 1e9))
+    assert len(set(zip(near.labels_, far.labels_, strict=True))) == 3
+    assert far.inertia_ == pytest.approx(near.inertia_, rel=1e-9)
+
+
+def test_points_near_a_billion_that_differ_by_one_are_told_apart():
+    X = 1e9 + np.array([[0.0], [0], [1], [1], [2]])
+    assert sorted(KMeans(3).fit(X).cluster_centers_[:, 0] - 1e9) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("scale", [1e-120, 1e120])
+def test_the_unit_does_not_matter(cloud, scale):
+    X = cloud(20_000, 3)
+    assert sweep(X * scale, [4])[4].wcss == pytest.approx(sweep(X, [4])[4].wcss * scale**2, 1e-4, 0)
+
+
+@pytest.mark.parametrize("d", [2, 6])
+@pytest.mark.parametrize("outlier", [1e6, 1e14, 1e40])
+def test_a_huge_outlier_costs_the_rest_no_precision(cloud, assert_fixed_point, d, outlier):
+    X = cloud(15_000, d)
+    alone = sweep(X, [3])[3]
+    X = np.vstack([X, np.full(d, outlier)])
+    for fit in KMeans(4).fit(X), KMeans(4, init=X[:4]).fit(X):
+        assert_fixed_point(X, fit.cluster_centers_, fit.labels_, fit.inertia_)
+        assert fit.inertia_ == pytest.approx(alone.wcss, rel=0.01)
+
+
+@pytest.mark.parametrize("d", [3, 10])
+def test_a_small_distant_group_gets_its_centre(d):
+    X = np.random.default_rng(0).normal(size=(100_000, d))
+    X[:10] += 200
+    labels = sweep(X, [2])[2].labels
+    assert (labels == labels[0]).sum() == 10
+
+
+@pytest.mark.parametrize(("n", "d"), [(400, 2), (30_000, 3), (8000, 6)])
+def test_weights_count_as_copies(cloud, assert_fixed_point, n, d):
+    X, weights = cloud(n, d), np.random.default_rng(0).integers(4, size=n)
+    fit = sweep(X, [4], sample_weight=weights)[4]
+    assert_fixed_point(X, fit.centers, fit.labels, fit.wcss, weights)
+    assert fit.wcss == pytest.approx(sweep(X.repeat(weights, axis=0), [4])[4].wcss, rel=2e-4)
+
+
+def test_weights_may_differ_by_many_orders_of_magnitude(cloud, assert_fixed_point):
+    X, weights = cloud(3000, 2), np.ones(3000)
+    X[:1000] += 1e15
+    weights[:1000] = 1e-26
+    fit = sweep(X, [4], sample_weight=weights)[4]
+    assert_fixed_point(X, fit.centers, fit.labels, fit.wcss, weights)
+
+
+def test_small_fits_take_zero_weights_and_too_few_points(cloud, assert_fixed_point):
+    X, weights = cloud(500, 3), np.random.default_rng(0).poisson(1, 500).astype(float)
+    for fit in best_fit(X, weights, 4, seed=0), refit(X, weights, X[:4]):
+        assert_fixed_point(X, *fit, weights)
+    assert best_fit(X, (np.arange(500) < 2).astype(float), 4, seed=0).wcss == 0
+
+
+@pytest.mark.parametrize(
+    ("X", "options", "message"),
+    [
+        ([[1, 2], [np.nan, 1]], {}, "NaN in row 1, column 0"),
+        ([[1, 2], [1, np.inf]], {"sample_weight": [2, 1]}, "infinity in row 1, column 1"),
+        ([[1.0], [1e200]], {}, "too large"),
+        ([[0.0], [1e-200]], {}, "too little"),
+        (np.empty((0, 3)), {}, "empty"),
+        ([1, 2, 3], {}, "one row a point"),
+        ([["a"], ["b"]], {}, "real numbers"),
+        ([[1], [2]], {"sample_weight": [1, -1]}, "negative"),
+        ([[1], [2]], {"sample_weight": [1]}, "2 rows"),
+        ([[1], [2]], {"n_init": 0}, "n_init"),
+        ([[1], [2]], {"time_limit": -1}, "time_limit"),
+    ],
+)
+def test_bad_input_is_refused_with_the_reason(X, options, message):
+    with pytest.raises(InputError, match=message):
+        sweep(X, [1, 2], **options)
+
+
+def test_swaps_reach_the_best_known_wcss(shared, benchmark_data):
+    with (shared / "benchmarks" / "best_known.csv").open() as file:
+        for row in csv.DictReader(file):
+            X, k = benchmark_data(row["dataset"]), int(row["k"])
+            found = [sweep(X, [k], random_state=seed)[k].wcss for seed in range(10)]
+            assert np.mean(found) <= 1.0005 * float(row["wcss"]), row
+
+
+@pytest.mark.parametrize("name", ["s1", "s2", "s3", "s4", "a1", "a2", "a3", "unbalance", "birch1"])
+def test_every_true_cluster_gets_a_centre(shared, benchmark_data, name):
+    X, labels = benchmark_data(name), np.loadtxt(shared / f"benchmarks/sipu/{name}.labels0.gz")
+    truth = np.array([X[labels == label].mean(axis=0) for label in np.unique(labels)])
+    for seed in range(2):
+        centers = KMeans(len(truth), random_state=seed).fit(X).cluster_centers_
+        assert len(set(nearest(centers, truth))) == len(truth)
