@@ -16,7 +16,7 @@ from segmentry.selection.gap import first_gap, gaps
 from segmentry.selection.indices import calinski_harabasz, davies_bouldin
 from segmentry.selection.partition import partition, plain_sample
 from segmentry.selection.separation import Separation, separation, smooth_sample
-from segmentry.selection.silhouette import SAMPLE_ROWS, affordable_sample, silhouettes
+from segmentry.selection.silhouette import affordable_sample, sample_rows, silhouettes
 from segmentry.selection.stability import Bootstrap
 from segmentry.selection.stripes import without_stripes
 
@@ -58,7 +58,7 @@ def gather(data: Prepared, fits: Mapping[int, Fit], seed: int) -> dict[int, Evid
     bootstrap = Bootstrap(data)
 
     # One sample serves every K, so that chance favours none of them.
-    probe = plain_sample(data, SAMPLE_ROWS)
+    probe = plain_sample(data, sample_rows(data.points.shape[1]))
     smooth = without_stripes(probe).rows
 
     def smooth_silhouette(centers: Floats) -> float:

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from segmentry.cluster.arrays import Floats, Ints
+from segmentry.cluster.checks import as_matrix
 from segmentry.cluster.compiling import kernel
 from segmentry.cluster.prepared import Prepared, prepare
 from segmentry.errors import InputError
@@ -36,7 +37,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class Partition:
-    """Weighted points in canonical order, in k clusters of which none is empty."""
+    """Weighted points in k clusters of which none is empty."""
 
     points: Floats
     weights: Floats
@@ -76,17 +77,21 @@ def plain_sample(data: Prepared, size: int) -> Sample:
     return partition(data.points, data.weights, np.zeros(len(data.points), np.int32)).sample(size)
 
 
-def labelled(X: ArrayLike, labels: ArrayLike) -> Partition:
-    """The partition that a user's labels make, whatever their type, ready to be scored."""
-    data = prepare(X)
-    names = np.asarray(labels)
-    if names.shape not in {data.inverse.shape, (*data.inverse.shape, 1)}:
+def labelled(X: ArrayLike, labels: ArrayLike, *, canonical: bool = False) -> Partition:
+    """The partition that a user's labels make, whatever their type, ready to be scored.
+
+    A sample needs the rows in `canonical` order. Sums do not, but for their last digits.
+    """
+    rows, names = as_matrix(X), np.asarray(labels)
+    if names.shape not in {(len(rows),), (len(rows), 1)}:
         raise InputError(
-            f"X has {len(data.inverse):,} rows but the labels have shape {names.shape}. "
+            f"X has {len(rows):,} rows but the labels have shape {names.shape}. "
             "Pass one label a row."
         )
-    order = np.argsort(data.inverse)
-    codes, clusters = pd.factorize(names.ravel()[order])
+    if canonical:
+        order = np.argsort(prepare(rows).inverse)
+        rows, names = rows[order], names[order]
+    codes, clusters = pd.factorize(names.ravel())
     if codes.min() < 0:
         raise InputError("Some labels are missing. Leave those rows out, or give them a label.")
     if not 2 <= len(clusters) < len(codes):
@@ -94,7 +99,7 @@ def labelled(X: ArrayLike, labels: ArrayLike) -> Partition:
             f"The labels make {len(clusters):,} cluster(s) of {len(codes):,} rows. "
             "A score needs at least 2 clusters, and fewer clusters than rows."
         )
-    return partition(data.points[data.inverse[order]], np.ones(len(codes)), codes)
+    return partition(rows, np.ones(len(rows)), codes)
 
 
 @kernel

@@ -31,7 +31,7 @@ def silhouette_score(
     X: ArrayLike, labels: ArrayLike, *, sample_size: int | None = None, random_state: int | None = 0
 ) -> float:
     """The mean silhouette: exact, or estimated from about `sample_size` rows of every cluster."""
-    clusters = labelled(X, labels)
+    clusters = labelled(X, labels, canonical=True)
     size = len(clusters.labels) if sample_size is None else as_count(sample_size, "sample_size", 2)
     offset = np.random.default_rng(as_seed(random_state)).random()
     return silhouettes(clusters.sample(size, offset)).mean
@@ -39,9 +39,16 @@ def silhouette_score(
 
 def affordable_sample(clusters: Partition) -> Sample:
     """All rows while their silhouettes are cheap, and a sample beyond that."""
-    rows = int(clusters.sizes.sum())
-    cheap = max(SAMPLE_ROWS // 2, EXACT_ROWS / math.sqrt(max(1, clusters.means.shape[1] / 4)))
-    return clusters.sample(rows if rows <= cheap else min(SAMPLE_ROWS, int(cheap)))
+    n, d = int(clusters.sizes.sum()), clusters.points.shape[1]
+    return clusters.sample(n if n <= _cheap_rows(d) else sample_rows(d))
+
+
+def sample_rows(columns: int) -> int:
+    return min(SAMPLE_ROWS, _cheap_rows(columns))
+
+
+def _cheap_rows(columns: int) -> int:
+    return max(SAMPLE_ROWS // 2, int(EXACT_ROWS / math.sqrt(max(1, columns / 4))))
 
 
 def silhouettes(sample: Sample) -> Silhouettes:

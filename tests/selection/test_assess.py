@@ -54,13 +54,13 @@ def test_stability_agrees_with_a_plain_bootstrap(shop):
 
 
 def test_old_centres_are_judged_as_they_stand_even_if_one_is_empty(groups):
-    X, labels = groups([200, 200, 200], apart=20)
+    X, labels = groups([100, 100, 400], apart=20)
     means = [X[labels == c].mean(axis=0) for c in range(3)]
     centers = np.array([means[0], [1e3, 1e3], means[1], means[2] - 1, means[2] + 1])
     found = assess(X, centers, nearest(X, centers), names="xy")
     assert np.isnan([found.stability[1], found.silhouette[1]]).all()
     assert found.silhouette_quantiles[1] == []
-    assert found.stability[[0, 2]].min() > 0.75 > found.stability[3:].max()
+    assert found.stability[[0, 2]].min() == 1 > 0.9 > found.stability[3:].max()
 
 
 def test_one_segment_is_stable_and_has_no_silhouette():

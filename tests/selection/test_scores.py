@@ -42,7 +42,9 @@ def test_scores_ignore_containers_label_names_row_order_and_offset(score, groups
     order = np.random.default_rng(0).permutation(len(X))
     names = np.array(["vip", "new", "lapsed"])[labels]
     assert score(pd.DataFrame(X), pd.Series(names, dtype="category")) == expected
-    assert score(X[order].tolist(), (labels[order] - 1).tolist()) == expected
+    assert score(X[order].tolist(), (labels[order] - 1).tolist()) == pytest.approx(
+        expected, rel=1e-13
+    )
     assert score(X + 1e9, labels) == pytest.approx(expected, rel=1e-6)
 
 
@@ -66,6 +68,12 @@ def test_a_sampled_silhouette_is_within_its_error(groups, d):
     X, labels = groups([4_000, 1_500, 500], d=d, apart=2)
     estimate = silhouettes(labelled(X, labels).sample(1_000))
     assert 0 < abs(estimate.mean - silhouette_score(X, labels)) < 3 * estimate.error < 0.05
+
+
+def test_a_sampled_silhouette_does_not_depend_on_row_order(groups):
+    X, labels = groups([400, 900], apart=3)
+    estimates = [silhouette_score(X[::by], labels[::by], sample_size=100) for by in (1, -1)]
+    assert estimates[0] == estimates[1]
 
 
 def test_a_sample_covers_a_cluster_of_ten_among_200_000(groups):
