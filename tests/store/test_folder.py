@@ -44,17 +44,17 @@ def test_fifty_kills_lose_nothing(cli, ask, source, tmp_path):
 
     def start_until_publishing(seed):
         process = processes.Process(
-            target=segment, args=[source], kwargs={"out": out, "seed": seed}
+            target=segment, args=[source], kwargs={"out": out, "seed": seed, "k_max": 2}
         )
         process.start()
         for has_draft in (False, True):  # The last one's draft goes before this one's comes.
             while (out / ".draft").exists() != has_draft and process.is_alive():
-                time.sleep(0.001)
+                time.sleep(0.005)
         return process
 
     process, started = start_until_publishing(1), time.monotonic()
     while (out / ".draft").exists():
-        time.sleep(0.001)
+        time.sleep(0.005)
     publishing = time.monotonic() - started
     process.join()
     latest, interrupted = 2, 0
@@ -219,7 +219,4 @@ def test_the_file_opens_in_duckdb_1(cli, source, require):
     cli("run", source, "--seed", 1, "--keep-runs", 1)
     cli("rename", 1, "Renamed")
     environment = os.environ | {"PYTHONPATH": str(old)}
-    assert (
-        subprocess.check_output([sys.executable, "-c", IN_DUCKDB_1], env=environment)
-        == b"100\n"
-    )
+    assert subprocess.check_output([sys.executable, "-c", IN_DUCKDB_1], env=environment) == b"100\n"
