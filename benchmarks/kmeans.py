@@ -3,8 +3,8 @@
     python -m benchmarks.kmeans                        every table, in about a quarter of an hour
     python -m benchmarks.kmeans sweep --rows 100000    some of the rows of one table
 
-The peer of a row is the fastest of scikit-learn, scikit-learn-intelex and faiss that reaches the
-same WCSS, each on all cores. Our times include building the index.
+The peer of a row is the fastest of scikit-learn, scikit-learn-intelex and, for sweeps, faiss, each
+on all cores. Our times include building the index.
 """
 
 import argparse
@@ -37,7 +37,7 @@ Data = Callable[..., Iterator[tuple[str, Floats]]]
 
 def timed(function: Callable[[], object]) -> tuple[float, object]:
     time.sleep(0.25)  # A peer's idle threads spin for a while, and would slow whoever is next.
-    return best_time(function, repeats=5, enough=1.0)
+    return best_time(function, repeats=5, enough=0.5)
 
 
 def compare(work: str, data: str, target: int, ours: Callable, peer: str, theirs: Callable) -> Row:
@@ -62,19 +62,19 @@ def peer_fit(peer: str, X: Floats, k: int, n_init: int) -> float:
 
 
 def sweeps(data: Data) -> Iterator[Row]:
+    def ours(X: Floats) -> list[float]:
+        return [fit.wcss for fit in segmentry.sweep(X, KS).values()]
+
+    def theirs(peer: str, X: Floats, ks: range = KS, n_init: int = 10) -> list[float]:
+        return [peer_fit(peer, X, k, n_init) for k in ks]
+
     sizes = {(10**6, 2): 50, (10**6, 3): 50, (10**5, 2): 20, (10**5, 3): 20}
     sizes |= {(200_000, 8): 10, (200_000, 20): 10, (1000, 3): 3}
     for size, target in sizes.items():
         for name, X in data(size):
-
-            def ours(X: Floats = X) -> list[float]:
-                return [fit.wcss for fit in segmentry.sweep(X, KS).values()]
-
-            def theirs(peer: str, X: Floats = X) -> list[float]:
-                return [peer_fit(peer, X, k, 10) for k in KS]
-
-            peer = fastest({p: partial(peer_fit, p, X, 6, 1) for p in [*PEERS, "faiss"]})
-            yield compare("`sweep`", name, target, ours, peer, partial(theirs, peer))
+            trial = (X, KS, 10) if len(X) <= 1000 else (X[:50_000], range(6, 7), 3)
+            peer = fastest({p: partial(theirs, p, *trial) for p in [*PEERS, "faiss"]})
+            yield compare("`sweep`", name, target, partial(ours, X), peer, partial(theirs, peer, X))
 
 
 def single_runs(data: Data) -> Iterator[Row]:
@@ -83,7 +83,7 @@ def single_runs(data: Data) -> Iterator[Row]:
 
     for (name, X), k in product(data((10**6, 3), (10**6, 8), (200_000, 50)), (8, 64)):
         start = X[np.random.default_rng(0).choice(len(X), k, replace=False)]
-        peer = fastest({p: partial(run, PEERS[p], X, start, 20) for p in PEERS})
+        peer = fastest({p: partial(run, PEERS[p], X, start, 10) for p in PEERS})
         ours, theirs = (partial(run, e, X, start) for e in (segmentry.KMeans, PEERS[peer]))
         yield compare(f"One Lloyd run, K={k}", name, 3, ours, peer, theirs)
 

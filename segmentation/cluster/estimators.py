@@ -1,5 +1,6 @@
 """The estimators, in the shape of scikit-learn's."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self, get_args
 
 import numpy as np
@@ -15,9 +16,10 @@ from segmentry.cluster.race import search
 from segmentry.cluster.search import MAX_ITER, run_from
 from segmentry.errors import InputError
 
-_K = 4
+_K = 4  # The most that scikit-learn's checks allow, as they fit four distinct points.
 
 
+@dataclass(eq=False, repr=False)
 class KMeans(CenterEstimator):
     """k-means: the best of `n_init` restarts, improved by swap moves unless `swaps` is false.
 
@@ -30,30 +32,17 @@ class KMeans(CenterEstimator):
     and WCSS at each iteration of the last run.
     """
 
-    def __init__(
-        self,
-        n_clusters: int = _K,
-        init: Any = "k-means++",
-        n_init: int = 10,
-        max_iter: int = 300,
-        tol: float = 0.0,
-        random_state: Any = 0,
-        *,
-        wcss_tol: float = 0.0,
-        time_limit: float | None = None,
-        swaps: bool = True,
-        record: bool = False,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.wcss_tol = wcss_tol
-        self.time_limit = time_limit
-        self.swaps = swaps
-        self.record = record
+    n_clusters: int = _K
+    init: Any = "k-means++"
+    n_init: int = 10
+    max_iter: int = 300
+    tol: float = 0.0
+    random_state: Any = 0
+    _: KW_ONLY
+    wcss_tol: float = 0.0
+    time_limit: float | None = None
+    swaps: bool = True
+    record: bool = False
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         stopping = Stopping.checked(self.max_iter, self.time_limit, self.tol, self.wcss_tol)
@@ -75,6 +64,7 @@ class KMeans(CenterEstimator):
         return self._keep(fit)
 
 
+@dataclass(eq=False, repr=False)
 class MiniBatchKMeans(CenterEstimator):
     """k-means from small batches of rows. `partial_fit` takes data that arrives in pieces.
 
@@ -82,24 +72,14 @@ class MiniBatchKMeans(CenterEstimator):
     its centre, both on average, or after `max_iter` batches.
     """
 
-    def __init__(
-        self,
-        n_clusters: int = _K,
-        *,
-        batch_size: int = minibatch.BATCH_SIZE,
-        n_init: int = 3,
-        max_iter: int = MAX_ITER,
-        tol: float = minibatch.TOL,
-        random_state: Any = 0,
-        time_limit: float | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.batch_size = batch_size
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.time_limit = time_limit
+    n_clusters: int = _K
+    _: KW_ONLY
+    batch_size: int = minibatch.BATCH_SIZE
+    n_init: int = 3
+    max_iter: int = MAX_ITER
+    tol: float = minibatch.TOL
+    random_state: Any = 0
+    time_limit: float | None = None
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         plan = self._plan(Stopping.checked(self.max_iter, self.time_limit, self.tol))
@@ -140,6 +120,7 @@ class _SharingEstimator(CenterEstimator):
         raise NotImplementedError
 
 
+@dataclass(eq=False, repr=False)
 class SoftKMeans(_SharingEstimator):
     """Shares each row out by the softmax of `-beta` times its squared distances.
 
@@ -147,24 +128,14 @@ class SoftKMeans(_SharingEstimator):
     the spread within the k-means clusters; `beta_` is the value used.
     """
 
-    def __init__(
-        self,
-        n_clusters: int = _K,
-        beta: float | None = None,
-        *,
-        n_init: int = 10,
-        max_iter: int = MAX_ITER,
-        tol: float = soft.TOL,
-        random_state: Any = 0,
-        time_limit: float | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.beta = beta
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.time_limit = time_limit
+    n_clusters: int = _K
+    beta: float | None = None
+    _: KW_ONLY
+    n_init: int = 10
+    max_iter: int = MAX_ITER
+    tol: float = soft.TOL
+    random_state: Any = 0
+    time_limit: float | None = None
 
     def _membership(self, data: Prepared, hard: Fit) -> soft.Membership:
         given = self.beta
@@ -172,27 +143,18 @@ class SoftKMeans(_SharingEstimator):
         return soft.Membership(False, self.beta_)
 
 
+@dataclass(eq=False, repr=False)
 class FuzzyCMeans(_SharingEstimator):
     """Fuzzy c-means. An exponent `m` near 1 gives k-means, and a larger one more overlap."""
 
-    def __init__(
-        self,
-        n_clusters: int = _K,
-        m: float = 2.0,
-        *,
-        n_init: int = 10,
-        max_iter: int = MAX_ITER,
-        tol: float = soft.TOL,
-        random_state: Any = 0,
-        time_limit: float | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.m = m
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.time_limit = time_limit
+    n_clusters: int = _K
+    m: float = 2.0
+    _: KW_ONLY
+    n_init: int = 10
+    max_iter: int = MAX_ITER
+    tol: float = soft.TOL
+    random_state: Any = 0
+    time_limit: float | None = None
 
     def _membership(self, data: Prepared, hard: Fit) -> soft.Membership:
         if not 1 < as_amount(self.m, "m") < np.inf:
@@ -200,28 +162,20 @@ class FuzzyCMeans(_SharingEstimator):
         return soft.Membership(True, float(self.m))
 
 
+@dataclass(eq=False, repr=False)
 class KMedoids(CenterEstimator):
     """Clusters around rows of X, by "euclidean", "manhattan" or "cosine" distance.
 
     `medoid_indices_` are those rows, and `inertia_` is the sum of distances to them, not squared.
     """
 
-    def __init__(
-        self,
-        n_clusters: int = _K,
-        metric: Metric = "euclidean",
-        *,
-        n_init: int = 10,
-        max_iter: int = 300,
-        random_state: Any = 0,
-        time_limit: float | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.metric = metric
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.random_state = random_state
-        self.time_limit = time_limit
+    n_clusters: int = _K
+    metric: Metric = "euclidean"
+    _: KW_ONLY
+    n_init: int = 10
+    max_iter: int = 300
+    random_state: Any = 0
+    time_limit: float | None = None
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         if self.metric not in get_args(Metric):

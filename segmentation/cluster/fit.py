@@ -10,7 +10,8 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.checks import as_amount, as_count
-from segmentry.cluster.nearest import nearest, wcss_of
+from segmentry.cluster.nearest import BLOCK, nearest, wcss_of
+from segmentry.cluster.threads import blocks, parallel_map
 
 StopReason = Literal["no_change", "center_shift", "wcss_change", "max_iter", "time_limit"]
 
@@ -36,6 +37,10 @@ class Fit:
     restart_wcss: Floats = field(default_factory=lambda: np.empty(0))  # Estimates, on a summary.
     history: Trace | None = None
 
+    def __post_init__(self) -> None:
+        compact = self.labels.astype(np.min_scalar_type(-len(self.centers)), copy=False)
+        object.__setattr__(self, "labels", compact)
+
     @classmethod
     def of_centers(
         cls, points: Floats, weights: Floats, centers: Floats, n_iter: int, reason: StopReason
@@ -46,8 +51,13 @@ class Fit:
 
     def for_rows(self, inverse: Ints) -> "Fit":
         """The fit of prepared points, as one of the rows that they came from."""
-        compact = self.labels.astype(np.min_scalar_type(-len(self.centers)), copy=False)
-        return replace(self, labels=compact.take(inverse))
+        source, labels = self.labels, np.empty(len(inverse), self.labels.dtype)
+        # In blocks, because `take` first widens the positions that it is given.
+        parallel_map(
+            lambda rows: source.take(inverse[rows], out=labels[rows], mode="clip"),
+            blocks(len(inverse), BLOCK),
+        )
+        return replace(self, labels=labels)
 
     def warn_if_capped(self) -> None:
         if self.stop_reason == "max_iter":

@@ -90,8 +90,10 @@ def explore(data: Prepared, k: int, plan: Plan) -> Start:
     effort = _WIDE_ON_CELLS if data.has_cells else _WIDE_ON_SAMPLES
     if restart_wcss.min() < 0.45 * cloud or k > MANY_CENTERS:
         effort = _NARROW
+    # A summary's optima are only entrants, so it takes more of them than the rows themselves do.
+    patience = min(effort.patience, 3) if summary.points is data.points else effort.patience
     if plan.swaps and best.steps:
-        attempts += bench.swaps(best, effort.patience, seed)
+        attempts += bench.swaps(best, patience, seed, _affordable(data, len(summary.points), k))
     return Start(summary, attempts, restart_wcss, effort)
 
 
@@ -103,14 +105,15 @@ def search(data: Prepared, k: int, plan: Plan) -> Fit:
     for size in _finer_sizes(data, k):
         if early.stopping.out_of_time():
             break
-        field = _contenders(data, summary, field, places, effort.doubt)
+        most = _affordable(data, size, k)
+        field = _contenders(data, summary, field, min(places, most), effort.doubt)
         floor = _SETTLED * k * _squared_radius(summary, field[0])
         summary, places = data.summary(size), effort.finalists
         bench = early.bench(summary, k)
         whole = summary.points is data.points
         field = bench.runs([attempt.centers for attempt in field], 0.0 if whole else floor)
         if whole and plan.swaps and best_of(field).steps:
-            field += bench.swaps(best_of(field), 2, derive(plan.seed, k, "whole"))
+            field += bench.swaps(best_of(field), 2, derive(plan.seed, k, "whole"), most)
     if summary.points is data.points:
         fit = _conclude(data, best_of(field), plan)
     else:
@@ -127,6 +130,12 @@ def _finer_sizes(data: Prepared, k: int) -> list[int]:
     ladder = _CELLS if data.has_cells else _SAMPLES
     finer = (size * ladder.growth**step for step in range(1, 6))
     return [size for size in finer if size <= min(n // 3, ladder.most)]
+
+
+def _affordable(data: Prepared, size: int, k: int) -> int:
+    """How many runs on `size` points cost a few milliseconds plus four runs on all rows."""
+    n, d = data.points.shape
+    return int((2_000_000 + 4 * n * d) * max(k // 8, 1) // (size * d))
 
 
 def _final(data: Prepared, field: list[Attempt], plan: Plan) -> Fit:

@@ -64,8 +64,13 @@ class Bench:
 
         return self._share(batch, blocks(count, 1 if self._heavy else 10))
 
-    def swaps(self, best: Attempt, patience: int, seed: int) -> list[Attempt]:
-        """Rounds of moves from the best centres so far, until `patience` in a row gain nothing."""
+    def swaps(
+        self, best: Attempt, patience: int, seed: int, most: float = math.inf
+    ) -> list[Attempt]:
+        """Rounds of moves from the best centres so far, until `patience` in a row gain nothing.
+
+        No move is begun after `most` have been made.
+        """
         k, n = self.k, len(self.rows.points)
         breath = Move(0, min(k, _DEEPEST_BREATH))
         moves = [Move(1), breath, Move(2), Move(k), breath, Move(1), Move(1, 1), breath]
@@ -78,7 +83,7 @@ class Bench:
         while k > 1 and failures < patience:
             before = best.wcss
             for span in blocks(len(moves), 1 if self._heavy else len(moves)):
-                if self.stopping.out_of_time():
+                if len(attempts) >= most or self.stopping.out_of_time():
                     return attempts
                 luck = derive(seed, "swap", len(attempts))
                 made = self._make(moves[span], best.centers, best.wcss, luck, polish=polish)

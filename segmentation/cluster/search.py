@@ -20,6 +20,8 @@ from segmentry.cluster.threads import parallel_map
 from segmentry.errors import InputError
 
 MAX_ITER = 1000
+# From this many points, one K keeps all threads busy, and several would multiply the memory.
+_ONE_AT_A_TIME = 3_000_000
 
 
 def sweep(
@@ -47,7 +49,8 @@ def sweep(
     check_distinct(wanted[0], data.distinct)
     wanted = [k for k in wanted if k <= data.distinct]
     # The slowest go first, so that the threads finish together.
-    found = parallel_map(lambda k: search(data, k, plan).for_rows(data.inverse), wanted[::-1])
+    each = parallel_map if len(data.points) < _ONE_AT_A_TIME else map
+    found = list(each(lambda k: search(data, k, plan).for_rows(data.inverse), wanted[::-1]))
     fits: dict[int, Fit] = {}
     smaller = None
     for k, fit in zip(wanted, reversed(found), strict=True):

@@ -44,14 +44,10 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
     pool, idle = _helpers()
     started: list[Future[None]] = []
 
-    def work(recruits: bool) -> None:
+    def work(between_items: Callable[[], None]) -> None:
         try:
             while True:
-                while recruits and len(waiting) > 1 and idle.acquire(blocking=False):
-                    with suppress(RuntimeError):  # The interpreter is exiting: work alone.
-                        started.append(pool.submit(join_in))
-                    if len(started) >= len(results) - 1:
-                        recruits = False
+                between_items()
                 try:
                     position, item = waiting.popleft()
                 except IndexError:
@@ -62,11 +58,16 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
 
     def join_in() -> None:
         try:
-            work(recruits=False)
+            work(lambda: None)
         finally:
             idle.release()
 
-    work(recruits=True)
+    def recruit() -> None:
+        while len(waiting) > 1 and len(started) < len(results) - 1 and idle.acquire(blocking=False):
+            with suppress(RuntimeError):  # The interpreter is exiting: work alone.
+                started.append(pool.submit(join_in))
+
+    work(recruit)
     for helper in started:
         if helper.cancel():
             idle.release()
