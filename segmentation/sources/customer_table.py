@@ -135,8 +135,8 @@ class CustomerTable:
         table = self._table
         form = ids.id_form(table, self._id) if self._id else None
         rows, unreadable, line, position, clash = table.engine.row(
-            "listed", **self._context, form=form, notations=self._notations, condition=self._condition,
-            missing=_MISSING, features=self._features,
+            "listed", **self._context, form=form, notations=self._notations,
+            condition=self._condition, missing=_MISSING, features=self._features,
         )  # fmt: skip
         if clash is not None and self._id:
             file, number = table.place(clash)

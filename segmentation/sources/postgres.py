@@ -61,7 +61,7 @@ def connect(url: str) -> Iterator["Connection"]:
         with dbapi.connect(_SCHEME.sub("postgresql://", url, count=1)) as connection:
             yield connection
         return
-    except Error as error:
+    except (Error, OSError) as error:  # Arrow reports a stream that breaks off as OSError.
         failure = failure_of(url, str(error))
     # Raised outside the handler, so that the driver's own error is not even its context.
     raise failure

@@ -81,6 +81,7 @@ class Table:
         """Stop streaming. False if nothing was streamed."""
         if not self.is_streamed:
             return False
+        self.engine.recover = lambda: False
         self.parts = [part.load() if part.load else part for part in self.parts]
         self._open()
         return True
