@@ -1,6 +1,7 @@
 """Describing segments beside pandas and a scikit-learn tree, and the report's time and size.
 
 python -m benchmarks.report [CUSTOMERS ...]
+python -m benchmarks.report rules SOURCE ...
 """
 
 import subprocess
@@ -14,6 +15,7 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.timing import best_time, duration, print_table
+from segmentry import segment
 from segmentry.flows.cli import main
 from segmentry.flows.demo_shop import write_orders
 from segmentry.segments import outcome
@@ -72,7 +74,21 @@ def measure(customers: int) -> list[str]:
     ]
 
 
-if __name__ == "__main__":
+def rules_on(source: Path, k: int | None) -> list[str]:
+    segments = segment(source, k=k).segments.query("segment_id > 0")
+    conditions = segments.rule.str.count(r", and |\bor (?!more|fewer|less)") + 1
+    return [
+        source.name,
+        f"{len(segments)}{'' if k else ' (chosen)'}",
+        f"{np.average(segments.rule_accuracy, weights=segments.customers):.1%}",
+        ", ".join(map(str, conditions)),
+    ]
+
+
+if __name__ == "__main__" and sys.argv[1:2] == ["rules"]:
+    cases = [(Path(name), k) for name in sys.argv[2:] for k in (None, 3, 5, 8)]
+    print_table(["Source", "K", "Right", "Conditions"], (rules_on(*case) for case in cases))
+elif __name__ == "__main__":
     header = ["Customers", "Describing", "Against pandas and CART", "Rules right", "CART right"]
     sizes = [int(word) for word in sys.argv[1:]] or [4000, 100_000, 1_000_000]
     print_table([*header, "First report", "Later reports", "Size"], map(measure, sizes))

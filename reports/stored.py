@@ -12,6 +12,7 @@ from segmentry import sql
 from segmentry.errors import InputError
 from segmentry.reports.palette import Key
 from segmentry.segments.wording import amount, capital, number
+from segmentry.store import database
 
 HISTORY = 60
 """The most runs that the chart of sizes over time goes back."""
@@ -23,9 +24,8 @@ _LABELS = {
 
 
 def fetch(connection: DuckDBPyConnection, query: str, **parameters: object) -> list[Row]:
-    result = connection.execute(query, parameters)
-    names = [column[0] for column in result.description]
-    return [Row(**dict(zip(names, row, strict=True))) for row in result.fetchall()]
+    """Rows whose columns are attributes, which templates and code can both read."""
+    return [Row(**row) for row in database.fetch(connection, query, parameters)]
 
 
 @dataclass(frozen=True)

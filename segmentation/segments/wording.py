@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Sequence
 
+from segmentry.sources import words
+
 MISSING = "\N{EN DASH}"
 
 
@@ -45,7 +47,7 @@ def counted(count: float, noun: str) -> str:
 
 def listed(items: Sequence[str]) -> str:
     """`a`, `a and b`, `a, b and c`."""
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return words.listed(items, most=len(items), quote="")
 
 
 def capital(text: str) -> str:

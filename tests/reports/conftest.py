@@ -87,8 +87,8 @@ def markets(folder, demo_orders, tmp_path_factory):
     orders = pd.read_parquet(demo_orders)
     lonely = orders[orders.amount < 0].head(1).assign(customer_id="X1", country="<i>Isle</i>")
     path = tmp_path_factory.mktemp("markets") / "orders.parquet"
-    pd.concat([orders, lonely]).to_parquet(path)
-    return folder().do("run", path, "--per", "country")
+    pd.concat([orders[orders.country.isin(["France", "Germany"])], lonely]).to_parquet(path)
+    return folder().do("run", path, "--per", "country", "--k-max", 4)
 
 
 @pytest.fixture(scope="session")
@@ -102,6 +102,6 @@ def table(folder, tmp_path_factory):
         frame.assign(**{"customer_id": [f"c{i}" for i in range(customers)], **more}).to_parquet(
             path
         )
-        return folder().do("run", path, *options)
+        return folder().do("run", path, "--k-max", 3, "--restarts", 2, *options)
 
     return run

@@ -18,7 +18,7 @@ def test_the_front_page_links_each_market_and_explains_the_one_that_failed(visit
     row = page.locator(".runs tr", has_text=failed)
     assert problem in row.inner_text()
     assert row.locator("a, i").count() == 0
-    assert page.locator(".runs a").count() == 4
+    assert page.locator(".runs a").count() == 2
 
     page.click("a:text-is('France')")
     [(ids,)] = markets.ask("select list(segment_id) from segments where market = 'France'")

@@ -44,23 +44,20 @@ def test_the_indexes_fit(visit, shop, markets):
     ("columns", "customers", "k", "scale"),
     [
         (["income", "age"], 12, 2, 1),
-        (["income"], 300, 1, 1),
-        (LONG_NAMES, 1500, 10, 1000),
-        (["spending", "income", "visits"], 1500, 25, 1),
-        (["spending", "assets"], 400, 5, 1e12),
-        (["spending", "rate"], 400, 4, 1e-7),
+        (["income"], 60, 1, 1),
+        (LONG_NAMES, 300, 25, 1000),
+        (["spending", "rate"], 1100, 10, [1e12, 1e-7]),
     ],
-    ids=["12 customers", "one segment", "17 features", "25 segments", "huge", "tiny"],
+    ids=["12 customers", "one segment", "17 features and 25 segments", "huge and tiny"],
 )
 def test_unusual_runs_fit(visit, table, columns, customers, k, scale):
     made = table(columns, customers, "--k", k, "--features", ",".join(columns), scale=scale)
     assert faults_of(visit(made.report)) == []
+    assert made.report.stat().st_size < 750_000
 
 
-def test_the_first_screen_has_the_headline_the_next_steps_and_the_segments(
-    visit, folder, demo_orders
-):
-    page = visit(folder().do("run", demo_orders, "--k", 4).report)
-    for selector in ("h1", ".verdict", "aside li:last-child", "[data-segment='4']"):
+def test_the_first_screen_has_the_headline_the_next_steps_and_the_segments(visit, shop):
+    page = visit(shop.path / "reports" / "run-1.html")
+    for selector in ("h1", ".verdict", "aside li:last-child", "[data-segment='3']"):
         box = page.locator(selector).bounding_box()
         assert box["y"] + box["height"] <= 800

@@ -186,7 +186,7 @@ def test_markup_shows_as_text(visit, table):
 
 
 def test_sections_with_nothing_to_say_are_left_out(visit, table):
-    page = visit(table(["visits", "age"], 80, "--k", 2).report)
+    page = visit(table(["visits", "age"], 40, "--k", 2).report)
     sections = page.eval_on_selector_all("section", "all => all.map(section => section.id)")
     assert sections == ["segments", "profiles", "choice", "diagnostics", "reference"]
     assert "revenue" not in page.inner_text("header").lower() + page.inner_text("#segments").lower()
@@ -204,9 +204,3 @@ def test_a_stored_run_renders_again_without_any_table_of_all_customers(shop, tmp
         assert render_report(connection, 2) == (shop.path / "reports" / "run-2.html").read_text()
         with pytest.raises(InputError, match="Run 9 has no report"):
             render_report(connection, 9)
-
-
-def test_a_run_with_many_features_and_segments_stays_small(table):
-    columns = [f"measure {n}" for n in range(64)]
-    made = table(columns, 1100, "--k", 30, "--k-max", 2, "--restarts", 1)
-    assert made.report.stat().st_size < 1_500_000

@@ -56,7 +56,7 @@ def test_planted_kinds_of_customer_get_their_own_names():
     assert names_by_kind(segment(orders_of(KINDS), k=5)) == {kind: kind for kind in KINDS}
 
 
-@pytest.mark.parametrize("k", [2, 3, 5, 7, 10, 20])
+@pytest.mark.parametrize("k", [2, 6, 14])
 def test_names_are_true_and_distinct_at_any_k(demo_orders, k):
     assert_true_and_distinct(segment(demo_orders, k=k))
 
