@@ -38,7 +38,6 @@ METHODS = {
     "calinski_harabasz": "Calinski-Harabasz",
     "stability": "Stability",
 }
-MIXTURES = 100
 Rows = Iterator[list[object]]
 
 
@@ -75,13 +74,14 @@ def known() -> Rows:
         yield [name, k, *(a if a == b else f"{a} ({b})" for a, b in pairs)]
 
 
-def mixtures(scaled: bool) -> Rows:
+def mixtures(seeds: range = range(100)) -> Rows:
     right = np.zeros(1 + len(METHODS))
-    for X, k in map(mixture, range(MIXTURES)):
-        choice = choose_k(z_scored(X) if scaled else X, k_max=25)
+    for seed in seeds:
+        X, k = mixture(seed)
+        choice = choose_k(z_scored(X) if seed % 2 else X, k_max=25)
         right += [answer == k for answer in answers(choice)]
-    name = f"{MIXTURES} mixtures, {'z-scored' if scaled else 'raw'}"
-    yield [name, "2 to 10", *(f"{count / MIXTURES:.0%}" for count in right)]
+    name = f"{len(seeds)} mixtures, half z-scored"
+    yield [name, "2 to 10", *(f"{count / len(seeds):.0%}" for count in right)]
 
 
 def noise() -> Rows:
@@ -126,8 +126,7 @@ def shortcuts(n: int = 20_000) -> Rows:
 PICKS = ["Data", "True K", "`choose_k`", *METHODS.values()]
 TABLES = {
     "known": (PICKS, known),
-    "mixtures": (PICKS, lambda: mixtures(scaled=False)),
-    "scaled-mixtures": (PICKS, lambda: mixtures(scaled=True)),
+    "mixtures": (PICKS, mixtures),
     "noise": (["50 clouds", "natural", "constructed", "unstable", "Gap picks 1"], noise),
     "shops": (["Orders", "K for five seeds", "Verdict", "Stability", "Smallest"], shops),
     "shortcuts": (["Data", "Sampled", "All rows", "Silhouette", "Gap", "Stability"], shortcuts),

@@ -1,9 +1,11 @@
 """The choice of K in one plain sentence."""
 
+import math
+
 from segmentry.selection.evidence import Evidence
 from segmentry.selection.rule import USEFUL, Rule
 from segmentry.selection.separation import APART, CLEARLY_APART
-from segmentry.selection.stability import STABLE
+from segmentry.selection.stability import DISSOLVED, STABLE
 
 UNSUITED = "k-means does not suit the curved or nested shape of this data"
 
@@ -29,7 +31,7 @@ def _held(found: Evidence, rule: Rule) -> list[str]:
     }[rule.verdict(found)]
     clauses = [f"K is held at {found.k}"]
     if found.k > 1:
-        clauses[0] += f", and these segments {said} (stability {found.stability:.2f})"
+        clauses[0] += f", and these segments {said} ({_stability(found)})"
     if (best := rule.ranking[0]) is not found:
         clauses.append(f"the evidence alone would give {best.k}")
     if rule.curved and not rule.natural(best):
@@ -60,11 +62,11 @@ def _chosen(found: Evidence, rule: Rule) -> str:
     if rule.verdict(found) == "constructed":
         return (
             f"{data}, so these {found.k} segments are the best supported cut that survives "
-            f"resampling (stability {found.stability:.2f})"
+            f"resampling ({_stability(found)})"
         )
     return (
         f"{data}, and no useful cut survives resampling, so these {found.k} segments are only the "
-        f"least unstable (stability {found.stability:.2f}, where {STABLE} is stable)"
+        f"least unstable ({_stability(found)})"
     )
 
 
@@ -90,6 +92,14 @@ def _more_groups_ahead(rule: Rule) -> bool:
     last = max(rule.candidates, key=lambda other: other.k)
     mostly_apart = last.separation.groups(APART) > last.k / 2
     return mostly_apart and rule.sharpest(last) and not (rule.curved or last.finest)
+
+
+def _stability(found: Evidence) -> str:
+    figure = f"stability {math.floor(100 * found.stability) / 100:.2f}"
+    if found.stability >= STABLE:
+        return figure
+    loose = "with loose borders: " if found.stability >= DISSOLVED else ""
+    return f"{loose}{figure}, where {STABLE} is stable"
 
 
 def _too_small(rule: Rule) -> str:

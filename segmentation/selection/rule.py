@@ -6,7 +6,7 @@ from typing import Literal
 
 from segmentry.selection.evidence import Evidence
 from segmentry.selection.separation import APART, CLEARLY_APART
-from segmentry.selection.stability import STABLE
+from segmentry.selection.stability import DISSOLVED, STABLE
 
 Verdict = Literal["natural", "constructed", "unstable"]
 
@@ -29,7 +29,7 @@ class Rule:
     def verdict(self, found: Evidence) -> Verdict:
         if self.natural(found):
             return "natural"
-        return "constructed" if found.stability >= STABLE else "unstable"
+        return "constructed" if found.stability >= DISSOLVED else "unstable"
 
     def natural(self, found: Evidence) -> bool:
         """Whether each segment is a group."""
@@ -62,13 +62,14 @@ class Rule:
 
     def _merit(self, found: Evidence) -> tuple[float, ...]:
         """Each line only settles the ties that those above it leave."""
-        stable = found.stability >= STABLE
+        survives = found.stability >= DISSOLVED
         return (
             min(found.smallest_share, self.min_share),
             found.k if self.natural(found) else 0,
             found.k > 1,
             -max(USEFUL[0] - found.k, found.k - USEFUL[-1], 0),
-            stable,
-            found.separation.groups(CLEARLY_APART) if stable else 0,
-            found.smooth_silhouette if stable else found.stability,
+            found.stability >= STABLE,
+            survives,
+            found.separation.groups(CLEARLY_APART) if survives else 0,
+            found.smooth_silhouette if survives else found.stability,
         )

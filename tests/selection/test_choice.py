@@ -83,8 +83,15 @@ def test_groups_that_differ_in_a_whole_number_are_still_groups():
     assert (choice.k, choice.verdict) == (3, "natural")
 
 
+def test_a_cut_that_only_just_survives_is_called_loose():
+    choice = choose_k(np.random.default_rng(0).normal(size=(1_000, 2)), k_min=3, k_max=3)
+    assert choice.verdict == "constructed"
+    assert 0.6 <= choice.table.set_index("k").stability[choice.k] < 0.75
+    assert "loose borders" in choice.reason
+
+
 def test_a_cloud_that_any_cut_fits_equally_is_unstable():
-    choice = choose_k(np.random.default_rng(0).normal(size=(500, 6)))
+    choice = choose_k(np.random.default_rng(0).normal(size=(500, 12)))
     useful = choice.table.set_index("k").stability.loc[3:8]
     assert (choice.k, choice.verdict) == (useful.idxmax(), "unstable")
     assert "least unstable" in choice.reason
