@@ -27,6 +27,8 @@ REPORT = "report.html"
 Pages = Mapping[str, str]
 """HTML by its path inside the folder."""
 
+# DuckDB 1.0 can open the result. A draft that fails is thrown away, so it needs no log.
+_DRAFT_OPTIONS = "storage_version 'v1.0.0', recovery_mode 'no_wal_writes'"
 _OUR_PAGE = b'<meta name="generator" content="Segmentry'
 _log = logging.getLogger(__name__)
 
@@ -51,7 +53,7 @@ class OutputFolder:
             is_new = not self.database.exists()
             if not is_new:
                 shutil.copyfile(self.database, copy)
-            with closing(attach(copy, "storage_version 'v1.0.0'")) as connection:
+            with closing(attach(copy, _DRAFT_OPTIONS)) as connection:
                 connection.execute(f"set temp_directory = {sql.literal(self._draft / 'spill')}")
                 connection.begin()
                 if is_new:
