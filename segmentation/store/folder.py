@@ -27,8 +27,6 @@ REPORT = "report.html"
 Pages = Mapping[str, str]
 """HTML by its path inside the folder."""
 
-# DuckDB 1.0 can open the result. A draft that fails is thrown away, so it needs no log.
-_DRAFT_OPTIONS = "storage_version 'v1.0.0', recovery_mode 'no_wal_writes'"
 _OUR_PAGE = b'<meta name="generator" content="Segmentry'
 _log = logging.getLogger(__name__)
 
@@ -53,7 +51,7 @@ class OutputFolder:
             is_new = not self.database.exists()
             if not is_new:
                 shutil.copyfile(self.database, copy)
-            with closing(attach(copy, _DRAFT_OPTIONS)) as connection:
+            with closing(attach(copy, "storage_version 'v1.0.0'")) as connection:
                 connection.execute(f"set temp_directory = {sql.literal(self._draft / 'spill')}")
                 connection.begin()
                 if is_new:
@@ -129,6 +127,10 @@ class OutputFolder:
 @contextmanager
 def locked_folder(path: Path) -> Iterator[OutputFolder]:
     """Hold an output folder for one run at a time, creating it if need be."""
+    if "?" in str(path.absolute()):  # DuckDB takes the rest of such a path for a URL's query.
+        raise InputError(
+            f'DuckDB cannot write under a path with a "?": {path}. Pass another --out.'
+        )
     is_new = not path.exists()
     # The system releases this lock when its process dies.
     lock = FileLock(path / ".lock", timeout=LONGEST_WAIT)

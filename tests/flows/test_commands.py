@@ -106,7 +106,7 @@ HEADER = "customer_id,order_id,date,amount\n"
 )
 def test_tiny_sources_run(cli, rows, k):
     Path('it\'s "mes" données.csv').write_text(HEADER + rows)
-    summary = cli("run", 'it\'s "mes" données.csv', "--out", "l'été [1] ?", "--json")
+    summary = cli("run", 'it\'s "mes" données.csv', "--out", "l'été [1] #", "--json")
     assert summary["customers"] == rows.count("\n")
     assert k is None or summary["k"] == k
     assert "was ignored" in Path(summary["report"]).read_text()
@@ -118,6 +118,7 @@ def test_tiny_sources_run(cli, rows, k):
         ("", [], "orders.csv"),
         ("a,1,2024-01-31,-5\nb,2,2024-01-31,-6\n", [], "No customer can be clustered"),
         ("a,1,2024-01-31,5\nb,2,2024-01-31,6\n", ["--k", 3], "2 distinct"),
+        ("a,1,2024-01-31,5\n", ["--out", "why?"], "--out"),
         ("a,1,2024-01-31,5\n", ["--k", "many"], "--k many"),
         ("a,1,2024-01-31,5\n", ["--clusters", 3], "--clusters"),
         ("a,1,2024-01-31,5\n", ["--config", "absent.toml"], "absent.toml"),
