@@ -71,9 +71,15 @@ def _delimiter(lines: list[str]) -> str | None:
     best = max(fits, key=fits.__getitem__, default=None)
     if best is None or not fits[best][2]:
         return None
-    # Spaces part the columns of a table whose commas are all inside its numbers.
-    has_title = layout.find_header([line.split() for line in lines[:100]]) is not None
-    return best if fits[best][0] or not has_title or best in lines[0] else None
+    # Spaces part the columns of a table whose only commas are in its title and its numbers.
+    named = layout.find_header([line.split() for line in lines[:100]])
+    if named is None or best in lines[named]:
+        return best
+    cells = lines[named].split()
+    is_header = len(cells) > 2 and sum(map(layout.is_known, cells)) > 0.7 * len(cells)
+    rows = [row for _, row in _records(lines[:100], best)]
+    rival = layout.find_header(rows)
+    return None if rival is None or (is_header and rival < named) else best
 
 
 def _records(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:

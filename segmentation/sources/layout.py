@@ -48,7 +48,7 @@ def find_header(rows: Sequence[Row]) -> int | None:
         if is_blank(row):
             values_since = 0
             continue
-        known = sum(bool(concepts_of(cell) - {"unknown"}) for cell in cells)
+        known = sum(map(is_known, cells))
         values = [cell for cell in cells if is_value(cell)]
         # Columns may be named for years, or for periods beside a few known names.
         if values and not (
@@ -64,6 +64,11 @@ def find_header(rows: Sequence[Row]) -> int | None:
         if outranks and not (values_since and len(cells) <= len(rows[position - 1]) and known < 2):
             best, best_score, values_since = position, score, 0
     return best
+
+
+def is_known(cell: str) -> bool:
+    """Whether a cell has a word that column names are made of."""
+    return bool(concepts_of(cell) - {"unknown"})
 
 
 def is_value(cell: str) -> bool:

@@ -28,7 +28,7 @@ class Example(NamedTuple):
     market: str | None
     reason: str
     file: str
-    line: int | None
+    line: int
     detail: str | None
 
 
@@ -61,9 +61,8 @@ class Ledger:
         for count in self.statuses:
             counts[count[:3]] += count.rows
         examples: dict[tuple[Any, ...], list[Any]] = defaultdict(list)
-        for example in sorted(set(self.examples), key=lambda e: (e.position, str(e))):
-            if example.line or not examples[example[1:3]]:
-                examples[example[1:3]].append(example[1:])
+        for example in sorted(self.examples, key=lambda example: example.position):
+            examples[example[1:3]].append(example[1:])
         firsts = [row for key in sorted(examples, key=str) for row in examples[key][:EXAMPLES]]
         statuses = [(*key, counts[key]) for key in sorted(counts, key=str)]
         return {

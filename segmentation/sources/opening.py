@@ -127,7 +127,7 @@ def _open_text(
     opening = "".join(start[:20]).lstrip()
     if not opening:
         raise InputError(f"{name} is empty.")
-    if re.match(r'(\[\s*)?\{\s*"', opening):
+    if re.match(r'(```.*\n|//.*\n|#.*\n)?(\[\s*)?\{\s*"', opening):
         return read_json(engine, text.recode(path, name, encoding, engine.new_file()), name)
     if re.match(r"<(\?xml|!doctype|html|table)|%PDF", opening, re.IGNORECASE):
         raise InputError(f"{name} is a web page or document, not a table. Export it as CSV.")

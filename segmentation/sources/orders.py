@@ -14,7 +14,7 @@ from segmentry.sources.order_columns import order_columns
 from segmentry.sources.parcels import Parcels, Share
 from segmentry.sources.reasons import Reason
 from segmentry.sources.row_kind import MEASURES
-from segmentry.sources.table import Column, Table
+from segmentry.sources.table import PART_BITS, Column, Table
 from segmentry.sources.words import match_name, words_of
 
 _OF_LINES = {"category", "subcategory", "product", "item", "lineitem", "sku", "brand", "department"}
@@ -135,7 +135,13 @@ class Orders:
                 entries.append(Entry(market, Reason.REFUNDED.value, 0, refunded))
             if shown := order_checks.shown_status(status):
                 statuses.append(StatusCount(market, shown, parcels.treatments[status].value, rows))
-        found = engine.rows("examples", **context, count=EXAMPLES)
+        found = engine.rows(
+            "examples",
+            **context,
+            count=EXAMPLES,
+            is_streamed=self._table.is_streamed,
+            bits=PART_BITS,
+        )
         details = order_checks.details(parcels, [(line, reason) for line, _, reason, _ in found])
         examples = [
             Example(

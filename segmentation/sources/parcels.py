@@ -103,6 +103,8 @@ class Parcels:
                 grain=grain,
                 has_files=has_files,
                 has_range=self._may_repeat,
+                is_streamed=self.table.is_streamed,
+                bits=PART_BITS,
             )
         except duckdb.ConversionException:
             if self.lines.integer == "hugeint":
@@ -179,13 +181,13 @@ class Parcels:
         engine, lines = self.table.engine, self.lines
         if self.table.is_streamed:
             lines.create(self.table, "first_lines", "head")
-            engine.rows("number_parcels")
+            settings = self._settings
+            is_final = not (lines.has_status or lines.has_currency or settings.window_days)
+            engine.rows("number_parcels", only_left_out=is_final)
         if self.repeats_totals or (lines.columns.refunded and lines.columns.order):
             engine.rows("repeated_totals", lines=lines, repeats_totals=self.repeats_totals)
         if lines.has_status or lines.columns.refunded:
-            found = (
-                [row[0] for row in engine.rows("met", column="status")] if lines.has_status else []
-            )
+            found = [row[0] for row in engine.rows("statuses")] if lines.has_status else []
             self.treatments = statuses.treat(found, self._settings.count_statuses)
             engine.rows("settle", lines=lines, treatments=self.treatments, Treatment=Treatment)
             self._count()

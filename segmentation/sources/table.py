@@ -25,7 +25,6 @@ Kind = Literal["text", "integer", "float", "time"]
 
 _HEAD_ROWS = 2_000
 PART_BITS = 40
-_UNNUMBERED = 2**PART_BITS - 1
 _MISSING = {"", "na", "null", "nan", "none", "\\n"}
 
 
@@ -109,11 +108,10 @@ class Table:
         """A column's first value in brackets, for a message."""
         return "".join(f" ({value[:40]})" for value in self.values(column)[:1] if "@" not in value)
 
-    def place(self, line: int) -> tuple[str, int | None]:
+    def place(self, line: int) -> tuple[str, int]:
         """The file and line that a `_line` stands for."""
         part = self.parts[line >> PART_BITS]
-        row = line % 2**PART_BITS
-        return part.name, None if row == _UNNUMBERED else part.line_of(row)
+        return part.name, part.line_of(line % 2**PART_BITS)
 
     def _open(self) -> None:
         fields = [self._fields(part) for part in self.parts]

@@ -7,7 +7,11 @@ with left_out as (
 ),
 
 bounds as (
-    select account, why, min(line, 500)[-1] as bound, min(line) as start from left_out group by account, why
+    select account, why, min(line, 500)[-1] as bound from left_out
+    {% if is_streamed %}
+    where line % {{ 2 ** bits }} < {{ 2 ** bits - 1 }}
+    {% endif %}
+    group by account, why
 ),
 
 orders as (

@@ -36,7 +36,8 @@ select
     {% if has_files and grain.by_line %}
     min(identity) as identity,
     {% endif %}
-    min(line) as line,
+    {# One streamed file has a single, unknown line number. #}
+    {{ '%d::bigint' | format(2 ** bits - 1) if is_streamed and not has_files else 'min(line)' }} as line,
     count(*) as rows
 from (
     select

@@ -93,7 +93,8 @@ def test_shopify_totals_and_statuses_stand_on_the_first_line(export):
 def test_stripe_failures_do_not_count_and_refunds_count_once(export):
     found = export(
         "stripe_payments",
-        "id,Created (UTC),Amount,Amount Refunded,Converted Amount,Currency,Status,Customer ID,Captured",
+        "id,Created (UTC),Amount,Amount Refunded,Converted Amount,Currency,Status,"
+        "Customer ID,Captured",
         [
             "ch_a,2024-03-01 10:00,20.00,0.00,20.00,usd,Paid,cus_A,true",
             "ch_b,2024-03-01 10:00,20.00,5.00,20.00,usd,Paid,cus_A,true",
@@ -110,7 +111,7 @@ def test_woocommerce_guests_are_not_one_customer(export):
         "woocommerce_orders",
         "order_id,order_number,order_date,status,order_total,customer_id,billing_email,refund_items",
         [
-            "1,1,2024-03-01 10:00:00,completed,20.00,7,a@x.com,amount:5.00|reason:;amount:1|reason:",
+            "1,1,2024-03-01 10:00:00,completed,20.00,7,a@x.com,amount:5|reason:;amount:1|reason:",
             "2,2,2024-03-02 10:00:00,wc-processing,30.00,0,g@x.com,",
             "3,3,2024-03-03 10:00:00,refunded,40.00,0,h@x.com,",
             "4,4,2024-03-04 10:00:00,on-hold,50.00,7,a@x.com,",
@@ -152,7 +153,7 @@ def test_what_stands_on_an_orders_first_line_holds_for_the_rest(read):
 
 def test_look_alike_columns_are_passed_over_and_ties_are_refused(read):
     found = read("""
-        STOREID,Ship Date,Discount Amount,Sales Forecast,household_key,BASKETID,PurchaseDate,SALES_VALUE
+        STOREID,Ship Date,Discount,Sales Forecast,household_key,BASKETID,PurchaseDate,SALES_VALUE
         1,2024-02-01,1,2,h1,b1,2024-01-01,30
     """)
     assert list(found.customers.columns.values()) == [

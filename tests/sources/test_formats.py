@@ -85,7 +85,8 @@ def test_a_database_gives_a_table_or_query_and_is_never_changed(read, frame, tmp
 )
 def test_a_locked_file_is_a_passing_fault(read, tmp_path, lock):
     path, module = tmp_path / "shop.db", lock.split(".")[0]
-    code = f"import {module}; path = {str(path)!r}; {module}.connect(path).execute('create table t (x int)')"
+    code = f"import {module}; path = {str(path)!r}"
+    code += f"; {module}.connect(path).execute('create table t (x int)')"
     code += f"; db = {lock}; print(flush=True); input()"
     with subprocess.Popen([sys.executable, "-c", code], stdin=-1, stdout=-1) as writer:
         writer.stdout.readline()
@@ -98,7 +99,8 @@ def test_a_locked_file_is_a_passing_fault(read, tmp_path, lock):
 
 def test_postgres_types_cross_intact(read, postgres):
     with server.connect(postgres) as db, db.cursor() as cursor:
-        cursor.execute("""create table typed_orders as select md5((i % 2)::text)::uuid as customer_id,
+        cursor.execute("""create table typed_orders as
+            select md5((i % 2)::text)::uuid as customer_id,
             timestamptz '2024-01-01 12:00Z' + i * interval '1 day' as created_at,
             1.125::numeric(9, 3) as amount, '{}'::jsonb as extra from generate_series(1, 4) as i""")
         db.commit()

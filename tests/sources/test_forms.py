@@ -20,8 +20,9 @@ DATES = [
     *(
         lambda at, form=form: at.strftime(form)
         for form in (
-            "%Y-%m-%d", "%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S +0530", "%d/%m/%Y", "%m/%d/%y %I:%M %p",
-            "%d.%m.%y %H:%M", "%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y %H:%M:%S GMT", "%Y%m%d", "%Y/%m/%d",
+            "%Y-%m-%d", "%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S +0530", "%d/%m/%Y",
+            "%m/%d/%y %I:%M %p", "%d.%m.%y %H:%M", "%d-%b-%y", "%B %d, %Y",
+            "%a, %d %b %Y %H:%M:%S GMT", "%Y%m%d", "%Y/%m/%d",
         )
     ),
     lambda at: str((at - datetime(1899, 12, 30)).days),
@@ -157,8 +158,10 @@ def test_bad_rows_are_left_out_by_line_without_showing_a_customer(read, monkeypa
     found = read(HEADER + good + bad + "b@x.com,y,2024-01-01,b@x.com\nb@x.com,z,2024-02-30,4\n")
     assert found["spending"]["b@x.com"] == 1
     assert found.lines == {
-        "values in the wrong columns": [505, 506], "unreadable amount": [507], "unreadable date": [508]
-    }  # fmt: skip
+        "values in the wrong columns": [505, 506],
+        "unreadable amount": [507],
+        "unreadable date": [508],
+    }
     assert "@" not in str(found.customers.excluded_examples.to_pylist())
 
 

@@ -1,2 +1,0 @@
--- The values of a column of `parcels`.
-select distinct {{ column }} from parcels where {{ column }} is not null

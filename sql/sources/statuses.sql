@@ -1,0 +1,2 @@
+-- The statuses in the source.
+select distinct status from parcels where status is not null
