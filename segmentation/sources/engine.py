@@ -16,7 +16,7 @@ from segmentry.cluster.threads import thread_count
 from segmentry.errors import InputError, PassingError
 from segmentry.sources.reasons import Reason
 
-DEFAULT_MEMORY_LIMIT = "1500MB"
+DEFAULT_MEMORY_LIMIT = "2600MB"
 
 
 class Engine:

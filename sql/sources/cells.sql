@@ -116,7 +116,7 @@ case
     {% endif %}
     when {{ x }} >= '#' and {{ x }} < '~' and {{ x }}[-1] between '0' and '9' then {{ x }}
     when {{ x }} = '' then null
-    when contains({{ x }}, '@') then lower({{ text(column) }})
+    when instr(ltrim({{ x }}), '@') > 1 then lower({{ text(column) }})
     when not regexp_full_match(
         {{ x }},
         '(?i)[\s\pZ(<#\[]*(n/?a|n\.a\.|null|nan|none|nil|\\n|-+|\?+|\.|blank|empty|missing|undefined'
