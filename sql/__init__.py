@@ -42,8 +42,14 @@ def render(name: str, /, **context: object) -> str:
 def _templates() -> "Environment":
     from jinja2 import Environment, FunctionLoader, StrictUndefined
 
+    from segmentry.template_cache import template_cache
+
     templates = Environment(
-        loader=FunctionLoader(load), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=FunctionLoader(load),
+        bytecode_cache=template_cache(),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     templates.filters.update(ident=ident, literal=literal)
     return templates

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segmentry.segments.model import Model, Placement
+from segmentry.segments.model import Model, Placement, cluster_means
 from segmentry.segments.scaling import Floats
 
 POPULATION_STABILITY = 0.1
@@ -125,4 +125,4 @@ def _share_noise(now: float, then: float, noise: float) -> float:
 
 def _members(model: Model, placed: Placement) -> tuple[Floats, Floats]:
     counts = np.bincount(placed.labels, minlength=model.k).astype(np.float64)
-    return counts, placed.means(placed.scaled, model.k)
+    return counts, cluster_means(placed.scaled, placed.labels, model.k)

@@ -25,10 +25,11 @@ class Placement:
     confidence: Floats
     is_outlier: NDArray[np.bool_]
 
-    def means(self, columns: Floats, k: int) -> Floats:
-        """The (k, columns) means of each centre's members. An empty centre's are 0."""
-        sums = np.column_stack([np.bincount(self.labels, column, k) for column in columns.T])
-        return sums / np.maximum(np.bincount(self.labels, minlength=k), 1)[:, None]
+
+def cluster_means(columns: Floats, labels: NDArray[np.integer], k: int) -> Floats:
+    """The (k, columns) means of each cluster's rows. An empty cluster's are 0."""
+    sums = np.column_stack([np.bincount(labels, column, k) for column in columns.T])
+    return sums / np.maximum(np.bincount(labels, minlength=k), 1)[:, None]
 
 
 @dataclass(frozen=True)

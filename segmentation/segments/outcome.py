@@ -1,16 +1,19 @@
 """A market's finished segments: every row that a run stores about them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from segmentry.cluster.threads import parallel_map
 from segmentry.segments.drift import take_baseline
 from segmentry.segments.evidence import Tables, model_tables, notice, opinion_tables
 from segmentry.segments.markets import Market
 from segmentry.segments.matching import assign_colours
 from segmentry.segments.migrations import count_migrations
-from segmentry.segments.model import Ids, Model, Placement
+from segmentry.segments.model import Ids, Model, Placement, cluster_means
 from segmentry.segments.names import UNCLUSTERED
 from segmentry.segments.population import Population, Row
 from segmentry.segments.portrait import portray
@@ -35,22 +38,21 @@ def describe_segments(case: Case, fitted: Fitted, settings: Settings) -> Outcome
     market, model, stored = case.market, fitted.model, case.stored
     values = market.matrix(model.scaling.features)
     placed = model.place(values)
-    baseline = fitted.baseline or take_baseline(model, values, placed)
     population = _population(market, model, model.scaling.filled(values), placed, settings.seed)
-    assessment = assess(
-        placed.scaled,
-        model.centers,
-        placed.labels,
-        names=model.scaling.features,
-    )
-    portrait = portray(population, stored.identities if stored else {})
+    jobs: list[Callable[[], Any]] = [
+        lambda: assess(placed.scaled, model.centers, placed.labels, names=model.scaling.features),
+        lambda: portray(population, stored.identities if stored else {}),
+        lambda: opinion_tables(population, every=settings.all_opinions, seed=settings.seed),
+        lambda: fitted.baseline or take_baseline(model, values, placed),
+    ]
+    assessment, portrait, opinions, baseline = parallel_map(lambda job: job(), jobs)
     segments = _segment_rows(case, fitted, portrait["segments"].to_pylist(), assessment)
     notices = _notices(case, fitted, segments, assessment)
     silhouettes = zip(model.segment_ids.tolist(), assessment.silhouette_quantiles, strict=True)
     tables: Tables = {
         **fitted.tables,
         **model_tables(model, baseline, fitted.drift),
-        **opinion_tables(population, every=settings.all_opinions, seed=settings.seed),
+        **opinions,
         **portrait,
         "segments": segments,
         "notices": notices,
@@ -114,7 +116,9 @@ def _population(
     scaling, ids = model.scaling, model.segment_ids.tolist()
     # A direction has no real units, so a unit-length centre is shown as its members' mean.
     centroids = (
-        placed.means(values, model.k) if scaling.unit_length else scaling.real_units(model.centers)
+        cluster_means(values, placed.labels, model.k)
+        if scaling.unit_length
+        else scaling.real_units(model.centers)
     )
     columns = market.values
     for scale in scaling.scales:

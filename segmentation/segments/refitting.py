@@ -36,7 +36,7 @@ class Scaled:
 class Decision:
     """The centres to use and the evidence for them."""
 
-    new_centers: Floats | None
+    adopted: Fit | None
     """In today's scaling, or None if the stored model stays."""
     refit_reason: str | None
     wcss: float
@@ -65,9 +65,9 @@ def decide(
     )
 
     def decision(choice: Choice, fresh: Fit, adopted: Fit | None, why: str | None) -> Decision:
-        centers, wcss = (adopted.centers, adopted.wcss) if adopted else (None, stored_wcss)
+        wcss = adopted.wcss if adopted else stored_wcss
         replay = trace(points, choice.k, random_state=settings.seed)
-        return Decision(centers, why, wcss, choice, fresh, replay, drift, placed)
+        return Decision(adopted, why, wcss, choice, fresh, replay, drift, placed)
 
     drift: list[Drift] = []
     placed: Placement | None = None

@@ -10,7 +10,7 @@ from segmentry.segments.evidence import Tables, choice_tables
 from segmentry.segments.history import ABSENT, PreviousRun, StoredModel
 from segmentry.segments.markets import Market
 from segmentry.segments.matching import Match, assign_ids, match_segments
-from segmentry.segments.model import Ids, Model
+from segmentry.segments.model import Ids, Model, cluster_means
 from segmentry.segments.population import Row
 from segmentry.segments.refitting import Scaled, decide, keeps_scaling
 from segmentry.segments.scaling import Floats, fit_scaling
@@ -77,19 +77,20 @@ def fit_model(case: Case, scaled: Scaled, settings: Settings) -> Fitted:
         "refit_reason": decision.refit_reason,
     }
     evidence = decision.drift, choice_tables(choice, fresh, decision.trace)
-    if decision.new_centers is None:
+    if decision.adopted is None:
         assert stored
         match = Match(stored.model.segment_ids.tolist(), [])
         return Fitted(stored.model, stored.baseline, match, run, *evidence)
 
-    model = Model(scaled.scaling, np.arange(choice.k, dtype=np.int32), decision.new_centers)
-    placed = model.place(scaled.values)
-    order = np.argsort(-placed.means(_worth(case.market, scaled), model.k)[:, 0], kind="stable")
+    model = Model(scaled.scaling, np.arange(choice.k, dtype=np.int32), decision.adopted.centers)
+    labels = decision.adopted.labels
+    worth = cluster_means(_worth(case.market, scaled), labels, model.k)[:, 0]
+    order = np.argsort(-worth, kind="stable")
     match = Match([None] * model.k, [])
     if stored and decision.by_stored_model:
         old_ids = stored.model.segment_ids
         by_old_model = old_ids[decision.by_stored_model.labels]
-        labels = np.argsort(order).astype(np.int32)[placed.labels]
+        labels = np.argsort(order).astype(np.int32)[labels]
         match = match_segments(old_ids, by_old_model, _last_run(case), labels, model.k)
     return Fitted(replace(model, centers=model.centers[order]), None, match, run, *evidence)
 
