@@ -1,6 +1,6 @@
 """The estimators, in the shape of scikit-learn's."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self, get_args
 
 import numpy as np
@@ -84,9 +84,16 @@ class MiniBatchKMeans(CenterEstimator):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         plan = self._plan(Stopping.checked(self.max_iter, self.time_limit, self.tol))
         batch_size = as_count(self.batch_size, "batch_size")
-        data = self._prepare(self._read(X, fitting=True), sample_weight)
-        fit, self._absorbed = minibatch.fit_minibatch(data, self.n_clusters, plan, batch_size)
-        return self._keep(fit.for_rows(data.inverse))
+        X, k = self._read(X, fitting=True), as_count(self.n_clusters, "n_clusters")
+        pool = minibatch.thin(X, k) if sample_weight is None else X
+        data = self._prepare(pool, sample_weight)
+        fit = minibatch.fit_minibatch(data, k, plan, batch_size).for_rows(data.inverse)
+        if pool is not X:
+            last = run_from(X, None, fit.centers, Stopping(max_iter=1))
+            fit = replace(last, n_iter=fit.n_iter, stop_reason=fit.stop_reason)
+        weights = None if sample_weight is None else as_weights(sample_weight, len(X))
+        self._absorbed = np.bincount(fit.labels, weights, k).astype(float)
+        return self._keep(fit)
 
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Takes in one more batch, which `labels_` and `inertia_` then describe."""

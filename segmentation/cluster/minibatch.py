@@ -5,26 +5,43 @@ from dataclasses import replace
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
+from segmentry.cluster.checks import LARGEST
 from segmentry.cluster.compiling import lean_kernel
 from segmentry.cluster.fit import Fit, Stopping, StopReason
 from segmentry.cluster.lloyd import lloyd
 from segmentry.cluster.nearest import nearest
+from segmentry.cluster.order import FEW_COLUMNS, hash_rows
 from segmentry.cluster.prepared import Prepared
 from segmentry.cluster.race import Plan, explore
 from segmentry.cluster.restarts import best_of
 
 BATCH_SIZE = 1024
 TOL = 1e-5
+_POOL = 12_000
 
 
-def fit_minibatch(data: Prepared, k: int, plan: Plan, batch_size: int) -> tuple[Fit, Floats]:
-    """Returns the fit, and the weight of the rows that each centre has absorbed.
+def thin(X: Floats, k: int) -> Floats:
+    """As many rows as the batches will need, whatever their order; or X, if that saves little.
 
-    It starts from restarts on a summary, which count as the first few batches. An iteration is
-    one batch, and `tol` is held against the mean squared distance of a row to its centre. The
-    pass that labels all rows also moves the centres to their means once, at little extra cost.
+    With many columns, indexing every row would take longer than the batches do.
     """
-    found = explore(data, k, replace(plan, stopping=Stopping(deadline=plan.stopping.deadline)))
+    step = len(X) // max(_POOL, 256 * k)
+    if X.shape[1] <= FEW_COLUMNS or step < 4:
+        return X
+    hashes = hash_rows(X)
+    drawn = np.argsort(hashes)[::step]
+    usable = len(np.unique(hashes[drawn])) >= k and np.abs(X[drawn]).max() <= LARGEST
+    return X[drawn] if usable else X
+
+
+def fit_minibatch(data: Prepared, k: int, plan: Plan, batch_size: int) -> Fit:
+    """Starts from restarts on a summary, which count as the first few batches.
+
+    An iteration is one batch, and `tol` is held against the mean squared distance of a row to its
+    centre. The pass that labels all rows also moves the centres to their means once.
+    """
+    uncapped = replace(plan, stopping=Stopping(deadline=plan.stopping.deadline))
+    found = explore(data, k, uncapped, most_swaps=k // 2 + 1)
     centers, stopping = best_of(found.attempts).centers.copy(), plan.stopping
     odds = data.weights.cumsum()
     size = min(batch_size, len(data.points))
@@ -47,8 +64,7 @@ def fit_minibatch(data: Prepared, k: int, plan: Plan, batch_size: int) -> tuple[
         shift = float(np.square(centers - before).sum(axis=1).mean())
         reason = stopping.reason(n_iter, shift <= least_shift)
     last = lloyd(data.rows, centers, Stopping(max_iter=1), data.tree)
-    fit = replace(last, n_iter=n_iter, stop_reason=reason, restart_wcss=found.restart_wcss)
-    return fit, np.bincount(fit.labels, data.weights, k).astype(float)
+    return replace(last, n_iter=n_iter, stop_reason=reason, restart_wcss=found.restart_wcss)
 
 
 def absorb(batch: Floats, weights: Floats, centers: Floats, absorbed: Floats) -> None:

@@ -51,6 +51,12 @@ def order_rows(X: Floats, weights: Floats | None) -> Ordered:
     return Ordered(points[:count], merged[:count], keys, inverse)
 
 
+def hash_rows(X: Floats, salt: int = 0) -> Ints:
+    words, hashes = X.view(np.int64), np.empty(len(X), np.int64)
+    parallel_map(lambda rows: _fill_hashes(words[rows], salt, hashes[rows]), blocks(len(X), _BLOCK))
+    return hashes
+
+
 def _index_mask(rows: int) -> int:
     return (1 << rows.bit_length()) - 1
 
@@ -65,10 +71,11 @@ def _sort(X: Floats, depth: int) -> tuple[Floats, Ints]:
     Sorting such entries is several times faster than `argsort`.
     """
     n, d = X.shape
-    mask, entries, points = _index_mask(n), np.empty(n, np.int64), np.empty_like(X)
+    mask, points = _index_mask(n), np.empty_like(X)
     spans = blocks(n, _BLOCK)
     low, high = bounds(X)
     if d <= FEW_COLUMNS:
+        entries: Ints = np.empty(n, np.int64)
         grid = (
             low,
             max(float((high - low).max()), 5e-324),
@@ -76,7 +83,7 @@ def _sort(X: Floats, depth: int) -> tuple[Floats, Ints]:
         )
         parallel_map(lambda rows: _fill_morton(X[rows], *grid, _SPREAD[d], entries[rows]), spans)
     else:
-        parallel_map(lambda rows: _fill_hashes(X[rows].view(np.int64), depth, entries[rows]), spans)
+        entries = hash_rows(X, depth)
         entries |= strata(X, entries).astype(np.int64) << _HASH_BITS
 
     def number(rows: slice) -> None:

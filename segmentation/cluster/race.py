@@ -77,7 +77,7 @@ class Start(NamedTuple):
     effort: Effort
 
 
-def explore(data: Prepared, k: int, plan: Plan) -> Start:
+def explore(data: Prepared, k: int, plan: Plan, most_swaps: float = math.inf) -> Start:
     """Restarts, and then swaps, on the first summary."""
     summary = data.summary(_first_size(data, k))
     bench, seed = plan.bench(summary, k), derive(plan.seed, k)
@@ -93,7 +93,8 @@ def explore(data: Prepared, k: int, plan: Plan) -> Start:
     # A summary's optima are only entrants, so it takes more of them than the rows themselves do.
     patience = min(effort.patience, 3) if summary.points is data.points else effort.patience
     if plan.swaps and best.steps:
-        attempts += bench.swaps(best, patience, seed, _affordable(data, len(summary.points), k))
+        most = min(most_swaps, _affordable(data, len(summary.points), k))
+        attempts += bench.swaps(best, patience, seed, most)
     return Start(summary, attempts, restart_wcss, effort)
 
 

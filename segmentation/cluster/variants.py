@@ -31,7 +31,7 @@ def fit_variant(
     data = prepare(X)
     check_distinct(as_count(k, "K"), data.distinct)
     if name == "minibatch":
-        fit = minibatch.fit_minibatch(data, k, plan, minibatch.BATCH_SIZE)[0]
+        fit = minibatch.fit_minibatch(data, k, plan, minibatch.BATCH_SIZE)
     elif name == "kmedoids":
         found = find_medoids(data, k, plan, "euclidean")
         centers = data.points[found.positions]

@@ -34,6 +34,14 @@ def test_mini_batches_come_close_to_k_means(cloud):
     assert -streamed.score(X) <= 1.03 * best
 
 
+def test_mini_batches_of_wide_rows_ignore_their_order(cloud):
+    X, order = cloud(50_000, 6), np.random.default_rng(0).permutation(50_000)
+    fit, permuted = MiniBatchKMeans(4).fit(X), MiniBatchKMeans(4).fit(X[order])
+    assert np.array_equal(fit.cluster_centers_, permuted.cluster_centers_)
+    assert np.array_equal(fit.labels_, fit.predict(X))
+    assert fit.inertia_ <= 1.005 * KMeans(4).fit(X).inertia_
+
+
 def test_partial_fit_keeps_each_centre_at_the_mean_of_its_rows():
     fit = MiniBatchKMeans(2).partial_fit([[0.0], [2.0], [100.0]])
     fit.partial_fit([[4.0], [106.0]], sample_weight=[1, 2])
