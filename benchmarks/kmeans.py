@@ -1,6 +1,6 @@
 """k-means and its variants beside their peers, in speed and in quality.
 
-    python -m benchmarks.kmeans                        every table, in about a quarter of an hour
+    python -m benchmarks.kmeans                        every table, in about half an hour
     python -m benchmarks.kmeans sweep --rows 100000    some of the rows of one table
 
 The peer of a row is the fastest of scikit-learn, scikit-learn-intelex and, for sweeps, faiss, each
