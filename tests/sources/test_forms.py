@@ -168,7 +168,7 @@ def test_bad_rows_are_left_out_by_line_without_showing_a_customer(read, monkeypa
 @pytest.mark.parametrize(
     ("content", "limit"),
     [
-        (b"a," * 3000 + b"\n1\n", "columns"),
+        (b"a," * 3000 + b"\n" + b"1," * 3000, "columns"),
         (HEADER.encode() + b"x" * 2**22 + b"\n", "line of over"),
         (gzip.compress(b"0" * 2**22), "line of over"),
     ],
