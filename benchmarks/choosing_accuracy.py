@@ -74,7 +74,7 @@ def known() -> Rows:
         yield [name, k, *(a if a == b else f"{a} ({b})" for a, b in pairs)]
 
 
-def mixtures(seeds: range = range(100)) -> Rows:
+def mixtures(seeds: range = range(50)) -> Rows:
     right = np.zeros(1 + len(METHODS))
     for seed in seeds:
         X, k = mixture(seed)
