@@ -22,7 +22,7 @@ from segmentry.segments import outcome
 from segmentry.segments.population import Population
 from segmentry.segments.portrait import portray
 
-# In a new process, as the first report there also pays for compiling the templates.
+# In a new process, as the first report there also pays for loading the templates.
 RENDER = """
 import sys, time, duckdb
 from segmentry.reports.page import render_report

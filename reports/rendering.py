@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from segmentry.reports.privacy import file_name, masked
 from segmentry.segments import wording
+from segmentry.template_cache import template_cache
 
 
 def render(template: str, /, **context: object) -> str:
@@ -45,6 +46,7 @@ def _environment() -> Environment:
         undefined=StrictUndefined,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=template_cache(),
         optimized=False,  # Folding constants takes longer than it saves on a page or two.
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
