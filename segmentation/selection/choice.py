@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from segmentry.cluster.checks import as_amount, as_count, as_seed, check_distinct
@@ -15,6 +15,9 @@ from segmentry.selection.evidence import Evidence, gather, method_picks, tabulat
 from segmentry.selection.reasons import reason
 from segmentry.selection.rule import Rule, Verdict
 from segmentry.selection.shapes import Shapes
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class Choice:
         return next((other.k for other in self._rule.ranking if other.k != self.k), None)
 
     @cached_property
-    def table(self) -> pd.DataFrame:
+    def table(self) -> "pd.DataFrame":
         """One row a K that was tried."""
         return tabulate(self._evidence.values())
 

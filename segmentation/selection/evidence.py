@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from segmentry.cluster.arrays import Floats
 from segmentry.cluster.fit import Fit
@@ -19,6 +19,9 @@ from segmentry.selection.separation import Separation, separation, smooth_sample
 from segmentry.selection.silhouette import affordable_sample, sample_rows, silhouettes
 from segmentry.selection.stability import Bootstrap
 from segmentry.selection.stripes import without_stripes
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 GAP_REFERENCES, GAP_ROWS = 12, 1_000
 FIGURES = (
@@ -94,15 +97,17 @@ def gather(data: Prepared, fits: Mapping[int, Fit], seed: int) -> dict[int, Evid
     return {found.k: found for found in parallel_map(measure, list(fits))}
 
 
-def tabulate(evidence: Iterable[Evidence]) -> pd.DataFrame:
+def tabulate(evidence: Iterable[Evidence]) -> "pd.DataFrame":
     """One row a K, in rising order."""
+    import pandas as pd
+
     rows = sorted(evidence, key=lambda found: found.k)
     ks, wcss = np.array([row.k for row in rows]), np.array([row.fit.wcss for row in rows])
     figures = {name: [getattr(row, name) for row in rows] for name in FIGURES}
     return pd.DataFrame({"k": ks, "wcss": wcss, "elbow": bends(ks, wcss), **figures})
 
 
-def method_picks(table: pd.DataFrame) -> dict[str, int | None]:
+def method_picks(table: "pd.DataFrame") -> dict[str, int | None]:
     """The K that each method would choose alone, or None where it has no answer."""
     by_k = table.set_index("k")
 

@@ -1,9 +1,9 @@
 """The gap statistic (Tibshirani, Walther and Hastie 2001, doi:10.1111/1467-9868.00293)."""
 
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from segmentry.cluster.arrays import Floats
@@ -13,6 +13,9 @@ from segmentry.cluster.prepared import Prepared, prepare
 from segmentry.cluster.restarts import best_fit
 from segmentry.cluster.search import sweep
 from segmentry.cluster.threads import blocks, parallel_map
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 BLOCK = 16_384
 
@@ -24,7 +27,7 @@ def gap_statistic(
     references: int = 40,
     sample_size: int = 4_000,
     random_state: int | None = 0,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """How far log WCSS lies below that of structureless data: columns k, gap and gap_se.
 
     Each of the `references` is uniform noise in the data's own box, with as many rows as X or
@@ -39,8 +42,10 @@ def gap_statistic(
 
 def gaps(
     data: Prepared, wcss: Mapping[int, float], references: int, sample_size: int, seed: int
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """The gap table for fits already made. A K's row does not depend on the other Ks."""
+    import pandas as pd
+
     ks = [k for k in wcss if k < data.distinct]
     n, sides = len(data.inverse), box_sides(data)
     logs = np.array(
@@ -58,7 +63,7 @@ def gaps(
     return table.reindex(pd.Index(list(wcss), name="k")).reset_index()
 
 
-def first_gap(table: pd.DataFrame) -> int | None:
+def first_gap(table: "pd.DataFrame") -> int | None:
     """Tibshirani's rule: the first K whose gap is within a standard error of the next K's."""
     enough = table.k[table.gap >= (table.gap - table.gap_se).shift(-1)]
     return int(enough.iloc[0]) if len(enough) else None

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from segmentry.cluster.arrays import Floats, Ints
@@ -82,6 +81,8 @@ def labelled(X: ArrayLike, labels: ArrayLike, *, canonical: bool = False) -> Par
 
     A sample needs the rows in `canonical` order. Sums do not, but for their last digits.
     """
+    import pandas as pd
+
     rows, names = as_matrix(X), np.asarray(labels)
     if names.shape not in {(len(rows),), (len(rows), 1)}:
         raise InputError(
