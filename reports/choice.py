@@ -91,7 +91,7 @@ def methods(stored: StoredRun, tried: list[Row]) -> list[Method]:
         reach = [value + side * errors.get(k, 0) for k, value in curve.items() for side in (-1, 1)]
         chart = Chart(
             Scale.counting(tried[0].k, tried[-1].k, "Number of segments, K"),
-            Scale.around([*reach, *{"stability": [STABLE], "elbow": [0]}.get(method, [])]),
+            Scale.around([*reach, *{"stability": [STABLE], "elbow": [0.0]}.get(method, [])]),
             f"{title} by K, {said}: {values}.",
         )
         chart.upright(stored.run.k, "band")

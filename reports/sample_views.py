@@ -49,7 +49,8 @@ class SampleView:
         labels = [self._nearest(own) for own in centers]
         colours = self._colours(labels[-1], range(centers.shape[1]))
         chart = self._chart(labels[-1], colours, "The sample, coloured by nearest centre.")
-        chart.dots(*(centers[-1] @ self.plane).T, "dot large", INK)
+        xs, ys = (centers[-1] @ self.plane).T
+        chart.dots(xs, ys, "dot large", INK)
         frames = [
             {
                 "iteration": row.iteration,
@@ -106,5 +107,6 @@ class SampleView:
         chart = Chart(x, y, alt)
         style = "dot small" if len(labels) > CROWD else "dot"
         for label in np.unique(labels).tolist():
-            chart.dots(*self.points[labels == label].T, style, colours[label])
+            xs, ys = self.points[labels == label].T
+            chart.dots(xs, ys, style, colours[label])
         return chart
