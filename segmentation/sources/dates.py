@@ -38,13 +38,22 @@ _MONTHS = {
     if name[:length] != "jui"
 } | {"mrz": 3, "mrt": 3}
 _CLOCK = re.compile(
-    r"(?<![0-9])(?P<H>[0-9]{1,2}):(?P<M>[0-9]{2})(?::(?P<S>[0-9]{2})(?:[.,](?P<f>[0-9]{1,9}))?)?"
+    r"(?:(?<=[a-z][0-9]{4}):)?(?<![0-9])(?P<H>[0-9]{1,2})(?::|h(?=[0-9]{2}$))(?P<M>[0-9]{2})"
+    r"(?::(?P<S>[0-9]{2})(?:[.,](?P<f>[0-9]{1,9}))?)?"
     r"(?:\s*(?P<p>[ap]\.? ?m\b\.?))?"
-    r"(?P<zone>\s*(?:z\b|utc|gmt|[a-z]{1,3}t\b)?\s*(?:[-+][0-9]{1,2}(?::?[0-9]{2})?)?(?: \(.*\))?)",
+    r"(?P<zone>\s*(?:[a-z]+/[a-z_/]+|z\b|utc|gmt|[a-z]{1,3}t\b)?"
+    r"\s*(?:[-+][0-9]{1,2}(?::?[0-9]{2})?)?(?: \(.*\)| utc|\[.*\])?)",
     re.IGNORECASE,
 )
+_RESPELLINGS = (
+    (re.compile(r"^(\d{4})(\d\d)(\d\d)[T ](\d\d):?(\d\d):?(\d\d)"), r"\1-\2-\3 \4:\5:\6"),
+    (re.compile(r"^(\w+[-./]\w+[-./]\d+ \d\d?)\.(\d\d)\.(\d\d)"), r"\1:\2:\3"),
+    (re.compile(r"^(\w+[-./]\w+[-./]\d+ \d\d?)\.(\d\d)$"), r"\1:\2"),
+)
+"""Times without colons, as in 20240131T101500 and Oracle's 31-JAN-24 10.15.00."""
 _FILLER = re.compile(
     r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|er|at|of|de|t|z|uhr|[年月日]"
+    r"|(lun|mar|mercre|jeu|vendre|same)di|dimanche|(diens|donners|frei|sams|sonn)tag|mittwoch|à|um"
 )
 _ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9:.]+ ?(Z|UTC|[-+][0-9:]+)?)?")
 _NUMERIC = re.compile(
@@ -151,6 +160,14 @@ def _read(text: str, day_first: bool | None) -> tuple[datetime, str | None] | No
     """A cell's time, and the strptime format that reads its like, if there is one."""
     if not 6 <= len(text) <= 80:
         return None
+    for pattern, spelling in _RESPELLINGS:
+        if pattern.match(text):
+            found = _read_fields(pattern.sub(spelling, text), day_first)
+            return found and (found[0], None)
+    return _read_fields(text, day_first)
+
+
+def _read_fields(text: str, day_first: bool | None) -> tuple[datetime, str | None] | None:
     clock = _CLOCK.search(text)
     day = text[: clock.start()] + " " * len(clock[0]) + text[clock.end() :] if clock else text
     tokens = list(re.finditer(r"[0-9]+|[^\W0-9_]+", day))

@@ -14,6 +14,7 @@ _LABEL = re.compile(
     r"(\W+(general|général|sales|amount|revenue|orders|result|of|all|rows|\d+))*\W*",
     re.IGNORECASE,
 )
+_HINT = re.compile(r"total|\b(all|sum|summe|gesamt)\b", re.IGNORECASE)
 _ROWS = 6
 
 
@@ -28,7 +29,8 @@ def mark_footers(engine: Engine, part: Part, fields: Sequence[str]) -> None:
         is_labelled = bool(words) and all(map(_LABEL.fullmatch, words))
         is_remark = len(usual) > 2 and words == cells[:1] and not any(cells[1:])
         has_gaps = not words and not all(cells[i] for i in usual)
-        if not (is_labelled or is_remark or (has_gaps and _is_sum(engine, part, fields, row))):
+        may_be_sum = has_gaps or (len(words) == 1 and _HINT.search(words[0]))
+        if not (is_labelled or is_remark or (may_be_sum and _is_sum(engine, part, fields, row))):
             break
         found.append(row)
     if found:

@@ -31,7 +31,7 @@ def read_frame(engine: Engine, frame: Any) -> Part:
     if not table.num_columns:
         raise InputError("The table has no columns.")
     header, view = table.column_names, engine.new_name()
-    columns = [c.cast(pa.float32()) if c.type == pa.float16() else c for c in table.columns]
+    columns = list(map(_readable, table.columns))
     engine.db.register(view, pa.table(columns, [f"f{i}" for i in range(len(header))]))
 
     def load() -> Part:
@@ -42,6 +42,14 @@ def read_frame(engine: Engine, frame: Any) -> Part:
     return Part(NAME, view, header, load=load) if len(table) > _STREAM_ABOVE_ROWS else load()
 
 
+def _readable(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if getattr(column.type, "tz", None) not in (None, "UTC"):
+        import pyarrow.compute as pc
+
+        return pc.local_timestamp(column)  # A time keeps the day that it shows, as in text.
+    return column.cast(pa.float32()) if column.type == pa.float16() else column
+
+
 def _from_pandas(frame: Any) -> pa.Table:
     limits.check_columns(NAME, frame.shape[1])
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
@@ -49,6 +57,10 @@ def _from_pandas(frame: Any) -> pa.Table:
         frame = frame.reset_index(named)
     elif frame.index.inferred_type == "string" and frame.index.is_unique:
         frame = frame.reset_index(names="id", allow_duplicates=True)
+    elif frame.index.inferred_type == "datetime64" and "date" not in map(
+        str.lower, map(str, frame)
+    ):
+        frame = frame.reset_index(names="date")
     names = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame.columns]
     return pa.table([_from_series(frame.iloc[:, i]) for i in range(len(names))], names)
 

@@ -7,7 +7,7 @@ from segmentry.errors import InputError
 from segmentry.sources.table import Column, Table
 
 _GUEST_IDS = ("0", "-1")
-_FLOAT = re.compile(r"-?\d+\.0+")
+_FLOAT = re.compile(r"-?\d+(\.0+|,00?)")
 _ROUNDED = re.compile(r"\d[.,]\d{1,6}E\+\d\d")
 
 

@@ -93,9 +93,15 @@ def _shape(header: Row, body: Sequence[Row]) -> Shape:
         if sum(map(numbers.is_number, columns[i][:50])) >= 0.9 * len(columns[i][:50]) > 0
     ]
     is_sparse = len(columns[used[-1]]) <= len(body) / 2
+    nameless = range(used[-1] + 1, len(header))
+    end = next((i + 1 for i in nameless if not columns[i]), len(header))
+    is_even = sum(len(row) == len(header) for row in body) >= 0.9 * len(body)
+    may_overflow = is_even and not nameless and len(columns[-1]) < len(body)
     return Shape(
         required=max(filled, default=None),
-        spare=tuple(range(used[-1] + 1, len(header))),
+        spare=tuple(range(used[-1] + 1, end)),
+        beside=tuple(range(end, len(header))),
+        overflow=len(header) if may_overflow else None,
         last=used[-1] if is_sparse and numeric else None,
         numeric=tuple(numeric),
     )

@@ -1,6 +1,7 @@
 """How a source's cells become order lines: the context of sql/sources/lines.sql."""
 
 import math
+import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
@@ -78,26 +79,34 @@ def first_reading(
     """The cheapest reading that the first rows allow."""
     condition = read_condition(table, settings)
     date = columns.date
-    items = [
-        c
-        for c in table.columns
-        if concepts_of(c.name) & {"line"}
-        and not concepts_of(c.name) & {"other", "status"}
-        and "row" not in c.name.lower()
-    ]
+    statuses = [value for column in columns.statuses for value in table.values(column)[:1]]
+    has_guests = bool(columns.guest_email) or any(value.startswith("wc-") for value in statuses)
     return Lines(
         columns,
         carried,
         condition,
-        ids.id_form(
-            table, columns.customer, of_customers=True, has_guests=bool(columns.guest_email)
-        ),
+        ids.id_form(table, columns.customer, of_customers=True, has_guests=has_guests),
         ids.id_form(table, columns.order) if columns.order else IdForm(),
         dates.date_form(table, date, settings.date_format, False) if date else DateForm(),
         numbers.notations_of(table, columns.number_columns, settings.decimal),
         _first_line_only(table, columns, carried, condition),
-        tuple(items if columns.order else table.columns),
+        _identity(table, columns),
     )
+
+
+def _identity(table: Table, columns: OrderColumns) -> tuple[Column, ...]:
+    """Not what is compared once parsed, nor what changes between exports, as row numbers do."""
+
+    def tells(column: Column) -> bool:
+        concepts = concepts_of(column.name)
+        if re.match(r"(unnamed|row|index)(\b|_|id|num)|#$", column.name, re.IGNORECASE):
+            return False
+        if columns.order:
+            return "line" in concepts and not concepts & {"other", "place", "status"}
+        return not concepts & {"status", "date", "time"}
+
+    used = columns.used
+    return tuple(column for column in table.columns if column not in used and tells(column))
 
 
 def _first_line_only(

@@ -13,10 +13,16 @@ _COUNTS = (
     "qty items units days weeks months years age tenure recency spend spent spending monetary "
     "amount value revenue sales income score rating sessions calls returns products size"
 )
+# A name that ends in one of the first is a code whatever else it says: "size_code". The second
+# yield to a count with many values ("sales_channel"), and the third to any count ("spend_mobile").
+_SURE_CODES = (
+    "id code key uuid flag zip zipcode postcode postal plz postleitzahl cp cep pin pincode ssn "
+    "iban ean rep manager agent"
+)
+_CLASSES = "region channel type segment cluster group category status tier class band bracket label"
 _CODES = (
-    "id code key no nr number uuid index idx zip zipcode postcode postal plz pin pincode phone "
-    "mobile telephone tel fax ssn iban ean region channel type segment cluster group gender sex "
-    "category status store branch tier class country state city label flag source"
+    "no nr num # number index idx phone mobile telephone telefon telefono tel fax gender sex "
+    "store branch country state city source"
 )
 _FILLERS = {"total", "net", "customer", "lifetime", "in", "of", "the", *CURRENCY_CODES.split()}
 _MONEY = "(spend|spent|spending|monetary|revenue|sales)"
@@ -86,27 +92,37 @@ def _bare(name: str) -> str:
     return " ".join(word for word in words_of(name) if word not in _FILLERS)
 
 
+def _is_code(column: Column, profile: Profile, is_count: bool) -> bool:
+    """Whether a column of whole numbers is named as a code."""
+    words = words_of(column.name)
+    last = next((word for word in reversed(words) if not word.isdigit()), "")
+    if last in _SURE_CODES.split() and "per" not in words:
+        return True
+    if is_count:
+        return last in _CLASSES.split() and profile.distinct <= _FEW_VALUES and len(words) == 2
+    return (
+        last in f"{_CLASSES} {_CODES}".split()
+        or next(iter(words), "") in ("id", "code", "codigo", "codice", "zip", "postcode")
+        or ("phone" in concepts_of(column.name) and profile.least >= 1e6)
+        or re.search("[a-z]I[Dd]$", column.name) is not None
+    )
+
+
 def _objection(column: Column, profile: Profile, rows: int) -> str | None:
     words = words_of(column.name)
     is_count = bool(set(_COUNTS.split()) & set(words)) or words[:2] in (
         ["number", "of"],
         ["no", "of"],
     )
-    last = next((word for word in reversed(words) if not word.isdigit()), "")
-    is_coded = (
-        last in _CODES.split()
-        or last in ("num", "#")
-        or words[:1] == ["id"]
-        or re.search("[a-z]I[Dd]$", column.name)
-    )
     if not profile.numbers:
         return "empty"
     if column.name.startswith("Unnamed: ") and profile.is_whole:
         return "row numbers"
-    if profile.is_padded or (profile.is_whole and is_coded and not (is_count and last != "id")):
+    if profile.is_padded or (profile.is_whole and _is_code(column, profile, is_count)):
         return "ids or codes"
     is_dated = concepts_of(column.name) & {"date"} or "dob" in words or rank("date", column.name)
-    if is_dated and not is_count and profile.least >= 10_000:
+    is_compact_date = profile.is_whole and 19_000_101 <= profile.least <= profile.most < 21e6
+    if not is_count and (is_compact_date or (is_dated and profile.least >= 10_000)):
         return "dates"
     if profile.least == profile.most and rows > 1:
         return "constant"

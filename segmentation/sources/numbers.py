@@ -18,7 +18,7 @@ CURRENCY = (
 )
 AMBIGUOUS = r"^[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*$"
 _SPACES = " \t\u00a0\u202f\u2009"
-_AFFIX = f"(?:[-+\u2212\u2013()%{_SPACES}]|{CURRENCY}){{0,6}}"
+_AFFIX = f"(?:[-+\u2212\u2013()%'{_SPACES}]|{CURRENCY}){{0,6}}"
 
 
 def _pattern(mark: str, thousands: str) -> str:

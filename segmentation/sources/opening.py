@@ -6,6 +6,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -112,7 +113,8 @@ def _open_file(
 
         return read_sheets(engine, path, name, settings.sheet)
     if magic.startswith(b"PAR1"):
-        return [Part(name, sql.render("sources/parquet", path=path), row="file_row_number")]
+        relation = sql.render("sources/parquet", path=path)
+        return [Part(name, relation, row="file_row_number", zones=partial(_zones, path))]
     return [_open_text(engine, path, name, settings.encoding, may_stream)]
 
 
@@ -133,6 +135,14 @@ def _open_text(
         raise InputError(f"{name} is a web page or document, not a table. Export it as CSV.")
     may_stream = may_stream or path.stat().st_size > delimited.STREAM_ABOVE_BYTES
     return delimited.read_delimited(engine, path, name, encoding, start, may_stream)
+
+
+def _zones(path: Path) -> dict[str, str]:
+    """The named time zones that pandas, Polars or Arrow noted in a Parquet file."""
+    from pyarrow.parquet import read_schema
+
+    zones = {field.name: getattr(field.type, "tz", None) or "" for field in read_schema(path)}
+    return {name: zone for name, zone in zones.items() if "/" in zone}
 
 
 def _magic(path: Path) -> bytes:

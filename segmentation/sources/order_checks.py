@@ -131,9 +131,7 @@ def notes(parcels: Parcels, currencies: Sequence[str], count_duplicates: bool) -
             f'Guests, who have no customer id, are told apart by "{columns.guest_email.name}".'
         )
     elif lines.customer_form.guests:
-        found.append(
-            "An id of zero or less with far more rows than any other was taken for guests."
-        )
+        found.append("An id of zero or less was taken for guests, not for one customer.")
     if len(currencies) > 1:
         found.append(
             "Each market has its own currency. A customer's orders in another were left out."

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
-from segmentry.sources import statuses
+from segmentry.sources import dates, statuses
+from segmentry.sources.platforms import platform_columns
 from segmentry.sources.roles import SURE, candidates, rank, recognise, share_of
 from segmentry.sources.statuses import Treatment
 from segmentry.sources.table import Column, Table
@@ -13,6 +14,10 @@ from segmentry.sources.words import CURRENCY_CODES, concepts_of, listed, name_ke
 
 _FLAG_VALUES = {"true", "false", "t", "f", "yes", "no", "y", "n", "0", "1"}
 _MOST_STATUSES = 50
+_VAGUE_STATUS = re.compile(
+    r"((current|post|final|order|payment|transaction) )*"
+    r"(status( (name|code|label|text|description))?|stage|result|outcome)"
+)
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,14 @@ class Flag:
     column: Column
     status: str
     when_set: bool = True
+
+
+@dataclass(frozen=True)
+class Dispute:
+    """Stripe's record of a chargeback, which its refunded amount does not include."""
+
+    status: Column
+    amount: Column | None
 
 
 @dataclass(frozen=True)
@@ -38,6 +51,7 @@ class OrderColumns:
     quantity: Column | None
     price: Column | None
     refunded: Column | None
+    dispute: Dispute | None
     currency: Column | None
     statuses: tuple[Column, ...]
     flags: tuple[Flag, ...]
@@ -57,6 +71,12 @@ class OrderColumns:
         return self.refunded is not None and "items" in concepts_of(self.refunded.name)
 
     @property
+    def used(self) -> list[Column]:
+        """The columns that have a role."""
+        single = [column for column in vars(self).values() if isinstance(column, Column)]
+        return [*single, *self.statuses, *(flag.column for flag in self.flags)]
+
+    @property
     def names_order_total(self) -> bool:
         """Whether the amount's header says that it is a whole order's."""
         concepts = concepts_of(self.amount.name) if self.amount else frozenset()
@@ -66,7 +86,13 @@ class OrderColumns:
     def number_columns(self) -> list[Column]:
         """The columns of text that hold numbers."""
         refunded = None if self.refunds_are_listed else self.refunded
-        used = (self.amount, self.quantity, self.price, refunded)
+        used = (
+            self.amount,
+            self.quantity,
+            self.price,
+            refunded,
+            self.dispute and self.dispute.amount,
+        )
         return [column for column in used if column and column.kind == "text"]
 
 
@@ -78,6 +104,11 @@ def order_columns(table: Table, settings: SourceSettings) -> OrderColumns:
         if (name := getattr(settings, role))
     }
 
+    for role, known in platform_columns(table).items():
+        is_overruled = role == "amount" and told.keys() & {"price", "quantity"}
+        if known not in told.values() and not is_overruled:
+            told.setdefault(role, known)
+
     def find(role: str) -> Column | None:
         if role not in told and (column := recognise(table, role, list(told.values()))):
             told[role] = column
@@ -88,7 +119,7 @@ def order_columns(table: Table, settings: SourceSettings) -> OrderColumns:
         raise missing(table, "customer", "Pass --customer, or --rows customers if each row is one.")
     date = find("date")
     amount, quantity, price = _money(table, told)
-    order = told.get("order") or _platform_order(table, customer) or find("order")
+    order = find("order")
     currency = _companion(table, "currency", amount or price, list(told.values()))
     found_statuses = (told["status"],) if "status" in told else _statuses(table)
     if order is None and (found_statuses or currency) and not _has_items(table):
@@ -100,6 +131,7 @@ def order_columns(table: Table, settings: SourceSettings) -> OrderColumns:
         and "net" in concepts_of(amount.name)
         and "sales" in concepts_of(amount.name)
     )
+    refunded = None if is_net else _companion(table, "refunded", amount or price, [*told.values()])
     return OrderColumns(
         customer=customer,
         guest_email=_guest_email(table, customer),
@@ -109,9 +141,8 @@ def order_columns(table: Table, settings: SourceSettings) -> OrderColumns:
         amount=amount,
         quantity=quantity,
         price=price,
-        refunded=None
-        if is_net
-        else _companion(table, "refunded", amount or price, list(told.values())),
+        refunded=refunded,
+        dispute=_dispute(table, amount) if refunded else None,
         currency=currency,
         statuses=found_statuses,
         flags=_flags(table),
@@ -159,14 +190,6 @@ def _is_count(table: Table, column: Column) -> bool:
     return name_key(column.name) == "amount" and share_of(table.values(column), is_small) > 0.95
 
 
-def _platform_order(table: Table, customer: Column) -> Column | None:
-    """Shopify and Stripe call an order's id by a word that says nothing of orders."""
-    columns = {name_key(column.name): column for column in table.columns if column != customer}
-    if columns.keys() & {"financialstatus", "lineitemquantity", "lineitemname"}:
-        return columns.get("name")
-    return columns.get("id") if "amountrefunded" in columns else None
-
-
 def _has_items(table: Table) -> bool:
     return any(concepts_of(column.name) & {"line", "quantity"} for column in table.columns)
 
@@ -174,7 +197,25 @@ def _has_items(table: Table) -> bool:
 def _guest_email(table: Table, customer: Column) -> Column | None:
     if "email" in concepts_of(customer.name):
         return None
-    return next((c for c in table.columns if concepts_of(c.name) >= {"billing", "email"}), None)
+    emails = [
+        c for c in table.columns if "email" in concepts_of(c.name) and rank("customer", c.name)
+    ]
+    billing = [column for column in emails if "billing" in concepts_of(column.name)]
+
+    def parts_guests(column: Column) -> bool:
+        rows = zip(table.head[customer], table.head[column], strict=True)
+        return len({email.lower() for own, email in rows if own == "0" and "@" in email}) > 1
+
+    filled = [column for column in billing + emails if table.values(column)]
+    return next((c for c in filled if billing or parts_guests(c)), next(iter(billing), None))
+
+
+def _dispute(table: Table, money: Column | None) -> Dispute | None:
+    columns = {name_key(column.name): column for column in table.columns}
+    if money is None or not (status := columns.get("disputestatus")):
+        return None
+    is_converted = "converted" in concepts_of(money.name)
+    return Dispute(status, None if is_converted else columns.get("disputedamount"))
 
 
 def _companion(table: Table, role: str, money: Column | None, taken: list[Column]) -> Column | None:
@@ -194,11 +235,12 @@ def _is_flag(table: Table, column: Column) -> bool:
 
 
 def _statuses(table: Table) -> tuple[Column, ...]:
-    """The columns named for a status, and any "type" or "state" whose values are statuses."""
+    """The columns named for a status, and any such as "type" or "result" whose values are statuses."""
     found = []
     for column in table.columns:
         named, concepts = rank("status", column.name), concepts_of(column.name)
         is_vague = concepts - {"order", "purchase", "invoice", "line"} in ({"type"}, {"state"})
+        is_vague |= _VAGUE_STATUS.fullmatch(" ".join(words_of(column.name))) is not None
         if (
             not (named or is_vague)
             or not 0 < len(values := set(table.values(column))) <= _MOST_STATUSES
@@ -210,14 +252,21 @@ def _statuses(table: Table) -> tuple[Column, ...]:
     return tuple(sorted(found, key=lambda column: (-rank("status", column.name), column.name)))
 
 
+def _marks_refunds(table: Table, column: Column) -> bool:
+    values = table.values(column)
+    return bool(values) and (_is_flag(table, column) or share_of(values, dates.is_date) > 0.9)
+
+
 def _flags(table: Table) -> tuple[Flag, ...]:
     found = []
     for column in table.columns:
         concepts = concepts_of(column.name) - {"order"}
         if concepts - {"date", "time"} == {"cancelled"}:
             found.append(Flag(column, "cancelled"))
-        elif concepts == {"refund"} and table.values(column) and _is_flag(table, column):
+        elif concepts - {"date", "time"} == {"refund"} and _marks_refunds(table, column):
             found.append(Flag(column, "refunded"))
+        elif name_key(column.name) in ("isreturn", "returnflag") and _is_flag(table, column):
+            found.append(Flag(column, statuses.IS_RETURN))
         elif concepts == {"captured"} and _is_flag(table, column):
             found.append(Flag(column, "uncaptured", when_set=False))
         elif (

@@ -1,6 +1,6 @@
 """What each reader hands over: one file, sheet or table, ready to be selected from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 
@@ -12,6 +12,10 @@ class Shape:
     """A row that ends before this column has lost a value."""
     spare: tuple[int, ...] = ()
     """Nameless columns on the right, which only a row that has slipped fills."""
+    beside: tuple[int, ...] = ()
+    """Nameless columns beyond an empty one, which hold remarks and are no part of the table."""
+    overflow: int | None = None
+    """The field past the header's last, into which a slip may push an empty cell."""
     last: int | None = None
     """The last column if it is mostly empty, so that a row can slip into it unnoticed..."""
     numeric: tuple[int, ...] = ()
@@ -34,5 +38,9 @@ class Part:
     """Columns that were numbers before they became text, so that their decimal mark is known."""
     shape: Shape | None = None
     """Only for text files and sheets, whose rows may be untidy."""
+    is_broken: str | None = None
+    """A condition for the rows that could not be split into values."""
+    zones: Callable[[], Mapping[str, str]] = dict
+    """Gives the time zone of each column whose own zone DuckDB does not keep."""
     load: Callable[[], "Part"] | None = None
     """For a part that is streamed: gives the same part as a table with numbered rows."""

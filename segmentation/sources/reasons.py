@@ -22,6 +22,7 @@ class Reason(StrEnum):
     CANCELLED = "cancelled"
     FAILED = "failed"
     UNPAID = "unpaid"
+    SETTLEMENT = "payment of an invoice"
     REFUNDED = "refunded"
     VOID_REFUND = "refund of money already taken off"
     OTHER_CURRENCY = "not in the currency of the customer's market"

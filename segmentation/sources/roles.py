@@ -1,13 +1,13 @@
 """Which column is the customer, the date, the amount: judged by its words, then by its values."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from segmentry.errors import InputError
 from segmentry.sources import dates, numbers
-from segmentry.sources.words import concepts_of, listed
+from segmentry.sources.words import CURRENCY_CODES, concepts_of, listed, words_of
 
 if TYPE_CHECKING:
     from segmentry.sources.table import Column, Table
@@ -46,6 +46,7 @@ _RULES = {
         _Rule(69, "customer email", "address id"),
         _Rule(68, "email", "address id"),
         _Rule(67, "email", "address billing user order unknown"),
+        _Rule(60, "customer user name"),
         _Rule(50, "customer name"),
         _Rule(48, "name billing|user"),
         _Rule(45, "phone", "customer id billing"),
@@ -70,6 +71,7 @@ _RULES = {
         _Rule(72, "order|purchase|invoice"),
         _Rule(65, "payment", f"{_SALE} date time billing"),
         _Rule(62, "billing date"),
+        _Rule(55, "place date", _SALE),
     ],
     "time": [_Rule(90, "time", _SALE)],
     "amount": [
@@ -94,14 +96,17 @@ _RULES = {
     ],
     "quantity": [
         _Rule(100, "quantity", f"line created total {_SALE} unknown"),
-        _Rule(50, "items", "id"),
+        _Rule(50, "items", "id total"),
     ],
     "refunded": [
         _Rule(100, "refund money|total", f"{_SALE} line converted denomination"),
         _Rule(90, "refund", "denomination"),
         _Rule(50, "refund items"),
     ],
-    "currency": [_Rule(90, "currency", f"{_SALE} id payment converted unknown")],
+    "currency": [
+        _Rule(90, "currency", f"{_SALE} id payment converted unknown"),
+        _Rule(50, "currency", f"{_MONEY} id line place billing"),
+    ],
     "status": [
         _Rule(100, "payment status|state", _SALE),
         _Rule(90, "status", f"{_SALE} line"),
@@ -127,6 +132,8 @@ def candidates(table: "Table", role: str, taken: Sequence["Column | None"] = ())
     ranks = {column: rank(role, column.name) for column in table.columns if column not in taken}
     for column in [column for column, named in ranks.items() if named]:
         ranks[column] = _judged(role, ranks[column], column, table.values(column))
+    if role == "customer":
+        ranks = {c: named for c, named in ranks.items() if not _is_staff(table, c, ranks)}
     if not any(ranks.values()):
         ranks = {column: _by_values(role, column, table) for column in ranks}
     best = max(ranks.values(), default=0)
@@ -172,6 +179,8 @@ def _judged(role: str, named: int, column: "Column", values: Sequence[str]) -> i
             or share_of(values, re.compile(r"\d{4}-\d\d-\d\d([ T].*)?").fullmatch) > 0.9
         ):
             return 0
+        if role == "customer" and "reference" in words_of(column.name):
+            return min(named, 90)  # As often the customer's own reference for the order.
         if "id" in concepts_of(column.name):
             return named
         is_flag = {value.lower() for value in values} <= {"true", "false", "yes", "no", "y", "n"}
@@ -184,8 +193,21 @@ def _judged(role: str, named: int, column: "Column", values: Sequence[str]) -> i
     return named
 
 
+def _is_staff(table: "Table", column: "Column", ranks: Mapping["Column", int]) -> bool:
+    """Whether a user or account has so few values, beside a customer's, that it is the shop's."""
+    concepts = concepts_of(column.name)
+    return concepts - {"id"} == {"user"} and any(
+        len(set(table.values(other))) >= 2 * len(set(table.values(column)))
+        for other, named in ranks.items()
+        if named and "customer" in concepts_of(other.name)
+    )
+
+
 def _by_values(role: str, column: "Column", table: "Table") -> int:
     """For a name in words that are not listed, values of an unmistakable kind decide."""
+    if role == "currency" and concepts_of(column.name) <= {"unknown", "unit", "id"}:
+        codes = {value.lower() for value in table.values(column)}
+        return int(len(codes) > 1 and codes <= set(CURRENCY_CODES.split()))
     if role not in ("date", "customer") or not concepts_of(column.name) <= {"unknown"}:
         return 0
     test = dates.is_date if role == "date" else re.compile(r"[^@\s]+@[^@\s]+").fullmatch

@@ -36,6 +36,7 @@ def row_kind(table: Table, settings: SourceSettings) -> Literal["orders", "custo
         # Orders whose customer column went unrecognised must not pass for a list of customers.
         has_id = any(concepts_of(column.name) == {"id"} for column in table.columns)
         is_log = (is_sale and len(table.columns) > 1) or (is_dated >= 0 and not has_id)
+        is_log |= is_dated >= 90 and bool(money) and not is_lifetime
         return "orders" if is_log and not names_columns else "customers"
     rows, customers, distinct_rows = _repeats(table, customer)
     if rows == customers or not money or (customers == distinct_rows and not is_sale):

@@ -46,6 +46,7 @@ class _Field:
     path: tuple[str, ...]
     type: str
     is_pointed: bool
+    zone: str | None = None
 
     @property
     def kind(self) -> Kind:
@@ -151,11 +152,14 @@ class Table:
         ):
             if part.header is not None and position >= len(part.header):
                 break
-            if part.shape and position in part.shape.spare:
+            if part.shape and position in part.shape.spare + part.shape.beside:
                 continue
             name = " ".join((own if part.header is None else part.header[position]).split())
             name = name or f"Unnamed: {position}"
             found += _leaves(name, (own,), kind, position in part.pointed)
+        if any(field.type == "timestamp with time zone" for field in found):
+            zones = part.zones()
+            found = [replace(field, zone=zones.get(field.name)) for field in found]
         seen: Counter[str] = Counter()
         for position, field in enumerate(found):
             seen[field.name] += 1

@@ -15,7 +15,8 @@ CURRENCY_CODES = (
 
 _CONCEPTS = {
     "customer": "customer cust cst client household hshd hh member membership buyer shopper "
-    "purchaser consumer patron donor kunde kunden klant klanten cliente kund klient klienta",
+    "purchaser consumer patron donor kunde kunden klant klanten cliente kund klient klienta "
+    "kd debitor",
     "user": "user account acct subscriber guest patient visitor person contact cardholder loyalty "
     "player",
     "card": "card",
@@ -59,10 +60,12 @@ _CONCEPTS = {
     "captured": "captured",
     "currency": "currency curr ccy wahrung waehrung devise moneda valuta",
     "denomination": CURRENCY_CODES + " euro euros dollars pounds",
-    "filler": "at on of the de du del da do di in is utc gmt local e iso cents",
+    "filler": "at on of the de du del da do di la le el der des in is utc gmt local e iso cents",
+    "place": "store shop branch",
     # Words that make a column something other than what the rest of its name suggests.
-    "other": "store shop branch vendor supplier seller merchant employee staff cashier rep agent "
+    "other": "vendor supplier seller merchant employee staff cashier rep agent "
     "manager salesperson warehouse register terminal device session campaign ip parent previous "
+    "po referrer referral referred referring recipient "
     "discount discounts coupon promo tax taxes vat mwst tva iva gst fee fees tip commission points "
     "forecast forecasted predicted expected estimated target budget plan planned quota "
     "profit margin cogs list compare msrp retail original regular outstanding balance due limit "

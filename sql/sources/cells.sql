@@ -112,7 +112,7 @@ coalesce(
 {%- else %}
 case
     {% if is_float %}
-    when regexp_full_match({{ x }}, '\s*-?\d+\.0+\s*') then split_part(trim({{ x }}), '.', 1)
+    when regexp_full_match({{ x }}, '\s*-?\d+(\.0+|,00?)\s*') then split_part(replace(trim({{ x }}), ',', '.'), '.', 1)
     {% endif %}
     when {{ x }} >= '#' and {{ x }} < '~' and {{ x }}[-1] between '0' and '9' then {{ x }}
     when {{ x }} = '' then null

@@ -37,7 +37,18 @@ parsed as (
             regexp_extract_all({{ columns.refunded.ref }}::varchar, '(?:amount|total)"?: ?"?-?([0-9.]+)', 1) as double[]
         )) as refund,
         {% elif columns.refunded %}
-        abs({{ number(columns.refunded, lines.notations) }}) as refund,
+        {% set refund = 'abs(%s)' | format(number(columns.refunded, lines.notations)) %}
+        {% if columns.dispute %}
+        case
+            when {{ columns.dispute.status.ref }}::varchar ilike 'lost' then least(
+                value,
+                {{ number(columns.dispute.amount, lines.notations) if columns.dispute.amount else 'value' }} + coalesce({{ refund }}, 0)
+            )
+            else {{ refund }}
+        end as refund,
+        {% else %}
+        {{ refund }} as refund,
+        {% endif %}
         {% endif %}
         {% if lines.has_status %}
         {% if columns.statuses | length == 1 and not columns.flags %}
@@ -49,7 +60,7 @@ parsed as (
             {% for flag in columns.flags %}
             , case
                 when {{ is_empty(flag.column) }} then null
-                when {{ 'not' if flag.when_set }} regexp_full_match({{ text(flag.column) }}, '(?i)false|f|no|n|0(\.0)?|-|n/a|0000-00-00.*')
+                when {{ 'not' if flag.when_set }} regexp_full_match({{ text(flag.column) }}, '(?i)false|f|no|n|not .*|nein|non|falsch|faux|falso|0([.,]0+)?|-|n/a|0000-00-00.*')
                 then {{ flag.status | literal }}
             end
             {% endfor %}
@@ -77,6 +88,10 @@ checked as (
         case
             when _aside is not null then null
             when abs(value) < 1e24 then value
+            {% if factors[-1].kind == 'text' %}
+            -- Excel's accounting format writes zero as a dash.
+            when regexp_full_match({{ factors[-1].ref }}, '[\s $€£¥₹]*[-–][\s €]*') then 0
+            {% endif %}
             {% if columns.refunded %}
             when refund > 0 and {{ is_empty(factors[-1]) }} then 0
             {% endif %}
@@ -132,7 +147,8 @@ select
     money,
     {{ units('money') }} as amount,
     reason,
-    hash(0 {% for column in lines.identity %}, {{ text(column) }}{% endfor %}) as identity,
+    -- One export may write as 5.00 what another writes as 5.
+    hash(0 {% for column in lines.identity %}, regexp_replace({{ text(column) }}, '[.,]0*$|([.,]\d*[1-9])0*$', '\1'){% endfor %}) as identity,
     {% if columns.refunded %}
     {{ units('if(refund < 1e24, refund, 0)') }} as refunded,
     {% endif %}

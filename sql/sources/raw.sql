@@ -3,7 +3,7 @@
 {% macro cell(field, kind) -%}
 {% set x = field.path | map('ident') | join('.') %}
 {% if field.type == 'timestamp with time zone' %}
-    {% set x = 'make_timestamp(epoch_us(%s))' | format(x) %}
+    {% set x = ('timezone(%s, %s)' | format(field.zone | literal, x)) if field.zone else 'make_timestamp(epoch_us(%s))' | format(x) %}
 {% elif field.kind == 'time' %}
     {% set x = 'try_cast(%s as timestamp)' | format(x) %}
 {% elif field.type == 'float' %}
@@ -21,6 +21,7 @@
 false
 {% if shape.required is not none %} or f{{ shape.required }} is null{% endif %}
 {% for i in shape.spare %} or (f{{ i }} <> '' and trim(f{{ i }}) <> ''){% endfor %}
+{% if shape.overflow in shape.spare %} or (f{{ shape.overflow }} is not null and f{{ shape.overflow - 1 }} <> ''){% endif %}
 {% if shape.last is not none %}
 or case when f{{ shape.last }} <> '' then (
     {% for i in shape.numeric %}
@@ -46,6 +47,8 @@ create or replace {{ 'table head' if limit else 'view raw' }} as
             {{ '_aside,' if is_tidied }}
             case when {{ slipped(part.shape) }} then {{ Reason.SLIPPED | literal }}::reason end
         ) as _aside
+        {% elif part.is_broken %}
+        case when {{ part.is_broken }} then {{ Reason.SLIPPED | literal }}::reason end as _aside
         {% else %}
         null::reason as _aside
         {% endif %}

@@ -9,7 +9,18 @@
 
 update parcels set amount = -amount where amount > 0 and {{ has(Treatment.REFUND) }};
 
-{% for name in ('CANCELLED', 'FAILED', 'UNPAID') if Treatment[name] in treatments.values() %}
+{% if Treatment.REFUNDED in treatments.values() %}
+-- A row marked as refunded on a later day than its order was paid is the refund, whatever its sign.
+update parcels set amount = -amount
+from (
+    select customer, order_key, max(last_at)::date as paid_on, sum(amount) as paid from parcels
+    where reason is null and {{ has(Treatment.COUNTED) }} group by all
+) as sold
+where parcels.customer = sold.customer and parcels.order_key = sold.order_key and reason is null
+    and {{ has(Treatment.REFUNDED) }} and refunded = 0 and amount between 0 and paid and first_at::date > paid_on;
+{% endif %}
+
+{% for name in ('CANCELLED', 'FAILED', 'UNPAID', 'SETTLEMENT') if Treatment[name] in treatments.values() %}
 update parcels set reason = {{ because(Reason[name]) }}
 where {{ has(Treatment[name]) }}
     and (reason is null or reason in ({{ because(Reason.NO_DATE) }}, {{ because(Reason.NO_AMOUNT) }}));

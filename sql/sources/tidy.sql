@@ -1,4 +1,4 @@
--- Marks the rows of a text file or sheet that are empty or repeat the header.
+-- Marks the rows of a text file or sheet that are empty, repeat the header or are a subtotal.
 {% set width = part.header | length %}
 alter table {{ part.relation }} add column _aside reason;
 
@@ -9,8 +9,10 @@ where case
 end;
 
 update {{ part.relation }} set _aside = {{ Reason.FURNITURE | literal }}
-where _aside is null
+where _aside is null and (
+    starts_with(f0, 'Total for ') or true
 {% for name in part.header[:3] %}
     and {{ 'suffix(f%d, %s)' | format(loop.index0, name | literal) }}
     and trim(f{{ loop.index0 }}, ' ' || chr(65279)) = {{ name | literal }}
 {% endfor %}
+)
