@@ -1,6 +1,6 @@
 """Whole commands, start-up included.
 
-python -m benchmarks.runs [notebook] [large] [history] [flow] [commands]
+python -m benchmarks.runs [notebook] [steps] [large] [history] [flow] [commands]
 `large` needs about 10 GB of temporary space.
 """
 
@@ -11,7 +11,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,8 @@ import duckdb
 
 from benchmarks.timing import best_time, duration, print_table
 from segmentry.flows.demo_shop import write_orders
+from segmentry.store.folder import existing_folder
+from segmentry.store.schema import run_tables
 
 MILLION = 1_050_000  # Customers of the demo shop who make ten million lines.
 Rows = Iterator[list[object]]
@@ -57,6 +58,26 @@ def notebook(folder: Path) -> Rows:
     yield ["10M lines, 1M customers", duration(ours), f"the notebook, {duration(peer)}", about]
 
 
+def steps(folder: Path) -> Rows:
+    from segmentry.flows.destinations import in_folder
+    from segmentry.flows.pipeline import run_job
+    from segmentry.flows.runners import Runner
+    from segmentry.settings.config_file import resolve_job
+
+    rows: list[list[object]] = []
+
+    class Timing(Runner):
+        def call(self, step: Callable[..., Any], *arguments: Any) -> Any:
+            seconds, result = best_time(lambda: step(*arguments), repeats=1)
+            rows.append([f"Step `{step.__name__}`, 10M lines", duration(seconds), "", ""])
+            return result
+
+    job = resolve_job(shop(folder, MILLION), folder / "steps", None, {})
+    with in_folder(job.folder) as destination:
+        run_job(job, destination, Timing())
+    yield from rows
+
+
 def large(folder: Path) -> Rows:
     usual, _ = first_run(shop(folder, MILLION))
     ours, memory = first_run(shop(folder, 10 * MILLION), repeats=1)
@@ -64,16 +85,30 @@ def large(folder: Path) -> Rows:
     yield ["100M lines, 10M customers", duration(ours), f"10M lines, {duration(usual)}", about]
 
 
+def repeat_second_run(connection: duckdb.DuckDBPyConnection) -> dict[str, str]:
+    """Stores runs 3 to 49 as copies of the second."""
+    for table in run_tables():
+        for run_id in range(3, 50):
+            copy = f"select * replace ({run_id} as run_id) from {table} where run_id = 2"
+            connection.execute(f"insert into {table} {copy}")
+    connection.execute("update runs set is_current = run_id = 49")
+    return {}
+
+
 def history(folder: Path) -> Rows:
     source, out = shop(folder, MILLION), folder / "history"
-    days = (date(2025, 12, 31) - timedelta(days=back) for back in range(49, -1, -1))
-    times = [timed("run", source, "--out", out, "--as-of", day)[0] for day in days]
+    for day in ("2025-12-29", "2025-12-30"):
+        second, _ = timed("run", source, "--out", out, "--as-of", day)
+    with existing_folder(out) as store:
+        store.publish(repeat_second_run)
+    os.sync()
+    last, _ = timed("run", source, "--out", out)
     database = out / "segments.duckdb"
     copy, _ = best_time(lambda: shutil.copyfile(database, folder / "copy"), repeats=1)
-    peer = f"the second, {duration(times[1])}, and a copy, {duration(copy)}"
+    peer = f"the second, {duration(second)}, and a copy, {duration(copy)}"
     size = database.stat().st_size / 1e9
-    about = f"{times[-1] / (times[1] + copy):.2f}x, with a file of {size:.1f} GB"
-    yield ["The 50th run of 1M customers", duration(times[-1]), peer, about]
+    about = f"{last / (second + copy):.2f}x, with a file of {size:.1f} GB"
+    yield ["The 50th run of 1M customers", duration(last), peer, about]
 
     with duckdb.connect(database, read_only=True) as connection:
         query = "select sum(segment_of(spending, frequency, recency)) from current_customers"
@@ -116,7 +151,7 @@ def commands(folder: Path) -> Rows:
 
 
 PARTS: dict[str, Callable[[Path], Rows]] = {
-    part.__name__: part for part in (notebook, large, history, flow, commands)
+    part.__name__: part for part in (notebook, steps, large, history, flow, commands)
 }
 
 if __name__ == "__main__":

@@ -32,16 +32,18 @@ def findings(summary: Summary) -> list[str]:
         )
     if not summary["is_current"]:
         lines.append("It is earlier than the current run, which stays current.")
+    problems: dict[str, list[str]] = {}
     for part in summary["markets"] or [summary]:
         market = f"{part['market']}: " if "market" in part else ""
         if part.get("problem"):
-            lines.append(f"{market}not segmented. {part['problem']}")
+            problems.setdefault(part["problem"], []).append(part["market"])
             continue
         lines.append(f"{market}K={part['k']} ({part['verdict']}). {part['reason']}")
         if part["refit_reason"]:
             lines.append(f"{market}Refitted. {part['refit_reason']}")
         elif part["model_run_id"] != summary["run_id"]:
             lines.append(f"{market}Scored with the model of run {part['model_run_id']}.")
+    lines += [f"Not segmented: {', '.join(names)}. {why}" for why, names in problems.items()]
     changes = [_change(row) for row in summary["segment_changes"]]
     return [*lines, f"Segments: {', '.join(changes)}."] if changes else lines
 

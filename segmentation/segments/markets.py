@@ -55,7 +55,7 @@ class Market:
         count = np.count_nonzero(self.clustered)
         if self.name is not None and count < SMALLEST_MARKET:
             raise InputError(
-                f"Too small: {count} customers can be clustered, and it takes {SMALLEST_MARKET}."
+                f"Too small: it takes {SMALLEST_MARKET} customers who can be clustered."
             )
         if not count:
             reasons = pc.value_counts(self.roster["reason"]).to_pylist()
