@@ -23,9 +23,10 @@ from segmentry.store.summary import Summary
 
 def run_job(job: Job, destination: Destination, runner: Runner) -> Summary:
     """Read the source, segment its customers and publish them."""
-    # scikit-learn takes a second to import on one core, and DuckDB does not need Python to read.
+    # These take over a second to import on one core, and DuckDB does not need Python to read.
     with ThreadPoolExecutor(1) as background:
-        background.submit(import_module, "segmentry.selection.opinions")
+        for module in ("pandas", "segmentry.selection.opinions"):
+            background.submit(import_module, module)
         customers = _read(job, runner)
     return segment_and_publish(customers, job.settings, destination, runner)
 

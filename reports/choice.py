@@ -11,8 +11,8 @@ from segmentry.reports.palette import PAPER
 from segmentry.reports.scales import Scale
 from segmentry.reports.stored import StoredRun
 from segmentry.segments.wording import number
+from segmentry.selection.stability_bars import STABLE
 
-STABLE, UNSTABLE = 0.75, 0.6
 ACCENT = "#c2410c"
 
 _METHODS = (

@@ -8,6 +8,7 @@ from segmentry.reports.rendering import render
 from segmentry.reports.sample_views import SampleView
 from segmentry.reports.stored import StoredRun, Tables
 from segmentry.reports.trends import trends
+from segmentry.selection.stability_bars import DISSOLVED, STABLE
 
 
 def render_report(
@@ -41,7 +42,7 @@ def render_report(
         tried=tried,
         methods=choice.methods(stored, tried),
         silhouettes=choice.silhouette_plot(stored),
-        limits=(choice.UNSTABLE, choice.STABLE),
+        limits=(DISSOLVED, STABLE),
         stop_reason=diagnostics.STOP_REASONS.get(stored.run.stop_reason),
         descent=diagnostics.descent(iterations),
         restarts=diagnostics.restarts(stored),

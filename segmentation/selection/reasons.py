@@ -5,7 +5,7 @@ import math
 from segmentry.selection.evidence import Evidence
 from segmentry.selection.rule import USEFUL, Rule
 from segmentry.selection.separation import APART, CLEARLY_APART
-from segmentry.selection.stability import DISSOLVED, STABLE
+from segmentry.selection.stability_bars import DISSOLVED, STABLE
 
 UNSUITED = "k-means does not suit the curved or nested shape of this data"
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from segmentry.selection.evidence import Evidence
 from segmentry.selection.separation import APART, CLEARLY_APART
-from segmentry.selection.stability import DISSOLVED, STABLE
+from segmentry.selection.stability_bars import DISSOLVED, STABLE
 
 Verdict = Literal["natural", "constructed", "unstable"]
 

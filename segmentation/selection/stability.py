@@ -7,8 +7,8 @@ from segmentry.cluster.nearest import nearest
 from segmentry.cluster.prepared import Prepared
 from segmentry.cluster.restarts import best_fit
 from segmentry.cluster.threads import parallel_map
+from segmentry.selection.stability_bars import DISSOLVED, STABLE
 
-STABLE, DISSOLVED = 0.75, 0.6  # Between the two, a segment is there but its borders are loose.
 ROUND, MOST_ROUNDS = 16, 4
 RESTARTS = 2
 # The model has seen the rows, so a refit from it wins by about this times k / n of WCSS even on
