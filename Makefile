@@ -22,8 +22,9 @@ demo: install
 .venv/duckdb1: | .venv/bin/uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --target $@ --resolution lowest --only-binary :all: "duckdb>=1,<2"
 
+# Idle BLAS and OpenMP threads spin, and would take the other worker's core.
 test: install .venv/duckdb1
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # mypy and import-linter do not follow the folder mapping in pyproject.toml, so they read a copy laid out as installed.
 lint: install

@@ -33,6 +33,7 @@ class _Parser(ArgumentParser):
 
 def console() -> int:
     """`main` for a process of its own, in which collecting the imports' objects is time lost."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its products here are too small to share.
     gc.set_threshold(200_000)
     status = main()
     gc.freeze()
