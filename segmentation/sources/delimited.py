@@ -13,7 +13,7 @@ import duckdb
 
 from segmentry import sql
 from segmentry.errors import InputError
-from segmentry.sources import aligned, layout, limits, text
+from segmentry.sources import aligned, layout, limits, numbers, text
 from segmentry.sources.engine import Engine
 from segmentry.sources.layout import Layout
 from segmentry.sources.part import Part
@@ -47,7 +47,11 @@ def read_delimited(
         "sources/csv", path=path, delimiter=delimiter, skip=skip, width=len(found.header),
         is_strict=True, is_parallel=True, line_bytes=limits.LINE_BYTES,
     )  # fmt: skip
-    return Part(name, relation, found.header, shape=replace(found.shape, required=None), load=load)
+    width = len(found.header)
+    ends_in_numbers = any(len(row) == width and numbers.is_number(row[-1]) for _, row in records)
+    overflow = None if ends_in_numbers else found.shape.overflow
+    shape = replace(found.shape, required=None, overflow=overflow)
+    return Part(name, relation, found.header, shape=shape, load=load)
 
 
 def _delimiter(lines: list[str]) -> str | None:

@@ -235,7 +235,7 @@ def _is_flag(table: Table, column: Column) -> bool:
 
 
 def _statuses(table: Table) -> tuple[Column, ...]:
-    """The columns named for a status, and any such as "type" or "result" whose values are statuses."""
+    """The columns named for a status, and any "type" or "result" whose values are statuses."""
     found = []
     for column in table.columns:
         named, concepts = rank("status", column.name), concepts_of(column.name)

@@ -7,7 +7,7 @@ from segmentry.settings.source import SourceSettings
 from segmentry.sources import numbers
 from segmentry.sources.roles import SURE, candidates, rank, share_of
 from segmentry.sources.table import Column, Table
-from segmentry.sources.words import concepts_of, words_of
+from segmentry.sources.words import concepts_of, name_key, words_of
 
 MEASURES = ("spending", "frequency", "recency", "tenure", "order_value")
 """The features that order lines give."""
@@ -34,7 +34,7 @@ def row_kind(table: Table, settings: SourceSettings) -> Literal["orders", "custo
         return "orders"
     if customer is None:
         # Orders whose customer column went unrecognised must not pass for a list of customers.
-        has_id = any(concepts_of(column.name) == {"id"} for column in table.columns)
+        has_id = any(_is_id(table, column) for column in table.columns)
         is_log = (is_sale and len(table.columns) > 1) or (is_dated >= 0 and not has_id)
         is_log |= is_dated >= 90 and bool(money) and not is_lifetime
         return "orders" if is_log and not names_columns else "customers"
@@ -47,6 +47,12 @@ def row_kind(table: Table, settings: SourceSettings) -> Literal["orders", "custo
             "are order lines, pass --rows orders. If they are customers, remove the repeats."
         )
     return "orders"
+
+
+def _is_id(table: Table, column: Column) -> bool:
+    if name_key(column.name) in ("name", "fullname", "company", "companyname"):
+        return len(set(table.head[column])) == len(table.head[column])
+    return concepts_of(column.name) == {"id"}
 
 
 def _is_measure(table: Table, column: Column) -> bool:

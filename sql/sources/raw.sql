@@ -17,13 +17,17 @@
 {{ text({'ref': x, 'kind': field.kind}) if kind == 'text' and field.kind != 'text' else x }}
 {%- endmacro %}
 
-{% macro slipped(shape) -%}
+{% macro slipped(shape, is_streamed) -%}
 false
 {% if shape.required is not none %} or f{{ shape.required }} is null{% endif %}
 {% for i in shape.spare %} or (f{{ i }} <> '' and trim(f{{ i }}) <> ''){% endfor %}
 {% if shape.overflow in shape.spare %} or (f{{ shape.overflow }} is not null and f{{ shape.overflow - 1 }} <> ''){% endif %}
 {% if shape.last is not none %}
 or case when f{{ shape.last }} <> '' then (
+    {% if is_streamed and shape.overflow %}
+    {# Strict reading hides an empty field too many. The tail of 1,234.50 here has the file loaded. #}
+    regexp_full_match(f{{ shape.last }}, '\d{2,3}(\.\d+)?') or
+    {% endif %}
     {% for i in shape.numeric %}
     regexp_matches(f{{ i }}, '^ \pL|\pL{5}') and not regexp_matches(f{{ i }}, '(?i)unknown|missing|guest|anonym|#')
     {{ 'or' if not loop.last }}
@@ -45,7 +49,7 @@ create or replace {{ 'table head' if limit else 'view raw' }} as
         {% if part.shape %}
         coalesce(
             {{ '_aside,' if is_tidied }}
-            case when {{ slipped(part.shape) }} then {{ Reason.SLIPPED | literal }}::reason end
+            case when {{ slipped(part.shape, part.load) }} then {{ Reason.SLIPPED | literal }}::reason end
         ) as _aside
         {% elif part.is_broken %}
         case when {{ part.is_broken }} then {{ Reason.SLIPPED | literal }}::reason end as _aside

@@ -89,7 +89,14 @@ def test_subtotals_and_sums_are_not_customers(read):
     assert found["spending"] == {"a": 7, "b": 1}
 
 
-def test_a_slip_into_an_empty_last_column_is_left_out(read):
+def test_companies_with_a_date_are_still_customers(read):
+    found = read("Company,Dt_Signed,staff,revenue\nA,2020-01-01,30,1.5\nB,2020-01-02,40,4\n")
+    assert found["revenue"] == {"A": 1.5, "B": 4}
+
+
+@pytest.mark.parametrize("stream_above", [0, 2**26])
+def test_a_slip_into_an_empty_last_column_is_left_out(read, monkeypatch, stream_above):
+    monkeypatch.setattr("segmentry.sources.delimited.STREAM_ABOVE_BYTES", stream_above)
     rows = "".join(f"a,{i},2024-01-01,1,\n" for i in range(100))
     found = read(f"{ORDERS},note\n{rows}b,x,2024-01-01,1,234.50,\n")
     assert (found.ids, found.lines) == (["a"], {"values in the wrong columns": [102]})
