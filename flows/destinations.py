@@ -47,6 +47,7 @@ class InFolder:
         self._folder = folder
 
     def earlier_runs(self) -> AbstractContextManager[Connection | None]:
+        self._folder.start_draft()
         return self._folder.read() or nullcontext()
 
     def publish(self, run: Run) -> None:

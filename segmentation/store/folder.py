@@ -9,6 +9,7 @@ import logging
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
@@ -38,6 +39,15 @@ class OutputFolder:
         self.path = path
         self.database = path / FILE_NAME
         self._draft = path / ".draft"
+        self._copying: Future[None] | None = None
+
+    def start_draft(self) -> Future[None]:
+        """Copy the database in the background, so that a long history adds little to a run."""
+        if self._copying is None:
+            background = ThreadPoolExecutor(1)
+            self._copying = background.submit(self._copy)
+            background.shutdown(wait=False)
+        return self._copying
 
     def read(self) -> Connection | None:
         """The published database, read-only, or None before the first run."""
@@ -47,10 +57,8 @@ class OutputFolder:
         """Apply a change to the database, and publish it with the pages that it returns."""
         copy = self._draft / FILE_NAME
         try:
-            self._draft.mkdir()
-            is_new = not self.database.exists()
-            if not is_new:
-                shutil.copyfile(self.database, copy)
+            self.start_draft().result()
+            is_new = not copy.exists()
             with closing(attach(copy, "storage_version 'v1.0.0'")) as connection:
                 connection.execute(f"set temp_directory = {sql.literal(self._draft / 'spill')}")
                 connection.begin()
@@ -78,11 +86,17 @@ class OutputFolder:
             self._settle_draft()
 
     def replace_pages(self, pages: Pages) -> None:
+        self._settle_draft()
         try:
             self._stage(pages)
             (self._draft / "ready").touch()
         finally:
             self._settle_draft()
+
+    def _copy(self) -> None:
+        self._draft.mkdir()
+        if self.database.exists():
+            _flush(shutil.copyfile(self.database, self._draft / FILE_NAME))
 
     def _stage(self, pages: Pages) -> None:
         for name, html in pages.items():
@@ -93,6 +107,9 @@ class OutputFolder:
 
     def _settle_draft(self) -> None:
         """Finish a committed draft, or discard one that is not."""
+        if self._copying:
+            wait([self._copying])
+            self._copying = None
         ready, pages = self._draft / "ready", self._draft / "pages"
         if ready.exists() and not (self._draft / FILE_NAME).exists():
             for page in sorted(pages.rglob("*.html")):
@@ -151,7 +168,10 @@ def locked_folder(path: Path) -> Iterator[OutputFolder]:
     try:
         folder._check_ours()
         folder._settle_draft()
-        yield folder
+        try:
+            yield folder
+        finally:
+            folder._settle_draft()
     finally:
         if is_new and not folder.database.exists():
             with suppress(OSError):

@@ -42,7 +42,7 @@ def test_fifty_kills_lose_nothing(cli, ask, source, tmp_path):
     out, chance = tmp_path / "segments", random.Random(0)
     processes = multiprocessing.get_context("fork")  # Children start with everything loaded.
 
-    def start_until_publishing(seed):
+    def start_until_drafting(seed):
         process = processes.Process(
             target=segment, args=[source], kwargs={"out": out, "seed": seed, "k_max": 2}
         )
@@ -52,15 +52,15 @@ def test_fifty_kills_lose_nothing(cli, ask, source, tmp_path):
                 time.sleep(0.005)
         return process
 
-    process, started = start_until_publishing(1), time.monotonic()
+    process, started = start_until_drafting(1), time.monotonic()
     while (out / ".draft").exists():
         time.sleep(0.005)
-    publishing = time.monotonic() - started
+    drafting = time.monotonic() - started
     process.join()
     latest, interrupted = 2, 0
     for seed in range(2, 52):
-        process = start_until_publishing(seed)
-        time.sleep(chance.uniform(0, 1.2 * publishing))
+        process = start_until_drafting(seed)
+        time.sleep(chance.uniform(0, 1.2 * drafting))
         process.kill()
         process.join()
         interrupted += (out / ".draft").exists()
