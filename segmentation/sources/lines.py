@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from itertools import compress
 
 from segmentry.settings.source import SourceSettings
 from segmentry.sources import dates, ids, numbers
@@ -35,6 +36,8 @@ class Lines:
     """Columns that are written on an order's first line only."""
     identity: tuple[Column, ...]
     """With the order and day, what tells a line from another in an overlapping file."""
+    may_lack_amounts: bool
+    """Whether an order's amount may stand on its first line only."""
     digits: int = DIGITS
     integer: str = "bigint"
 
@@ -91,7 +94,17 @@ def first_reading(
         numbers.notations_of(table, columns.number_columns, settings.decimal),
         _first_line_only(table, columns, carried, condition),
         _identity(table, columns),
+        columns.names_order_total or _has_one_amount_an_order(table, columns),
     )
+
+
+def _has_one_amount_an_order(table: Table, columns: OrderColumns) -> bool:
+    if columns.order is None or columns.amount is None:
+        return False
+    orders = table.head[columns.order]
+    amounts = Counter(compress(orders, table.head[columns.amount]))
+    long = [order for order, rows in Counter(orders).items() if order and rows > 1]
+    return len(long) > 1 and all(amounts[order] == 1 for order in long)
 
 
 def _identity(table: Table, columns: OrderColumns) -> tuple[Column, ...]:

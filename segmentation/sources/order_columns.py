@@ -43,7 +43,7 @@ class OrderColumns:
 
     customer: Column
     guest_email: Column | None
-    """Identifies the customers whose id is 0, as WooCommerce's guests are."""
+    """Identifies the customers whose id is empty or 0, as WooCommerce's guests are."""
     order: Column | None
     date: Column | None
     time: Column | None
@@ -195,12 +195,14 @@ def _has_items(table: Table) -> bool:
 
 
 def _guest_email(table: Table, customer: Column) -> Column | None:
-    if "email" in concepts_of(customer.name):
-        return None
     emails = [
         c for c in table.columns if "email" in concepts_of(c.name) and rank("customer", c.name)
     ]
+    emails = [column for column in emails if column != customer]
     billing = [column for column in emails if "billing" in concepts_of(column.name)]
+
+    if "email" in concepts_of(customer.name):
+        return next((column for column in billing if table.values(column)), None)
 
     def parts_guests(column: Column) -> bool:
         rows = zip(table.head[customer], table.head[column], strict=True)
@@ -231,7 +233,13 @@ def _companion(table: Table, role: str, money: Column | None, taken: list[Column
 
 def _is_flag(table: Table, column: Column) -> bool:
     values = {value.lower() for value in table.values(column)}
-    return values <= _FLAG_VALUES and not concepts_of(column.name) & {"money", "total"}
+    if not values <= _FLAG_VALUES or concepts_of(column.name) & {"money", "total"}:
+        return False
+    if values != {"0"} or table.is_all_in_head:
+        return True
+    # So far it could as well be an amount that is seldom above zero.
+    flags = {"values": sorted(_FLAG_VALUES)}
+    return not table.engine.row("has_other_values", flags, column=column)[0]
 
 
 def _statuses(table: Table) -> tuple[Column, ...]:

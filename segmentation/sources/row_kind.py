@@ -58,7 +58,9 @@ def _is_id(table: Table, column: Column) -> bool:
 def _is_measure(table: Table, column: Column) -> bool:
     """Whether a column holds numbers that an order line would not have."""
     roles = ("amount", "price", "quantity", "date", "refunded", "status")
-    if "id" in concepts_of(column.name) or any(rank(role, column.name) for role in roles):
+    if concepts_of(column.name) & {"id", "cancelled"} or any(
+        rank(role, column.name) for role in roles
+    ):
         return False
     is_named = not column.name.startswith("Unnamed: ")
     return is_named and share_of(table.head[column], numbers.is_number) > 0.5

@@ -33,9 +33,9 @@ parsed as (
         {{ time(columns.date, lines.date_form) if columns.date else "timestamp '2000-01-01'" }} as written_at,
         {% for column in factors %}{{ number(column, lines.notations) }}{{ ' * ' if not loop.last }}{% endfor %} as value,
         {% if columns.refunds_are_listed %}
-        list_sum(try_cast(
-            regexp_extract_all({{ columns.refunded.ref }}::varchar, '(?:amount|total)"?: ?"?-?([0-9.]+)', 1) as double[]
-        )) as refund,
+        coalesce(abs(try_cast({{ columns.refunded.ref }} as double)), list_sum(try_cast(
+            regexp_extract_all({{ columns.refunded.ref }}::varchar, '(?:^|[|;,{]) ?"?(?:refund_)?(?:amount|total)"?: ?"?-?([0-9.]+)', 1) as double[]
+        ))) as refund,
         {% elif columns.refunded %}
         {% set refund = 'abs(%s)' | format(number(columns.refunded, lines.notations)) %}
         {% if columns.dispute %}
@@ -107,7 +107,7 @@ judged as (
             when not _wanted then {{ because(Reason.FILTERED) }}
             when money is null or ordered_at is null then case
                 {% set lacks_money %}({% for column in factors %}{{ is_empty(column) }}{{ ' or ' if not loop.last }}{% endfor %}){% endset %}
-                {% if columns.order and columns.names_order_total %}
+                {% if columns.order and lines.may_lack_amounts %}
                 when order_id is not null and {{ lacks_money }}
                     {% for column in columns.statuses[:1] %} and {{ is_empty(column) }}{% endfor %}
                 then {{ because(Reason.FURTHER_LINE) }}
@@ -143,7 +143,12 @@ select
         {% endif %}
         else hash({{ 'ordered_at' if columns.date else '_line' }}{{ ', ' ~ text(columns.time) if columns.time }})
     end as order_key,
+    {% if lines.condition and lines.may_lack_amounts %}
+    -- The further lines of an order that was filtered out must not set the as-of date.
+    if(reason = {{ because(Reason.FURTHER_LINE) }}, null, ordered_at) as ordered_at,
+    {% else %}
     ordered_at,
+    {% endif %}
     money,
     {{ units('money') }} as amount,
     reason,

@@ -23,7 +23,7 @@ false
 {% for i in shape.spare %} or (f{{ i }} <> '' and trim(f{{ i }}) <> ''){% endfor %}
 {% if shape.overflow in shape.spare %} or (f{{ shape.overflow }} is not null and f{{ shape.overflow - 1 }} <> ''){% endif %}
 {% if shape.last is not none %}
-or case when f{{ shape.last }} <> '' then (
+    or case when f{{ shape.last }} <> '' then (
     {% if is_streamed and shape.overflow %}
     {# Strict reading hides an empty field too many. The tail of 1,234.50 here has the file loaded. #}
     regexp_full_match(f{{ shape.last }}, '\d{2,3}(\.\d+)?') or

@@ -1,12 +1,13 @@
 -- Counts once what is written on each of an order's lines but belongs to the order.
 {% from 'sources/cells' import because %}
 {% if repeats_totals %}
+-- Rows of different times with a status are an order's history, whose last word holds.
 update parcels set reason = {{ because(Reason.REPEATED_TOTAL) }}
 where line in (
     select line from parcels where reason is null
     qualify row_number() over (
         partition by customer, order_key, amount
-        order by first_at, {% if lines.columns.refunded %}refunded desc, {% endif %}{% if lines.has_status %}status nulls last, {% endif %}line
+        order by first_at{{ ' desc' if lines.has_status }}, {% if lines.columns.refunded %}refunded desc, {% endif %}{% if lines.has_status %}status nulls last, {% endif %}line
     ) > 1
 );
 {% else %}

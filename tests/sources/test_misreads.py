@@ -40,6 +40,40 @@ def test_float_ids_may_have_a_decimal_comma(read):
     assert read("customer;date;amount\n17850,0;2024-01-01;3,5\n").ids == ["17850"]
 
 
+def test_a_sheet_may_end_in_a_column_that_is_mostly_empty(read, tmp_path):
+    frame = pd.DataFrame({"customer": "a", "order": [1, 2], "amount": [3, 4], "note": None})
+    frame.to_excel(path := tmp_path / "orders.xlsx", index=False)
+    assert read(path)["spending"] == {"a": 7}
+
+
+def test_any_amount_may_stand_on_an_orders_first_line_only(read):
+    rows = "".join(f"\na,{i},2024-01-01,5" + f"\na,{i},2024-01-01," * 2 for i in range(5))
+    assert read(ORDERS + rows)["spending"] == {"a": 25}
+
+
+def test_an_order_that_is_filtered_out_does_not_set_the_as_of_date(read):
+    rows = "a,1,2024-01-01,5,web\nb,2,2024-02-01,6,staff\nb,2,2024-02-01,,\n"
+    found = read(f"customer,order,date,total,tag\n{rows}", where="tag <> 'staff'")
+    assert found["recency"] == {"a": 0}
+
+
+def test_refunds_that_begin_late_are_amounts_not_flags(read):
+    rows = "".join(f"a,{i},2024-01-01,1,0\n" for i in range(2100))
+    assert read(f"{ORDERS},refunded\n{rows}b,x,2024-01-01,10,2.5\n")["spending"]["b"] == 7.5
+
+
+def test_an_orders_last_status_holds(read):
+    found = read(
+        "customer,order,date,order total,status\na,1,2024-01-01,8,pending\na,1,2024-01-02,8,paid\n"
+    )
+    assert found["spending"] == {"a": 8}
+
+
+def test_a_billing_email_stands_in_for_a_missing_one(read):
+    found = read("customer_email,billing_email,order,total\na@x.com,c@x.com,1,5\n,b@x.com,2,6\n")
+    assert found.ids == ["a@x.com", "b@x.com"]
+
+
 def test_dated_sales_with_no_known_customer_are_not_taken_for_customers(read):
     with pytest.raises(InputError, match="--customer"):
         read("Date,Num,Name,Amount,Balance\n2024-01-01,1,a,5.5,5.5\n2024-01-02,2,a,6,11.5\n")
@@ -65,6 +99,7 @@ def test_dated_sales_with_no_known_customer_are_not_taken_for_customers(read):
             89.5,
         ),
         ("note", "x", "2,2024-01-03, $ -   ,x", 80),
+        ("refund_items", "5", "2,2024-01-03,30,amount:10|reason:total: 3 broken", 95),
         ("note", "x", "2,2024-01-03,'-30,x", 50),
     ],
 )
