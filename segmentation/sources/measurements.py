@@ -47,6 +47,7 @@ class Profile(NamedTuple):
     """Approximate, but all but exact for a few."""
     is_whole: bool
     is_padded: bool
+    """Whether some begin as codes do: 00123, or +4930123456."""
 
 
 def measurements(profiles: Mapping[Column, Profile], rows: int) -> dict[Column, str | None]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from segmentry.errors import InputError
 from segmentry.sources import dates, numbers
-from segmentry.sources.words import CURRENCY_CODES, concepts_of, listed, words_of
+from segmentry.sources.words import CURRENCY_CODES, concepts_of, listed, name_key, words_of
 
 if TYPE_CHECKING:
     from segmentry.sources.table import Column, Table
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 SURE = 75
 """From this rank on, a name leaves no doubt about its column."""
 _UNKNOWN_WORD_COST = 30
+_ATTRIBUTES = "membership loyalty household member contact account subscriber"
 _SALE = "order purchase sales invoice"
 _MONEY = f"{_SALE} payment money total price denomination"
 
@@ -183,6 +184,8 @@ def _judged(role: str, named: int, column: "Column", values: Sequence[str]) -> i
             return min(named, 90)  # As often the customer's own reference for the order.
         if "id" in concepts_of(column.name):
             return named
+        if role == "customer" and _is_attribute(column.name, values):
+            return 0
         is_flag = {value.lower() for value in values} <= {"true", "false", "yes", "no", "y", "n"}
         if is_flag or share_of(values, re.compile(r"-?\d+[.,]\d*[1-9]\d*").fullmatch) > 0.2:
             return 0
@@ -191,6 +194,14 @@ def _judged(role: str, named: int, column: "Column", values: Sequence[str]) -> i
         # Two people may share a name, so an email tells them apart better.
         return min(named, 50) if share_of(values, re.compile(r"\D+ \D+").fullmatch) > 0.5 else named
     return named
+
+
+def _is_attribute(name: str, values: Sequence[str]) -> bool:
+    """Whether a column says something of a customer: a Gold membership, a household of 3."""
+    word = name_key(name)
+    if word in ("membership", "loyalty") and all(len(value) < 4 for value in values):
+        return True
+    return word in _ATTRIBUTES.split() and len(values) >= 40 and len(set(values)) < 10
 
 
 def _is_staff(table: "Table", column: "Column", ranks: Mapping["Column", int]) -> bool:

@@ -24,7 +24,7 @@ def row_kind(table: Table, settings: SourceSettings) -> Literal["orders", "custo
     customer = next(iter(told or candidates(table, "customer")), None)
     money = candidates(table, "amount", [customer]) or candidates(table, "price", [customer])
     is_dated = max((rank("date", c.name) + 1 for c in candidates(table, "date")), default=0) - 1
-    if any(rank("order", column.name) >= SURE for column in candidates(table, "order", [customer])):
+    if any(_names_orders(table, c, customer) for c in candidates(table, "order", [customer])):
         return "orders"
     is_lifetime = bool(money) and bool(_CUSTOMER_MONEY & set(words_of(money[0].name)))
     has_measures = any(_is_measure(table, c) for c in table.columns if c != customer)
@@ -47,6 +47,12 @@ def row_kind(table: Table, settings: SourceSettings) -> Literal["orders", "custo
             "are order lines, pass --rows orders. If they are customers, remove the repeats."
         )
     return "orders"
+
+
+def _names_orders(table: Table, column: Column, customer: Column | None) -> bool:
+    """Customers do not share order ids, as they do the values of "no_of_order" or "basket"."""
+    customers = len(set(table.head[customer])) if customer else 0
+    return rank("order", column.name) >= SURE and len(set(table.head[column])) >= 0.9 * customers
 
 
 def _is_id(table: Table, column: Column) -> bool:

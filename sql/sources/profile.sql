@@ -14,5 +14,5 @@ select
     max(number),
     approx_count_distinct(number),
     coalesce(bool_and(number = trunc(number)), false),
-    {{ "coalesce(bool_or(cell >= '00' and cell < '0:' and number = trunc(number) and number <> 0), false)" if column.kind == 'text' else 'false' }}
+    {{ "coalesce(bool_or((cell >= '00' and cell < '0:' or cell[1] = '+' and number > 1e8) and number = trunc(number) and number <> 0), false)" if column.kind == 'text' else 'false' }}
 from numbers

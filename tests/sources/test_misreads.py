@@ -174,6 +174,20 @@ def test_json_may_be_wrapped_and_a_broken_line_is_named(read):
     assert (found["spending"], *found.lines.values()) == ({"a": 100}, [200])
 
 
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [("Membership", ["Gold", "Silver"]), ("household", "1234"), ("no_of_order", "1234")],
+)
+def test_an_attribute_does_not_make_customers_into_orders(read, name, values):
+    key = "customer_id" if "order" in name else "ID"
+    rows = "".join(
+        f"\n{i},{i * 7.5},{values[i % len(values)]},+49{i + 1}0000000" for i in range(40)
+    )
+    found = read(f"{key},spend,{name},whatsapp{rows}")
+    assert (found.customers.rows, len(found.ids)) == ("customers", 40)
+    assert "whatsapp" not in found.customers.features
+
+
 def test_codes_that_share_a_word_with_measures_are_not_features(read):
     header = "id,spend_mobile,sales_region,size_code,sales_rep,Postleitzahl,phone_home,last_order"
     rows = [
