@@ -5,28 +5,11 @@ from dataclasses import dataclass
 
 from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
-from segmentry.sources import dates, statuses
 from segmentry.sources.platforms import platform_columns
 from segmentry.sources.roles import SURE, candidates, rank, recognise, share_of
-from segmentry.sources.statuses import Treatment
+from segmentry.sources.status_columns import Flag, flag_columns, is_flag, status_columns
 from segmentry.sources.table import Column, Table
 from segmentry.sources.words import CURRENCY_CODES, concepts_of, listed, name_key, words_of
-
-_FLAG_VALUES = {"true", "false", "t", "f", "yes", "no", "y", "n", "0", "1"}
-_MOST_STATUSES = 50
-_VAGUE_STATUS = re.compile(
-    r"((current|post|final|order|payment|transaction) )*"
-    r"(status( (name|code|label|text|description))?|stage|result|outcome)"
-)
-
-
-@dataclass(frozen=True)
-class Flag:
-    """A column that gives a row a status by being set, or by being false."""
-
-    column: Column
-    status: str
-    when_set: bool = True
 
 
 @dataclass(frozen=True)
@@ -121,7 +104,7 @@ def order_columns(table: Table, settings: SourceSettings) -> OrderColumns:
     amount, quantity, price = _money(table, told)
     order = find("order")
     currency = _companion(table, "currency", amount or price, list(told.values()))
-    found_statuses = (told["status"],) if "status" in told else _statuses(table)
+    found_statuses = (told["status"],) if "status" in told else status_columns(table)
     if order is None and (found_statuses or currency) and not _has_items(table):
         order = next(
             (c for c in table.columns if concepts_of(c.name) == {"id"} and c != customer), None
@@ -145,7 +128,7 @@ def order_columns(table: Table, settings: SourceSettings) -> OrderColumns:
         dispute=_dispute(table, amount) if refunded else None,
         currency=currency,
         statuses=found_statuses,
-        flags=_flags(table),
+        flags=flag_columns(table),
     )
 
 
@@ -228,59 +211,4 @@ def _companion(table: Table, role: str, money: Column | None, taken: list[Column
         return None  # Amounts "in USD" are so whatever the customer paid in.
     others = [c for c in table.columns if ("converted" in concepts_of(c.name)) != is_converted]
     found = candidates(table, role, [*taken, *others])
-    return next((c for c in found if role == "currency" or not _is_flag(table, c)), None)
-
-
-def _is_flag(table: Table, column: Column) -> bool:
-    values = {value.lower() for value in table.values(column)}
-    if not values <= _FLAG_VALUES or concepts_of(column.name) & {"money", "total"}:
-        return False
-    if values != {"0"} or table.is_all_in_head:
-        return True
-    # So far it could as well be an amount that is seldom above zero.
-    flags = {"values": sorted(_FLAG_VALUES)}
-    return not table.engine.row("has_other_values", flags, column=column)[0]
-
-
-def _statuses(table: Table) -> tuple[Column, ...]:
-    """The columns named for a status, and any "type" or "result" whose values are statuses."""
-    found = []
-    for column in table.columns:
-        named, concepts = rank("status", column.name), concepts_of(column.name)
-        is_vague = concepts - {"order", "purchase", "invoice", "line"} in ({"type"}, {"state"})
-        is_vague |= _VAGUE_STATUS.fullmatch(" ".join(words_of(column.name))) is not None
-        if (
-            not (named or is_vague)
-            or not 0 < len(values := set(table.values(column))) <= _MOST_STATUSES
-        ):
-            continue
-        treatments = list(statuses.treat(values).values())
-        if named or treatments.count(Treatment.UNKNOWN) < len(values) / 2:
-            found.append(column)
-    return tuple(sorted(found, key=lambda column: (-rank("status", column.name), column.name)))
-
-
-def _marks_refunds(table: Table, column: Column) -> bool:
-    values = table.values(column)
-    return bool(values) and (_is_flag(table, column) or share_of(values, dates.is_date) > 0.9)
-
-
-def _flags(table: Table) -> tuple[Flag, ...]:
-    found = []
-    for column in table.columns:
-        concepts = concepts_of(column.name) - {"order"}
-        if concepts - {"date", "time"} == {"cancelled"}:
-            found.append(Flag(column, "cancelled"))
-        elif concepts - {"date", "time"} == {"refund"} and _marks_refunds(table, column):
-            found.append(Flag(column, "refunded"))
-        elif name_key(column.name) in ("isreturn", "returnflag") and _is_flag(table, column):
-            found.append(Flag(column, statuses.IS_RETURN))
-        elif concepts == {"captured"} and _is_flag(table, column):
-            found.append(Flag(column, "uncaptured", when_set=False))
-        elif (
-            words_of(column.name)[-1:] == ["paid"]
-            and concepts == {"payment"}
-            and _is_flag(table, column)
-        ):
-            found.append(Flag(column, "unpaid", when_set=False))
-    return tuple(sorted(found, key=lambda flag: flag.status))
+    return next((c for c in found if role == "currency" or not is_flag(table, c)), None)
