@@ -57,7 +57,8 @@ class Evidence:
 
 def gather(data: Prepared, fits: Mapping[int, Fit], seed: int) -> dict[int, Evidence]:
     wcss = {k: fit.wcss for k, fit in fits.items()}
-    gap = gaps(data, wcss, GAP_REFERENCES, GAP_ROWS, seed).set_index("k")
+    # As plain dicts, because a pandas index is not safe to read from several threads.
+    gap = gaps(data, wcss, GAP_REFERENCES, GAP_ROWS, seed).set_index("k").to_dict()
     bootstrap = Bootstrap(data)
 
     # One sample serves every K, so that chance favours none of them.
@@ -85,8 +86,8 @@ def gather(data: Prepared, fits: Mapping[int, Fit], seed: int) -> dict[int, Evid
         return Evidence(
             k,
             fits[k],
-            gap=gap.gap[k],
-            gap_se=gap.gap_se[k],
+            gap=gap["gap"][k],
+            gap_se=gap["gap_se"][k],
             stability=float(bootstrap.stability(centers).min()),
             smallest_share=float(clusters.sizes.min() / clusters.sizes.sum()),
             separation=separation(smooth_sample(clusters)),
