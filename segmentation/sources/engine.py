@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 import pyarrow as pa
@@ -17,6 +18,8 @@ from segmentry.errors import InputError, PassingError
 from segmentry.sources.reasons import Reason
 
 DEFAULT_MEMORY_LIMIT = "2600MB"
+
+Result = TypeVar("Result")
 
 
 class Engine:
@@ -53,11 +56,11 @@ class Engine:
         """The rows of the template's last statement."""
         text = sql.render(f"sources/{name}", Reason=Reason, **context)
         try:
-            return self.db.execute(text, values).fetchall()
+            return self._interruptibly(lambda: self.db.execute(text, values).fetchall())
         except duckdb.Error as error:
             if "CSV" not in str(error) or not self.recover():
                 raise
-        return self.db.execute(text, values).fetchall()
+        return self._interruptibly(lambda: self.db.execute(text, values).fetchall())
 
     def row(self, name: str, values: dict[str, Any] | None = None, /, **context: Any) -> Any:
         """The only row of a query."""
@@ -66,7 +69,20 @@ class Engine:
     def arrow(self, name: str, values: dict[str, Any] | None = None, /, **context: Any) -> pa.Table:
         """The result of a query that does not touch the source."""
         text = sql.render(f"sources/{name}", Reason=Reason, **context)
-        return self.db.sql(text, params=values).to_arrow_table()
+        return self._interruptibly(lambda: self.db.sql(text, params=values).to_arrow_table())
+
+    def _interruptibly(self, query: Callable[[], Result]) -> Result:
+        """On Ctrl-C, DuckDB itself waits for its other threads to finish their whole task."""
+        with ThreadPoolExecutor(1) as thread:
+            running = thread.submit(query)
+            try:
+                # Polled, because Polars' signal handler makes an endless wait deaf to Ctrl-C.
+                while not wait([running], timeout=0.05).done:
+                    pass
+                return running.result()
+            finally:
+                while not wait([running], timeout=0.05).done:
+                    self.db.interrupt()
 
 
 @contextmanager
@@ -89,10 +105,7 @@ def open_engine(memory_limit: str | None = None) -> Iterator[Engine]:
                 raise InputError(
                     f"--memory-limit {memory_limit} is not a usable size. Write it like 2GB."
                 ) from None
-            try:
-                yield engine
-            finally:
-                db.interrupt()  # After Ctrl-C the other threads are still at the query.
+            yield engine
 
 
 @contextmanager

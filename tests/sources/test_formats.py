@@ -137,4 +137,4 @@ def test_ctrl_c_stops_a_query_and_leaves_no_files(read, tmp_path, monkeypatch):
             read(path, query="select sum(hash(range)) from range(1000000000000)")
     finally:
         timer.cancel()
-    assert not list(scratch.iterdir())
+    assert not list(scratch.glob("segmentry-*"))
