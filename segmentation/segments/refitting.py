@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from segmentry.cluster.fit import Fit, Trace
+from segmentry.cluster.nearest import wcss_of
 from segmentry.cluster.prepared import Prepared, prepare
 from segmentry.cluster.search import settle, trace
 from segmentry.cluster.variants import fit_variant
@@ -78,7 +79,7 @@ def decide(
     model = stored.model
     placed = model.place(scaled.values)
     carried = scaled.scaling.carried_from(model.scaling, model.centers)
-    stored_wcss = _wcss(scaled.matrix, carried, placed)
+    stored_wcss = wcss_of(scaled.matrix, np.ones(len(scaled.matrix)), carried, placed.labels)
     same_k = choice if choice.k == model.k else choice.at(min(model.k, points.distinct))
     fresh = _fit(points, same_k, settings)
     loss = stored_wcss / fresh.wcss - 1 if fresh.wcss else float(stored_wcss > 1e-12)
@@ -122,13 +123,6 @@ def _fit(points: Prepared, choice: Choice, settings: Settings) -> Fit:
         n_init=settings.restarts,
         time_limit=settings.time_limit,
     )
-
-
-def _wcss(matrix: Floats, centers: Floats, placed: Placement) -> float:
-    gaps = (
-        column - center[placed.labels] for column, center in zip(matrix.T, centers.T, strict=True)
-    )
-    return float(sum(np.square(gap).sum() for gap in gaps))
 
 
 def _asked_for_another(stored: StoredModel, settings: Settings) -> str | None:
