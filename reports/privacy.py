@@ -5,6 +5,11 @@ import re
 _EMAIL = re.compile(r"([^\s@'\"(,<=])[^\s@\"(,<=]{0,64}@(?=[\w-]+\.)")
 
 
+def is_anonymous(html: str) -> bool:
+    """Whether a report was rendered without ids. A user's text is escaped, so cannot say so."""
+    return '<meta name="anonymous">' in html
+
+
 def masked(text: object) -> str:
     """Text with each email address cut to its first letter and its domain."""
     return _EMAIL.sub("\\1\N{BULLET}\N{BULLET}\N{BULLET}@", str(text))

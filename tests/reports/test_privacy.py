@@ -3,7 +3,7 @@
 import pytest
 
 from segmentry.reports.page import render_report
-from segmentry.reports.privacy import file_name, masked
+from segmentry.reports.privacy import file_name, is_anonymous, masked
 
 IDS = [f"zq{i:03}x" for i in range(90)]
 TELLTALE = ("--where", "customer_id <> 'zq007x'", "--describe-by", "login", "--k", 3)
@@ -13,7 +13,10 @@ def test_an_anonymous_report_has_no_id_by_any_route(table):
     named = table(["visits", "income"], 90, *TELLTALE, customer_id=IDS, login=IDS)
     assert "zq007x" in named.report.read_text()
     with named.connect() as connection:
-        assert "zq0" not in render_report(connection, 1, anonymous=True)
+        page = render_report(connection, 1, anonymous=True)
+    assert "zq0" not in page
+    assert is_anonymous(page)
+    assert not is_anonymous(named.report.read_text())
 
 
 def test_a_run_that_was_made_anonymous_stays_so(table):
