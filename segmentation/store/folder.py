@@ -5,31 +5,29 @@ into place is the commit: open readers keep the old file, and none ever blocks a
 dies before that, the next one deletes the draft. If it dies after, the next one moves the pages.
 """
 
-import logging
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
+from typing import Self
 
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
-from filelock import FileLock, Timeout
 
 from segmentry import sql
-from segmentry.errors import InputError, PassingError, SegmentryError
+from segmentry.errors import InputError, SegmentryError
 from segmentry.store import schema
 from segmentry.store.database import FILE_NAME, attach, open_store, published_file
+from segmentry.store.locking import locked
 
-LONGEST_WAIT = 3600
 REPORT = "report.html"
 
 Pages = Mapping[str, str]
 """HTML by its path inside the folder."""
 
 _OUR_PAGE = b'<meta name="generator" content="Segmentry'
-_log = logging.getLogger(__name__)
 
 
 class OutputFolder:
@@ -40,6 +38,14 @@ class OutputFolder:
         self.database = path / FILE_NAME
         self._draft = path / ".draft"
         self._copying: Future[None] | None = None
+
+    def __enter__(self) -> Self:
+        self._check_ours()
+        self._settle_draft()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._settle_draft()
 
     def start_draft(self) -> Future[None]:
         """Copy the database in the background, so that a long history adds little to a run."""
@@ -148,36 +154,8 @@ def locked_folder(path: Path) -> Iterator[OutputFolder]:
         raise InputError(
             f'DuckDB cannot write under a path with a "?": {path}. Pass another --out.'
         )
-    is_new = not path.exists()
-    # The system releases this lock when its process dies.
-    lock = FileLock(path / ".lock", timeout=LONGEST_WAIT)
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-        if not os.access(path, os.W_OK):
-            raise PermissionError(0, "Permission denied")
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            _log.warning("Waiting for another run to finish with %s.", path)
-            lock.acquire()
-    except Timeout:
-        raise PassingError(f"Another run has held {path} for {LONGEST_WAIT} seconds.") from None
-    except OSError as error:
-        raise InputError(f"Cannot write to {path}: {error.strerror}. Pass another --out.") from None
-    folder = OutputFolder(path)
-    try:
-        folder._check_ours()
-        folder._settle_draft()
-        try:
-            yield folder
-        finally:
-            folder._settle_draft()
-    finally:
-        if is_new and not folder.database.exists():
-            with suppress(OSError):
-                Path(lock.lock_file).unlink()
-                path.rmdir()
-        lock.release()
+    with locked(path), OutputFolder(path) as folder:
+        yield folder
 
 
 def existing_folder(out: Path | str | None) -> AbstractContextManager[OutputFolder]:
