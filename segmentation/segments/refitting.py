@@ -1,6 +1,6 @@
 """Whether a stored model stays in use, and what replaces it if not."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -54,75 +54,79 @@ def decide(
 ) -> Decision:
     """Choose K and fit afresh, then weigh that against the stored model."""
     points = prepare(scaled.matrix)
+    # A K that the user once chose stays a candidate, unless the range is given again.
+    k_max = settings.k_max
+    if stored and "k_max" not in settings.model_fields_set:
+        k_max = max(k_max, stored.model.k)
     choice = choose_k(
         points,
         k=settings.k,
         k_min=settings.k_min,
-        k_max=settings.k_max,
+        k_max=k_max,
         min_share=settings.min_share,
         n_init=settings.restarts,
         time_limit=settings.time_limit,
         random_state=settings.seed,
     )
-
-    def decision(choice: Choice, fresh: Fit, adopted: Fit | None, why: str | None) -> Decision:
-        wcss = adopted.wcss if adopted else stored_wcss
-        replay = trace(points, choice.k, random_state=settings.seed)
-        return Decision(adopted, why, wcss, choice, fresh, replay, drift, placed)
-
-    drift: list[Drift] = []
-    placed: Placement | None = None
     if stored is None:
-        fresh = _fit(points, choice, settings)
-        return decision(choice, fresh, fresh, None)
+        return _afresh(points, choice, settings)
 
     model = stored.model
     placed = model.place(scaled.values)
     carried = scaled.scaling.carried_from(model.scaling, model.centers)
-    stored_wcss = wcss_of(scaled.matrix, np.ones(len(scaled.matrix)), carried, placed.labels)
+    wcss = wcss_of(scaled.matrix, np.ones(len(scaled.matrix)), carried, placed.labels)
     same_k = choice if choice.k == model.k else choice.at(min(model.k, points.distinct))
-    fresh = _fit(points, same_k, settings)
-    loss = stored_wcss / fresh.wcss - 1 if fresh.wcss else float(stored_wcss > 1e-12)
-    drift = measure_drift(model, stored.baseline, scaled.values, placed, loss)
+    new = _afresh(points, same_k, settings)
+    loss = wcss / new.wcss - 1 if new.wcss else float(wcss > 1e-12)
+    may_refit = may_refit and settings.refit != "never"
 
     why = _asked_for_another(stored, settings)
-    if not why and may_refit and settings.refit != "never":
-        why = _withered(stored, placed, settings.min_share)
-        if not why and settings.k is None and choice.k != model.k:
-            is_better = choice.clearly_better_than(same_k.k)
-            why = f"The evidence for K={choice.k} is clearly better." if is_better else None
+    if not why and may_refit:
+        why = _withered(stored, placed, settings.min_share) or _better_k(choice, same_k, settings)
     if why:
-        fresh = fresh if choice.k == same_k.k else _fit(points, choice, settings)
-        return decision(choice, fresh, fresh, why)
-
-    if may_refit and settings.refit != "never" and loss > LOSS_OF_FIT:
-        why = f"The stored model's WCSS was {loss:.1%} above a fresh fit's."
-    elif settings.refit == "always":
-        why = "--refit always was given."
+        new = new if choice.k == same_k.k else _afresh(points, choice, settings)
+    elif why := _worn_out(loss if may_refit else 0, settings):
+        if settings.algorithm == "kmeans" and same_k.k == model.k:
+            grown = settle(points, carried, time_limit=settings.time_limit)
+            if grown.wcss <= (1 + CONTINUITY) * new.wcss:
+                new = replace(new, adopted=grown, wcss=grown.wcss)
     else:
-        return decision(same_k, fresh, None, None)
-    if settings.algorithm == "kmeans" and same_k.k == model.k:
-        grown = settle(points, carried, time_limit=settings.time_limit)
-        if grown.wcss <= (1 + CONTINUITY) * fresh.wcss:
-            return decision(same_k, fresh, grown, why)
-    return decision(same_k, fresh, fresh, why)
+        new = replace(new, adopted=None, wcss=wcss)
+    drift = measure_drift(model, stored.baseline, scaled.values, placed, loss)
+    return replace(new, refit_reason=why, drift=drift, by_stored_model=placed)
 
 
 def keeps_scaling(stored: StoredModel, settings: Settings) -> bool:
     return bool(stored.settings["scale"] == settings.scale)
 
 
-def _fit(points: Prepared, choice: Choice, settings: Settings) -> Fit:
-    if settings.algorithm == "kmeans":
-        return choice.fit
-    return fit_variant(
-        settings.algorithm,
-        points,
-        choice.k,
-        random_state=settings.seed,
-        n_init=settings.restarts,
-        time_limit=settings.time_limit,
-    )
+def _afresh(points: Prepared, choice: Choice, settings: Settings) -> Decision:
+    """The decision of a first run at this K."""
+    fresh = choice.fit
+    if settings.algorithm != "kmeans":
+        fresh = fit_variant(
+            settings.algorithm,
+            points,
+            choice.k,
+            random_state=settings.seed,
+            n_init=settings.restarts,
+            time_limit=settings.time_limit,
+        )
+    replay = trace(points, choice.k, random_state=settings.seed)
+    return Decision(fresh, None, fresh.wcss, choice, fresh, replay, [], None)
+
+
+def _better_k(choice: Choice, same_k: Choice, settings: Settings) -> str | None:
+    if settings.k is None and choice.clearly_better_than(same_k.k):
+        return f"The evidence for K={choice.k} is clearly better."
+    return None
+
+
+def _worn_out(loss: float, settings: Settings) -> str | None:
+    """The reasons for a refit that may grow from the old centres."""
+    if loss > LOSS_OF_FIT:
+        return f"The stored model's WCSS was {loss:.1%} above a fresh fit's."
+    return "--refit always was given." if settings.refit == "always" else None
 
 
 def _asked_for_another(stored: StoredModel, settings: Settings) -> str | None:
