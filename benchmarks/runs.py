@@ -62,7 +62,7 @@ def steps(folder: Path) -> Rows:
     from segmentry.flows.destinations import in_folder
     from segmentry.flows.pipeline import run_job
     from segmentry.flows.runners import Runner
-    from segmentry.settings.config_file import resolve_job
+    from segmentry.settings.job import resolve_job
 
     rows: list[list[object]] = []
 

@@ -11,7 +11,7 @@ from segmentry.flows.destinations import Destination
 from segmentry.flows.pipeline import segment_and_publish
 from segmentry.flows.runners import Runner
 from segmentry.segments.markets import SMALLEST_MARKET, split_markets
-from segmentry.settings.config_file import Job
+from segmentry.settings.job import Job
 from segmentry.sources.customers import Customers
 from segmentry.sources.reading import Source, open_source
 from segmentry.store.summary import Summary

@@ -71,6 +71,13 @@ def _dispatch(words: list[str]) -> None:
             metavar="DIR",
             help="The output folder. Default: segments, or demo for the demo.",
         )
+        if name != "demo":
+            parser.add_argument(
+                "--config",
+                metavar="FILE",
+                help="A file of options, over which the command line wins. "
+                "Default: ./segmentry.toml, unless a source is named.",
+            )
         command.configure(parser)
         command.execute(parser.parse_intermixed_args(words[1:]))
         return

@@ -44,8 +44,9 @@ def findings(summary: Summary) -> list[str]:
         elif part["model_run_id"] != summary["run_id"]:
             lines.append(f"{market}Scored with the model of run {part['model_run_id']}.")
     lines += [f"Not segmented: {', '.join(names)}. {why}" for why, names in problems.items()]
-    changes = [_change(row) for row in summary["segment_changes"]]
-    return [*lines, f"Segments: {', '.join(changes)}."] if changes else lines
+    if changes := [_change(row) for row in summary["segment_changes"]]:
+        lines.append(f"Segments: {', '.join(changes)}.")
+    return [*lines, _movement(summary)] if summary["migrations"] else lines
 
 
 def alerts(summary: Summary) -> list[str]:
@@ -65,6 +66,21 @@ def _notices(summary: Summary, kind: str) -> list[str]:
         text if len(names) >= everywhere else f"{', '.join(map(str, names))}: {text}"
         for text, names in markets.items()
     ]
+
+
+def _movement(summary: Summary) -> str:
+    moves = summary["migrations"]
+    by_model = sum(row["by_model"] for row in moves)
+    moved = by_model + sum(row["by_behaviour"] for row in moves)
+    new, gone = (
+        sum(row["customers"] for row in moves if row[end] is None)
+        for end in ("from_segment_id", "to_segment_id")
+    )
+    cause = f" ({by_model:,} because of the new model)" if by_model else ""
+    return (
+        f"Since run {summary['previous_run_id']}: {moved:,} changed segment{cause}, "
+        f"{new:,} new, {gone:,} gone."
+    )
 
 
 def _change(row: Row) -> str:

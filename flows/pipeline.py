@@ -13,7 +13,7 @@ from segmentry.flows.steps import publish, read_customers, recall_history
 from segmentry.segments.markets import split_markets
 from segmentry.segments.outcome import describe_segments, without_segments
 from segmentry.segments.stages import Case, fit_model, number_segments, scale_features
-from segmentry.settings.config_file import Job
+from segmentry.settings.job import Job
 from segmentry.settings.run import Settings
 from segmentry.sources.customers import Customers
 from segmentry.sources.shares import combine
@@ -73,7 +73,7 @@ def segment_and_publish(
 
 def _read(job: Job, runner: Runner) -> Customers:
     shares = runner.workers()
-    if shares == 1 or not job.is_named:
+    if shares <= 1 or not job.is_named:
         return runner.call(read_customers, job, None)
     calls = [(job.anchored(), (i, shares)) for i in range(shares)]
     return combine([result() for result in runner.start(read_customers, calls)])

@@ -15,7 +15,7 @@ from segmentry.flows.runners import Runner
 from segmentry.reports.index import render_index
 from segmentry.reports.page import render_report
 from segmentry.segments.model import Ids
-from segmentry.settings.config_file import resolve_job
+from segmentry.settings.job import resolve_job
 from segmentry.store.database import open_store
 from segmentry.store.models import current_scorer
 from segmentry.store.schema import run_tables

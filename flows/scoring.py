@@ -2,17 +2,19 @@
 
 import logging
 from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
 from segmentry.errors import InputError
-from segmentry.flows.delivery import deliver
+from segmentry.flows.delivery import deliver, protect_sources
 from segmentry.flows.runners import Runner
 from segmentry.segments.markets import Market, split_markets
+from segmentry.segments.members import member_rows, unplaced_rows
 from segmentry.segments.names import UNCLUSTERED
-from segmentry.segments.outcome import member_rows
-from segmentry.settings.config_file import Job
+from segmentry.settings.job import Job, resolve_job
 from segmentry.settings.run import Settings
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.customers import Customers
@@ -21,13 +23,34 @@ from segmentry.store.database import connect
 from segmentry.store.models import Scorer, load
 from segmentry.store.scoring_sql import output_names
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 # These give the features their meaning. The other options of the stored run describe its file.
 _DEFINING = ("window_days", "per", "where")
 _log = logging.getLogger(__name__)
 
 
-def score(job: Job, target: str | None, runner: Runner) -> int:
+def score(
+    source: object = None,
+    *,
+    out: Path | str | None = None,
+    config: Path | str | None = None,
+    **options: object,
+) -> "pd.DataFrame":
+    """One row a customer of a source, with the segment that the model stored in `out` gives.
+
+    The keywords are the options of `segmentry score`. Nothing is written.
+    """
+    job = resolve_job(source, out, config, options)
+    scorer = load(job.folder)
+    scores: pd.DataFrame = assign_segments(read_customers(job, scorer), scorer).to_pandas()
+    return scores
+
+
+def score_job(job: Job, target: str | None, runner: Runner) -> int:
     """Write each customer's segment to a target, or as CSV to standard output."""
+    protect_sources(target, job.sources)
     scorer = load(job.folder)
     customers = runner.call(read_customers, job, scorer)
     scores = runner.call(assign_segments, customers, scorer)
@@ -84,9 +107,10 @@ def _scores(market: Market, customers: Customers, scorer: Scorer) -> pa.Table:
             dict(zip(market.features, scorer.features, strict=True))
         ),
     )
-    rows = member_rows(
-        market, model, model.place(market.matrix(scorer.features)) if model else None
-    )
+    if model:
+        rows = member_rows(market, model, model.place(market.matrix(scorer.features)))
+    else:
+        rows = unplaced_rows(market)
     ids, codes = np.unique(rows["segment_id"], return_inverse=True)
     names = pa.array(
         [scorer.names.get(i, UNCLUSTERED if i == 0 else None) for i in ids.tolist()], pa.string()

@@ -7,6 +7,7 @@ from .cluster.search import sweep as sweep
 from .errors import InputError as InputError
 from .errors import SegmentryError as SegmentryError
 from .flows.result import segment as segment
+from .flows.scoring import score as score
 from .selection.choice import choose_k as choose_k
 from .selection.gap import gap_statistic as gap_statistic
 from .selection.indices import calinski_harabasz_score as calinski_harabasz_score

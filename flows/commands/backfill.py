@@ -22,6 +22,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
+    from segmentry.flows.commands.summary import print_summary
+
     job = job_of(arguments)
     mention_compiling()
     if wants_prefect(arguments, job):
@@ -35,4 +37,4 @@ def execute(arguments: Namespace) -> None:
     if arguments.json:
         print_json(summaries[-1] | {"run_ids": [summary["run_id"] for summary in summaries]})
     else:
-        run.print_summary(summaries[-1])
+        print_summary(summaries[-1])

@@ -7,7 +7,7 @@ from segmentry.errors import InputError
 from segmentry.flows.commands.options import add_settings, given_settings
 from segmentry.flows.commands.run import add_run_options, run
 from segmentry.flows.progress import progress
-from segmentry.settings.config_file import resolve_job
+from segmentry.settings.job import resolve_job
 
 USAGE = "[options]"
 MOST_CUSTOMERS = 20_000_000
@@ -27,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> None:
     from segmentry.flows.demo_shop import write_orders
-    from segmentry.store.exporting import replacing
+    from segmentry.store.file_export import replacing
     from segmentry.store.folder import locked_folder
 
     if not 0 < arguments.customers <= MOST_CUSTOMERS:

@@ -1,5 +1,6 @@
 """segmentry export."""
 
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -7,13 +8,14 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection as Connection
 from duckdb import DuckDBPyRelation as Relation
 
-from segmentry.errors import InputError
-from segmentry.flows.delivery import deliver
+from segmentry.flows.commands.places import out_of
+from segmentry.flows.delivery import deliver, protect_sources
 from segmentry.sources.postgres import is_url
-from segmentry.store.database import fetch, open_store
-from segmentry.store.exporting import replacing
+from segmentry.store.database import open_store, stored_sources
+from segmentry.store.file_export import replacing
+from segmentry.store.lookup import segment_ids
 
-USAGE = "--to TARGET [--segment ID|NAME] [--table NAME]"
+USAGE = "--to TARGET [--segment ID|NAME]... [--table NAME]"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,7 +26,13 @@ def configure(parser: ArgumentParser) -> None:
         help="A .csv, .parquet or .xlsx file, a Postgres URL, or - for CSV on standard output. "
         "A .sql file gets the model, as a CASE expression.",
     )
-    parser.add_argument("--segment", metavar="ID|NAME", help="Only this segment's customers.")
+    parser.add_argument(
+        "--segment",
+        metavar="ID|NAME",
+        action="append",
+        default=[],
+        help="Only this segment's customers. Repeat it for several, or list ids: 1,3.",
+    )
     parser.add_argument(
         "--table",
         default="customer_segments",
@@ -34,7 +42,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    with open_store(arguments.out) as connection:
+    with open_store(out_of(arguments)) as connection:
+        protect_sources(arguments.to, stored_sources(connection))
         if arguments.to.lower().endswith(".sql") and not is_url(arguments.to):
             _export_model(connection, Path(arguments.to))
             return
@@ -52,18 +61,11 @@ def _export_model(connection: Connection, path: Path) -> None:
         draft.write_text(portable_expression(current_scorer(connection).models), encoding="utf-8")
 
 
-def _customers(connection: Connection, segment: str | None) -> Relation:
+def _customers(connection: Connection, segments: list[str]) -> Relation:
     rows = connection.table("current_customers")
-    if segment is None:
+    if not segments:
         return rows
-    segments = fetch(
-        connection, "select distinct segment_id, name from current_segments order by 1"
-    )
-    ids = [row["segment_id"] for row in segments if str(row["segment_id"]) == segment]
-    ids = ids or [
-        row["segment_id"] for row in segments if row["name"].casefold() == segment.casefold()
-    ]
-    if not ids:
-        known = "; ".join(f"{row['segment_id']} {row['name']}" for row in segments)
-        raise InputError(f'There is no segment "{segment}". There are: {known}.')
+    # A name may hold commas itself, so only a list of ids is split.
+    words = [w for s in segments for w in (s.split(",") if re.fullmatch(r"[\d, ]+", s) else [s])]
+    ids = [found for word in words for found in segment_ids(connection, word)]
     return rows.filter(f"segment_id in {ids}")

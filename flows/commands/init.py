@@ -1,17 +1,16 @@
 """segmentry init."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from segmentry.errors import InputError
 from segmentry.flows.commands.options import add_job_options, job_of
 from segmentry.flows.terminal import print_lines
-from segmentry.settings.config_file import commented_config
+from segmentry.settings.config_file import CONFIG
+from segmentry.settings.config_template import commented_config
 from segmentry.settings.run import Settings
 from segmentry.sources.postgres import split_password
 
 USAGE = "SOURCE... [options]"
-CONFIG = Path("segmentry.toml")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,7 +29,10 @@ def execute(arguments: Namespace) -> None:
     sources, passwords = zip(*(split_password(str(source)) for source in job.sources), strict=True)
     with CONFIG.open("x", encoding="utf-8") as file:
         file.write(commented_config(sources, str(job.folder), values | job.settings.given()))
-    print_lines(f"{name}: {value}" for name, value in values.items())
+    print_lines(
+        f"{name}: {', '.join(value) if isinstance(value, list) else value}"
+        for name, value in values.items()
+    )
     if any(passwords):
         print("The password is left out of the file. Put it in PGPASSWORD.")
-    print(f"Wrote {CONFIG}. Next: segmentry run --config {CONFIG}")
+    print(f"Wrote {CONFIG}. Next: segmentry run")

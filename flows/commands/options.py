@@ -2,9 +2,11 @@
 
 import os
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
-from typing import Literal, get_args, get_origin
+from datetime import date
+from typing import Any, Literal, get_args, get_origin
 
-from segmentry.settings.config_file import Job, resolve_job
+from segmentry.flows.commands.places import config_of
+from segmentry.settings.job import Job, resolve_job
 from segmentry.settings.run import Settings, flag
 from segmentry.settings.source import SourceSettings
 
@@ -13,10 +15,13 @@ _HEADINGS = {
     "table": "the source",
     "customer": "its columns",
     "as_of": "the period",
-    "features": "features and markets",
-    "password_block": "scaling and clustering",
+    "features": "features, markets and memory",
+    "weights": "scaling and clustering",
     "anonymous": "outputs and later runs",
+    "dask": "Dask and Prefect",
 }
+_COLUMNS = ("customer", "date", "amount", "quantity", "price", "order", "status", "per")
+_METAVARS = {int: "N", float: "X", date: "DATE", tuple: "A,B", dict: "A=X,B=X"}
 
 
 def add_job_options(parser: ArgumentParser, settings: type[SourceSettings] = Settings) -> None:
@@ -26,9 +31,6 @@ def add_job_options(parser: ArgumentParser, settings: type[SourceSettings] = Set
         metavar="SOURCE",
         help="CSV, Excel, Parquet, JSON Lines, DuckDB or SQLite files, a Postgres URL, "
         "or - for standard input.",
-    )
-    parser.add_argument(
-        "--config", metavar="FILE", help="A segmentry.toml. The command line wins over it."
     )
     add_settings(parser, settings)
 
@@ -46,7 +48,7 @@ def add_settings(parser: ArgumentParser, settings: type[SourceSettings] = Settin
                 flag(name), action=BooleanOptionalAction, default=SUPPRESS, help=about
             )
         else:
-            metavar = "|".join(_choices(field.annotation)) or "X"
+            metavar = _metavar(field.annotation) or ("COLUMN" if name in _COLUMNS else "TEXT")
             group.add_argument(
                 flag(name), metavar=metavar, default=SUPPRESS, help=about.replace("%", "%%")
             )
@@ -65,7 +67,9 @@ def given_settings(arguments: Namespace) -> dict[str, object]:
 
 
 def job_of(arguments: Namespace) -> Job:
-    return resolve_job(arguments.source, arguments.out, arguments.config, given_settings(arguments))
+    return resolve_job(
+        arguments.source, arguments.out, config_of(arguments), given_settings(arguments)
+    )
 
 
 def wants_prefect(arguments: Namespace, job: Job) -> bool:
@@ -73,7 +77,10 @@ def wants_prefect(arguments: Namespace, job: Job) -> bool:
     return bool(arguments.prefect or needs or os.environ.get("PREFECT_API_URL"))
 
 
-def _choices(annotation: object) -> list[str]:
-    if get_origin(annotation) is Literal:
-        return [str(choice) for choice in get_args(annotation)]
-    return [choice for part in get_args(annotation) for choice in _choices(part)]
+def _metavar(annotation: Any) -> str | None:
+    """What to show for a value of this type, or None for plain text."""
+    kind = get_origin(annotation) or annotation
+    if kind is Literal:
+        return "|".join(get_args(annotation))
+    parts = get_args(annotation)[:1]  # Of `T | None` or `Annotated[T, ...]`.
+    return _METAVARS.get(kind) or (_metavar(parts[0]) if parts else None)

@@ -2,23 +2,31 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 import duckdb
 from duckdb import DuckDBPyRelation as Relation
 
 from segmentry.errors import InputError
-from segmentry.flows.delivery import print_csv
+from segmentry.flows.commands.places import out_of
+from segmentry.flows.delivery import print_csv, protect_sources
 from segmentry.flows.terminal import print_lines, print_table
-from segmentry.store.database import open_store
+from segmentry.store.database import open_store, stored_sources
+from segmentry.store.file_export import export_file
 from segmentry.store.querying import read_only_query
 
-USAGE = "SQL [--format table|csv|json]"
+USAGE = "SQL [--format table|csv|json | --to FILE]"
 MOST_TABLE_ROWS = 1000
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("sql", metavar="SQL", help='A query, such as "from current_segments".')
     add_format_option(parser)
+    parser.add_argument(
+        "--to", metavar="FILE", help="Write a .csv, .parquet or .xlsx file instead."
+    )
 
 
 def add_format_option(parser: ArgumentParser) -> None:
@@ -28,17 +36,27 @@ def add_format_option(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    print_query(arguments, arguments.sql)
+    with open_store(out_of(arguments)) as connection, _as_the_users_fault():
+        protect_sources(arguments.to, stored_sources(connection))
+        rows = read_only_query(connection, arguments.sql)
+        if arguments.to:
+            export_file(rows, Path(arguments.to))
+        else:
+            print_rows(rows, arguments.format)
 
 
-def print_query(arguments: Namespace, query: str) -> None:
-    with open_store(arguments.out) as connection:
-        try:
-            _PRINTERS[arguments.format](read_only_query(connection, query))
-        except duckdb.InterruptException:
-            raise
-        except duckdb.Error as error:
-            raise InputError(str(error)) from None
+def print_rows(rows: Relation, form: str) -> None:
+    _PRINTERS[form](rows)
+
+
+@contextmanager
+def _as_the_users_fault() -> Iterator[None]:
+    try:
+        yield
+    except duckdb.InterruptException:
+        raise
+    except duckdb.Error as error:
+        raise InputError(str(error)) from None
 
 
 def _print_table(rows: Relation) -> None:

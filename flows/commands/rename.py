@@ -4,25 +4,31 @@ from argparse import ArgumentParser, Namespace
 
 from duckdb import DuckDBPyConnection as Connection
 
+from segmentry.flows.commands.places import out_of
 from segmentry.flows.pages import pages_of
 from segmentry.flows.terminal import print_lines
 from segmentry.store.database import current_run_id
 from segmentry.store.folder import Pages, existing_folder
+from segmentry.store.lookup import segment_ids
 from segmentry.store.renaming import rename_segment
 
 USAGE = "ID NAME"
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("id", type=int, metavar="ID", help="The segment's id.")
+    parser.add_argument("segment", metavar="ID", help="The segment's id, or its present name.")
     parser.add_argument("name", metavar="NAME", help="Its new name.")
 
 
 def execute(arguments: Namespace) -> None:
+    ids: list[int] = []
+
     def change(connection: Connection) -> Pages:
-        rename_segment(connection, arguments.id, arguments.name)
+        ids.extend(segment_ids(connection, arguments.segment))
+        for segment_id in ids:
+            rename_segment(connection, segment_id, arguments.name)
         return pages_of(connection, current_run_id(connection))
 
-    with existing_folder(arguments.out) as folder:
+    with existing_folder(out_of(arguments)) as folder:
         folder.publish(change)
-    print_lines([f'Segment {arguments.id} is now "{arguments.name}".'])
+    print_lines(f'Segment {segment_id} is now "{arguments.name}".' for segment_id in ids)

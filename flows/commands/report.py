@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from segmentry.flows.commands.places import out_of
 from segmentry.flows.pages import page_name, pages_of
 from segmentry.flows.terminal import print_lines
 from segmentry.store.database import known_run_id, open_store
@@ -16,7 +17,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    with existing_folder(arguments.out) as folder, open_store(folder.path) as connection:
+    with existing_folder(out_of(arguments)) as folder, open_store(folder.path) as connection:
         run_id = known_run_id(connection, arguments.run)
         pages = pages_of(connection, run_id, anonymous=arguments.anonymous)
         folder.replace_pages(pages)

@@ -3,7 +3,9 @@
 from argparse import ArgumentParser, Namespace
 
 from segmentry import sql
-from segmentry.flows.commands.query import add_format_option, print_query
+from segmentry.flows.commands.places import out_of
+from segmentry.flows.commands.query import add_format_option, print_rows
+from segmentry.store.database import open_store
 
 USAGE = "[--format table|csv|json]"
 
@@ -13,4 +15,5 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    print_query(arguments, sql.load("store/run_list"))
+    with open_store(out_of(arguments)) as connection:
+        print_rows(connection.sql(sql.load("store/run_list")), arguments.format)

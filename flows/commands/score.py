@@ -31,6 +31,6 @@ def execute(arguments: Namespace) -> None:
     if wants_prefect(arguments, job):
         run_flow("score_customers", job, to=arguments.to)
     else:
-        from segmentry.flows.scoring import score
+        from segmentry.flows.scoring import score_job
 
-        score(job, arguments.to, ProgressRunner())
+        score_job(job, arguments.to, ProgressRunner())

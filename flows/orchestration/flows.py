@@ -11,8 +11,8 @@ from segmentry.flows.orchestration.announcements import announce
 from segmentry.flows.orchestration.passwords import shown, with_block_password
 from segmentry.flows.orchestration.tasks import TaskRunner, task_runner
 from segmentry.flows.pipeline import run_job
-from segmentry.flows.scoring import score
-from segmentry.settings.config_file import resolve_job
+from segmentry.flows.scoring import score_job
+from segmentry.settings.job import resolve_job
 from segmentry.store.summary import Summary
 
 
@@ -70,4 +70,4 @@ def score_customers(
 ) -> int:
     """Assign a source's customers with the stored model, and give their number."""
     job = with_block_password(resolve_job(source, out, config, options))
-    return score(job, str(to), TaskRunner())
+    return score_job(job, str(to), TaskRunner())

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from segmentry.errors import InputError
-from segmentry.settings.config_file import Job
+from segmentry.settings.job import Job
 from segmentry.sources.postgres import is_url, redact
 
 

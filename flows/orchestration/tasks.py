@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -9,15 +10,17 @@ from typing import TYPE_CHECKING, Any
 from prefect import Task, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
+from prefect.futures import PrefectFuture
 
 from segmentry.cluster.threads import thread_count
-from segmentry.errors import InputError, PassingError
+from segmentry.errors import InputError, PassingError, SegmentryError
 from segmentry.flows.runners import Result, Runner, step_title
 
 if TYPE_CHECKING:
     from prefect_dask.task_runners import DaskTaskRunner
 
 RETRY_DELAYS = [1.0, 4.0, 15.0, 60.0]
+LONGEST_WAIT = 120
 
 
 def _may_pass(_task: object, _run: object, state: State[Any]) -> bool:
@@ -63,15 +66,32 @@ class ClusterRunner(TaskRunner):
         self._dask = dask
 
     def workers(self) -> int:
-        return max(1, len(self._dask.client.nthreads()))  # type: ignore[no-untyped-call]
+        return len(self._dask.client.nthreads())  # type: ignore[no-untyped-call]
 
     def start(
         self, step: Callable[..., Result], calls: Sequence[tuple[Any, ...]]
     ) -> list[Callable[[], Result]]:
-        return [
-            self._dask.submit(_as_task(step, arguments), {"call": partial(step, *arguments)}).result
+        if len(calls) == 1:  # Sending it away would only add the journey.
+            return super().start(step, calls)
+        futures = [
+            self._dask.submit(_as_task(step, arguments), {"call": partial(step, *arguments)})
             for arguments in calls
         ]
+        return [partial(_result_of, future) for future in futures]
+
+
+def _result_of(future: PrefectFuture[Result]) -> Result:
+    from distributed import KilledWorker
+
+    try:
+        return future.result()
+    except KilledWorker:
+        raise SegmentryError(
+            "Several Dask workers died on one step, perhaps for lack of memory. "
+            "Lower --memory-limit to well under a worker's own limit."
+        ) from None
+    except CancelledError:
+        raise PassingError("The Dask scheduler went away during the run.") from None
 
 
 @contextmanager
@@ -82,7 +102,7 @@ def task_runner(dask: str | None) -> Iterator[Runner]:
     try:
         from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
-        raise InputError("--dask needs an extra: pip install 'segmentry[dask]'.") from None
+        raise InputError("--dask needs an extra: pip install prefect-dask") from None
     local = {
         "n_workers": min(4, max(2, thread_count())),
         "threads_per_worker": 1,
@@ -96,7 +116,13 @@ def task_runner(dask: str | None) -> Iterator[Runner]:
         else DaskTaskRunner(address=dask) as runner
     ):
         try:
-            runner.client  # noqa: B018 - connects
+            client = runner.client
         except (OSError, ValueError) as error:
             raise InputError(f"--dask {dask}: no Dask scheduler answers there ({error}).") from None
+        try:
+            client.wait_for_workers(1, timeout=LONGEST_WAIT)
+        except TimeoutError:
+            raise PassingError(
+                f"--dask {dask}: no worker came in {LONGEST_WAIT} seconds."
+            ) from None
         yield ClusterRunner(runner)

@@ -44,8 +44,9 @@ class History:
     is_repeat: bool = False
     """The same input and settings are stored already, as `run_id`."""
     is_backdated: bool = False
-    has_not_advanced: bool = False
     previous_run_id: int | None = None
     last_segment_id: int = 0
     models: dict[str | None, StoredModel] = field(default_factory=dict)
     previous: dict[str | None, PreviousRun] = field(default_factory=dict)
+    notices: list[dict[str, Any]] = field(default_factory=list)
+    """What to say about how this run differs from the current one."""

@@ -12,6 +12,7 @@ from segmentry.segments.drift import take_baseline
 from segmentry.segments.evidence import Tables, model_tables, notice, opinion_tables
 from segmentry.segments.markets import Market
 from segmentry.segments.matching import assign_colours
+from segmentry.segments.members import member_rows, unplaced_rows
 from segmentry.segments.migrations import count_migrations
 from segmentry.segments.model import Ids, Model, Placement, cluster_means
 from segmentry.segments.names import UNCLUSTERED
@@ -38,7 +39,8 @@ def describe_segments(case: Case, fitted: Fitted, settings: Settings) -> Outcome
     market, model, stored = case.market, fitted.model, case.stored
     values = market.matrix(model.scaling.features)
     placed = model.place(values)
-    population = _population(market, model, model.scaling.filled(values), placed, settings.seed)
+    members = member_rows(market, model, placed)
+    population = _population(market, model, values, placed, members, settings.seed)
     jobs: list[Callable[[], Any]] = [
         lambda: assess(placed.scaled, model.centers, placed.labels, names=model.scaling.features),
         lambda: portray(population, stored.identities if stored else {}),
@@ -65,7 +67,7 @@ def describe_segments(case: Case, fitted: Fitted, settings: Settings) -> Outcome
         "outliers": int(placed.is_outlier.sum()),
         "model_run_id": stored.model_run_id if stored and not fitted.is_new else None,
     }
-    return Outcome(run, member_rows(market, model, placed), tables)
+    return Outcome(run, members, tables)
 
 
 def without_segments(case: Case, problem: str) -> Outcome:
@@ -86,37 +88,16 @@ def without_segments(case: Case, problem: str) -> Outcome:
         "segments": [segment],
         "migrations": count_migrations(case.previous, nowhere, nowhere) if case.previous else [],
     }
-    return Outcome(
-        {"problem": problem, "clustered": 0}, member_rows(case.market, None, None), tables
-    )
-
-
-def member_rows(market: Market, model: Model | None, placed: Placement | None) -> pa.Table:
-    """A market's rows of `customer_segments`. Without a model, everyone is in segment 0."""
-    roster, size = market.roster, len(market.roster)
-    columns = {name: roster[name] for name in ("customer_id", "reason", "spending")}
-    if model is None or placed is None:
-        columns["reason"] = roster["reason"].fill_null("market not segmented")
-        columns["segment_id"] = np.zeros(size, dtype=np.int32)
-        columns["is_outlier"] = np.zeros(size, dtype=np.bool_)
-        columns["distance"] = columns["confidence"] = pa.nulls(size, pa.float32())
-        return pa.table(columns)
-    columns["segment_id"] = market.spread(model.segment_ids[placed.labels], 0)
-    columns["is_outlier"] = market.spread(placed.is_outlier, False)
-    for name, values in (("distance", placed.distance), ("confidence", placed.confidence)):
-        columns[name] = pa.array(
-            market.spread(values.astype(np.float32), 0), mask=~market.clustered
-        )
-    return pa.table(columns)
+    return Outcome({"problem": problem, "clustered": 0}, unplaced_rows(case.market), tables)
 
 
 def _population(
-    market: Market, model: Model, values: Floats, placed: Placement, seed: int
+    market: Market, model: Model, values: Floats, placed: Placement, members: pa.Table, seed: int
 ) -> Population:
     scaling, ids = model.scaling, model.segment_ids.tolist()
     # A direction has no real units, so a unit-length centre is shown as its members' mean.
     centroids = (
-        cluster_means(values, placed.labels, model.k)
+        cluster_means(scaling.filled(values), placed.labels, model.k)
         if scaling.unit_length
         else scaling.real_units(model.centers)
     )
@@ -133,11 +114,11 @@ def _population(
     )
     return Population(
         ids=market.roster["customer_id"],
-        segment_ids=market.spread(model.segment_ids[placed.labels], 0),
+        segment_ids=members["segment_id"].to_numpy(),
         reasons=market.roster["reason"],
         spending=None if spending.null_count == len(spending) else spending.to_numpy(),
         distance=market.spread(placed.distance, np.nan),
-        is_outlier=market.spread(placed.is_outlier, False),
+        is_outlier=members["is_outlier"].to_numpy(),
         values=columns,
         features=scaling.features,
         described_by=market.described_by,

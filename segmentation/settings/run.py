@@ -33,9 +33,6 @@ def _plain_spelling(value: object) -> object:
 class Settings(SourceSettings):
     """The options of `segmentry run`, the keys of segmentry.toml and the keywords of segment()."""
 
-    password_block: str | None = None
-    """The Prefect Secret block that holds the password of a Postgres source."""
-
     weights: dict[str, Weight] = Field(default={})
     """Multipliers of scaled features, such as spending=2,recency=0.5. Others stay at 1."""
     scale: Annotated[ScaleMethod, BeforeValidator(_plain_spelling)] = "log"
@@ -75,6 +72,8 @@ class Settings(SourceSettings):
 
     dask: str | None = None
     """Run on the Dask scheduler at this address, or on a new cluster with "local"."""
+    password_block: str | None = None
+    """The Prefect Secret block that holds the password of a Postgres source."""
 
     @field_validator("weights", mode="before")
     @classmethod

@@ -35,7 +35,9 @@ def attach(path: Path, options: str) -> Connection:
 def published_file(out: Path | str | None) -> Path:
     path = Path(out or DEFAULT_OUT, FILE_NAME)
     if not path.exists():
-        raise InputError(f"{path} does not exist. Start with segmentry run, or pass --out.")
+        nearby = [f"--out {found.parent}" for found in sorted(Path().glob(f"*/{FILE_NAME}"))[:3]]
+        hint = " or ".join(nearby) or "--out"
+        raise InputError(f"{path} does not exist. Start with segmentry run, or pass {hint}.")
     return path
 
 
@@ -69,6 +71,10 @@ def rows_of(connection: Connection, table: str, run_id: int) -> list[Row]:
     """A run's rows of a small table, without `run_id`, by market and then by the first column."""
     query = f"select * exclude (run_id) from {sql.ident(table)} where run_id = $run_id order by all"
     return fetch(connection, query, {"run_id": run_id})
+
+
+def stored_sources(connection: Connection) -> list[str]:
+    return [row["source"] for row in fetch(connection, "select distinct source from runs")]
 
 
 def current_run_id(connection: Connection) -> int:

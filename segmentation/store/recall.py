@@ -18,9 +18,9 @@ from segmentry.segments.model import Ids
 from segmentry.settings.run import Settings
 from segmentry.sources.customers import Customers
 from segmentry.store.database import Row, connect, fetch, rows_of
+from segmentry.store.differences import NO_EFFECT_ON_RESULTS, differences
 from segmentry.store.models import models_in_use, models_of
 
-_NO_EFFECT_ON_RESULTS = {"as_of", "dask", "force", "memory_limit", "password_block"}
 _WAY_OUT = "Pass another --out for other data, or --force to start a new lineage here."
 
 
@@ -34,8 +34,8 @@ def recall(
 ) -> History:
     """Refuse customers who do not belong in this store, or say what the run follows.
 
-    A run normally follows the current one. A backdated run, and each of a backfill, follows the
-    latest run of an earlier day.
+    A run normally follows the current one. A backdated run, each of a backfill, and one that only
+    shows the current day differently, follows the latest run of an earlier day.
     """
     history = History(fingerprint=fingerprint(customers, settings))
     if connection is None:
@@ -76,12 +76,15 @@ def recall(
             f"Only {shared:,} of the {current['customers']:,} customers of run {current['run_id']} "
             f"are in {customers.source}, so it may be a broken export or another shop's. {_WAY_OUT}"
         )
+    found = differences(current, customers, settings)
+    if found.is_restyled:
+        previous = _latest_before(runs, today)
     if previous not in (None, current["run_id"]):
         segment_ids, _ = _segments_in(connection, previous, customers.roster)
     return replace(
         history,
         is_backdated=is_backdated,
-        has_not_advanced=bool(today and today == current["as_of"] and not is_backfill),
+        notices=[] if is_backfill else found.notices,
         previous_run_id=previous,
         models=models,
         previous=_previous(connection, previous, segment_ids, markets) if previous else {},
@@ -101,7 +104,7 @@ def fingerprint(customers: Customers, settings: Settings) -> str:
         customers.values.column_names,
         customers.as_of,
         sorted(map(str, customers.excluded.to_pylist() + customers.totals.to_pylist())),
-        settings.model_dump(exclude=_NO_EFFECT_ON_RESULTS),
+        settings.model_dump(exclude=NO_EFFECT_ON_RESULTS),
     ]
     return hashlib.sha256(json.dumps(described, default=str).encode()).hexdigest()[:32]
 

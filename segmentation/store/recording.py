@@ -44,11 +44,12 @@ def record_run(connection: Connection, run: Run) -> None:
         "excluded_examples": [customers.excluded_examples],
         "statuses": [customers.statuses],
     }
+    notices = [*(notice("note", note) for note in customers.notes), *history.notices]
     for market, outcome in run.markets:
         own: Tables = outcome.tables | {
             "runs": [_run_row(run, market, outcome)],
             "customer_segments": outcome.members,
-            "notices": [*_notices(run), *outcome.tables.get("notices", [])],
+            "notices": [*notices, *outcome.tables.get("notices", [])],
         }
         for name, rows in own.items():
             if len(rows):
@@ -111,19 +112,6 @@ def _run_row(run: Run, market: Market, outcome: Outcome) -> Row:
         "version": __version__,
         "created_at": datetime.now(UTC).replace(tzinfo=None),
     }
-
-
-def _notices(run: Run) -> list[Row]:
-    notices = [notice("note", note) for note in run.customers.notes]
-    if run.history.has_not_advanced and run.settings.as_of is None:
-        message = (
-            f"The source has not advanced: it ends on {run.customers.as_of}, as it did last run."
-        )
-        notices.append(notice("alert", message, "If new orders were expected, check the export."))
-    if run.history.is_backdated and run.settings.as_of is None:
-        message = f"The source ends on {run.customers.as_of}, before the current run's date."
-        notices.append(notice("alert", message, "If new orders were expected, check the export."))
-    return notices
 
 
 def _replace_current(connection: Connection, run: Run) -> None:

@@ -16,9 +16,6 @@ def rename_segment(connection: Connection, segment_id: int, name: str) -> None:
         raise InputError(f"A segment's name needs 1 to {LONGEST_NAME} characters.")
     segments = fetch(connection, "select market, segment_id, name from current_segments")
     markets = {row["market"] for row in segments if row["segment_id"] == segment_id}
-    if not markets:
-        ids = ", ".join(map(str, sorted({row["segment_id"] for row in segments})))
-        raise InputError(f"The current run has no segment {segment_id}. It has: {ids}.")
     for row in segments:
         is_neighbour = row["market"] in markets and row["segment_id"] != segment_id
         if is_neighbour and row["name"].lower() == name.lower():

@@ -19,6 +19,7 @@ _OF_MARKET = (
     "model_run_id",
     "refit_reason",
 )
+_TABLES = ("segments", "excluded", "statuses", "notices", "segment_changes", "migrations")
 
 
 def summarise(connection: Connection, run_id: int) -> Summary:
@@ -32,6 +33,7 @@ def summarise(connection: Connection, run_id: int) -> Summary:
         "run_id": run_id,
         "is_current": run["is_current"],
         "as_of": run["as_of"] and run["as_of"].isoformat(),
+        "previous_run_id": run["previous_run_id"],
         "source": run["source"],
         "source_kind": run["source_kind"],
         "columns": json.loads(run["source_columns"]),
@@ -43,10 +45,7 @@ def summarise(connection: Connection, run_id: int) -> Summary:
         "customers": sum(market["customers"] for market in runs),
         **{name: None if has_markets else run[name] for name in _OF_MARKET},
         "markets": [_market(market) for market in runs if has_markets],
-        **{
-            name: rows_of(connection, name, run_id)
-            for name in ("segments", "excluded", "statuses", "notices", "segment_changes")
-        },
+        **{name: rows_of(connection, name, run_id) for name in _TABLES},
         "drift": [row for row in rows_of(connection, "drift", run_id) if row["drifted"]],
     }
 

@@ -1,5 +1,14 @@
 -- One row a run of the current lineage, newest first.
-select run_id, lineage, as_of, is_current, previous_run_id, fingerprint, sum(customers) as customers
+select
+    run_id,
+    lineage,
+    as_of,
+    is_current,
+    previous_run_id,
+    fingerprint,
+    settings,
+    source_columns,
+    sum(customers) as customers
 from runs
 where lineage = (select max(lineage) from runs)
 group by all

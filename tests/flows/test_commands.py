@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from segmentry import segment
+from segmentry import score, segment
 from segmentry.flows.cli import COMMANDS
 
 RECONCILED = (
@@ -139,6 +140,31 @@ def test_init_writes_a_config_that_runs_and_never_overwrites(cli, demo_orders):
     assert cli("run", "--config", "segmentry.toml", "--k", 5, "--json")["k"] == 5
 
 
+def test_the_config_in_the_working_folder_serves_commands_that_name_no_source(cli, demo_orders):
+    cli("init", demo_orders, "--k", 4, "--out", "weekly")
+    assert cli("run", "--json")["k"] == 4
+    assert json.loads(cli("runs", "--format", "json"))[0]["k"] == 4
+    assert "is not used" in cli("run", "absent.csv", status=2)
+    Path("segmentry.toml").rename("shop.toml")
+    assert "--out weekly" in cli("runs", status=2)
+    assert "weekly" in cli("report", "--config", "shop.toml")
+
+
+def test_no_command_writes_over_its_source(cli, demo_orders):
+    orders = Path(shutil.copy(demo_orders, "orders.parquet"))
+    cli("run", orders)
+    for words in (["score", "ord*.parquet"], ["export"], ["query", "from runs"]):
+        assert "overwrite the source" in cli(*words, "--to", orders.absolute(), status=2)
+    assert orders.read_bytes() == demo_orders.read_bytes()
+
+
+def test_python_scores_a_source_as_the_run_did(tmp_path, demo_orders):
+    stored = segment(demo_orders, out=tmp_path).customers
+    scores = score(pd.read_parquet(demo_orders), out=tmp_path)
+    shared = ["customer_id", "segment_id", "segment_name"]
+    assert scores[shared].to_numpy().tolist() == stored[shared].to_numpy().tolist()
+
+
 def test_query_prints_three_formats_and_writes_nothing(cli, demo_orders):
     assert "does not exist" in cli("runs", status=2)
     cli("run", demo_orders)
@@ -151,6 +177,8 @@ def test_query_prints_three_formats_and_writes_nothing(cli, demo_orders):
     assert json.loads(cli("runs", "--format", "json"))[0]["model"] == "new"
     for write in ("delete from runs", "copy runs to 'x.csv'", "select 1; copy runs to 'x.csv'"):
         assert "only reads" in cli("query", write, status=2)
+    cli("query", "select [1, 2] as list, 3 as list, uuid() as id, 2.5 as x", "--to", "odd.xlsx")
+    assert pd.read_excel("odd.xlsx").iloc[0, [0, 1, 3]].tolist() == ["[1, 2]", 3, 2.5]
     assert "no_such" in cli("query", "from no_such", status=2)
 
 
@@ -170,7 +198,8 @@ def test_report_and_rename_need_only_the_database(cli, ask, demo_orders):
         ("Night owls",)
     ]
     assert "already called" in cli("rename", 2, "night owls", status=2)
-    assert "no segment 99" in cli("rename", 99, "Nobody", status=2)
+    assert 'no segment "99"' in cli("rename", 99, "Nobody", status=2)
+    assert cli("rename", "night owls", "Larks") == 'Segment 1 is now "Larks".\n'
 
 
 def test_a_result_shows_its_report_in_a_notebook(demo_orders):

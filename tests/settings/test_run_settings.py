@@ -3,7 +3,8 @@ import tomllib
 import pytest
 
 from segmentry.errors import InputError
-from segmentry.settings.config_file import commented_config, resolve_job
+from segmentry.settings.config_template import commented_config
+from segmentry.settings.job import resolve_job
 from segmentry.settings.run import Settings
 
 

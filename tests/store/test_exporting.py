@@ -37,6 +37,8 @@ def test_one_segment_is_exported_by_id_or_name(cli):
     for segment in (2, "small ONES"):
         cli("export", "--to", "it's here/list.parquet", "--segment", segment)
         assert duckdb.read_parquet("it's here/list.parquet").count("*").fetchall() == [(20,)]
+    for several in (["--segment", "1,2"], ["--segment", 1, "--segment", "Small ones"]):
+        assert len(cli("export", "--to", "-", *several).splitlines()) == 51
     assert "2 Small ones" in cli("export", "--to", "list.csv", "--segment", 9, status=2)
     assert ".xlsx" in cli("export", "--to", "segments/segments.duckdb", status=2)
 
@@ -51,3 +53,15 @@ def test_postgres_export_replaces_only_its_own_table(cli, postgres):
         cli("export", "--to", postgres, "--table", 'my "list"', "--segment", 2)
         cursor.execute("select * from on_top, theirs")
         assert cursor.fetchall() == [(20, 1)]
+
+
+@pytest.mark.usefixtures("stored")
+def test_postgres_export_follows_a_change_of_columns(cli, postgres):
+    cli("export", "--to", postgres, "--table", "changing")
+    customers = pd.read_parquet("customers.parquet")
+    customers.assign(city="Leeds").to_parquet("customers.parquet")
+    cli("run", "customers.parquet", "--keep", "city")
+    cli("export", "--to", postgres, "--table", "changing")
+    with dbapi.connect(postgres) as connection, connection.cursor() as cursor:
+        cursor.execute("select city, email, count(*) from changing group by 1, 2")
+        assert cursor.fetchall() == [("Leeds", None, 50)]

@@ -36,6 +36,31 @@ def test_the_same_input_adds_no_run(cli, ask, demo_orders):
     assert ask("select run_id from runs") == [(1,), (2,)]
 
 
+def test_asking_for_another_column_keeps_the_weeks_movement(cli, ask, demo_orders):
+    cli("run", demo_orders, "--as-of", "2025-12-01")
+    printed = cli("run", demo_orders)
+    again = cli("run", demo_orders, "--keep", "country")
+    moves = "select * exclude (run_id) from migrations where run_id = {} order by all"
+    assert ask(moves.format(3)) == ask(moves.format(2))
+    ((moved,),) = ask("select sum(by_behaviour) from migrations where run_id = 3")
+    assert all(f"Since run 1: {moved} changed segment" in text for text in (printed, again))
+    assert "! The source has not advanced" not in again
+
+
+def test_a_forgotten_option_and_another_column_are_pointed_out(cli, demo_orders):
+    cli("run", demo_orders, "--where", "category != 'Furniture'", "--anonymous")
+    pd.read_parquet(demo_orders).rename(columns={"amount": "total"}).to_parquet("new.parquet")
+    printed = cli("run", "new.parquet", "--no-anonymous")
+    assert "! Run 1 had --where, and this run does not." in printed
+    assert 'reads amount from "total", not "amount"' in printed
+
+
+def test_a_k_above_the_default_range_lasts(cli, demo_orders):
+    cli("run", demo_orders, "--k", 12, "--as-of", "2025-12-28")
+    summary = cli("run", demo_orders, "--json")
+    assert (summary["k"], summary["model_run_id"]) == (12, 1)
+
+
 def test_an_earlier_day_does_not_become_current(cli, ask, demo_orders, tmp_path):
     cli("run", demo_orders)
     before = ask("from current_customers"), (tmp_path / "segments/report.html").read_text()

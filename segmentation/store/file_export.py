@@ -1,4 +1,4 @@
-"""Writing a table of customers to a file or to Postgres."""
+"""Writing a table of customers to a file."""
 
 import re
 import tempfile
@@ -13,6 +13,9 @@ from segmentry.errors import InputError
 
 EXCEL_ROWS = 1_048_575
 _BATCH = 100_000
+_EXCEL_TYPES = re.compile(
+    r"u?(tiny|small|big|huge)?int(eger)?|float|double|decimal|boolean|date|timestamp.*"
+)
 
 # A spreadsheet runs a CSV cell that starts like a formula, quoted or not. Plain numbers are safe.
 _FORMULA, _NUMBER = r"^\s*[-=+@]|^[\t\r]", r"^[-+]?\d+(\.\d+)?$"
@@ -21,7 +24,7 @@ _FORMULA, _NUMBER = r"^\s*[-=+@]|^[\t\r]", r"^[-+]?\d+(\.\d+)?$"
 def export_file(rows: Relation, path: Path) -> None:
     writers = {".csv": write_csv, ".parquet": _write_parquet, ".xlsx": _write_excel}
     if path.suffix.lower() not in writers:
-        raise InputError(f"{path}: --to takes a .csv, .parquet or .xlsx file, or a Postgres URL.")
+        raise InputError(f"{path}: a file for --to must end in .csv, .parquet or .xlsx.")
     with replacing(path) as draft:
         writers[path.suffix.lower()](rows, draft)
 
@@ -52,39 +55,6 @@ def write_csv(rows: Relation, path: Path) -> None:
     rows.project(", ".join(columns)).write_csv(str(path), header=True)
 
 
-def export_postgres(rows: Relation, url: str, table: str) -> None:
-    """Fill a table in one transaction, creating it if need be.
-
-    The table is emptied rather than dropped, so that its grants and the views on it survive, and
-    only if an export made it.
-    """
-    from segmentry.sources.postgres import connect
-
-    schema, _, name = table.rpartition(".")
-    target = ".".join(sql.ident(part) for part in (schema, name) if part)
-    mark = "Exported by Segmentry. Each export replaces these rows."
-    with connect(url) as connection, connection.cursor() as cursor:
-        cursor.execute(
-            "select obj_description(oid, 'pg_class') from pg_class where oid = to_regclass($1)",
-            (target,),
-        )
-        existing = cursor.fetchall()
-        if existing and existing[0][0] != mark:
-            raise InputError(
-                f"The table {table} exists and is not an export. Pass another --table."
-            )
-        if existing:
-            cursor.execute(f"delete from {target}")
-        cursor.adbc_ingest(
-            name,
-            rows.to_arrow_reader(_BATCH),
-            "append" if existing else "create",
-            db_schema_name=schema or None,
-        )
-        cursor.execute(f"comment on table {target} is {sql.literal(mark)}")
-        connection.commit()
-
-
 def _write_parquet(rows: Relation, path: Path) -> None:
     rows.write_parquet(str(path))
 
@@ -95,6 +65,13 @@ def _write_excel(rows: Relation, path: Path) -> None:
     ((count,),) = rows.count("*").fetchall()
     if count > EXCEL_ROWS:
         raise InputError(f"A sheet holds {EXCEL_ROWS:,} rows, not {count:,}. Use .csv or .parquet.")
+    names = rows.columns
+    rows = rows.project(
+        ", ".join(
+            f"#{position}" if _EXCEL_TYPES.fullmatch(kind.id) else f"#{position}::varchar"
+            for position, kind in enumerate(rows.types, start=1)
+        )
+    )
     options = {
         "constant_memory": True,
         "strings_to_formulas": False,
@@ -107,9 +84,9 @@ def _write_excel(rows: Relation, path: Path) -> None:
         sheet = book.add_worksheet("customers")
         # Without this, write() takes {=...} for an array formula whatever the options say.
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
-        sheet.set_column(0, len(rows.columns) - 1, 16)
+        sheet.set_column(0, len(names) - 1, 16)
         sheet.freeze_panes(1, 0)
-        sheet.write_row(0, 0, rows.columns, book.add_format({"bold": True}))
+        sheet.write_row(0, 0, names, book.add_format({"bold": True}))
         batches = (
             [column.to_pylist() for column in batch.columns]
             for batch in rows.to_arrow_reader(_BATCH)
