@@ -81,8 +81,12 @@ def read_postgres(engine: Engine, url: str, table: str | None, query: str | None
         as_text = [not (pa.types.is_primitive(kind) or kind == pa.string()) for kind in types]
         cursor.execute(sql.render("sources/postgres_rows", query=query, as_text=as_text))
         staged = _stage(engine, name, cursor.fetch_record_batch())
-    pointed = [i for i, field in enumerate(fields) if b"numeric" in (field.metadata or {}).values()]
-    return Part(name, staged, [field.name for field in fields], "rowid", pointed=frozenset(pointed))
+    for position, field in enumerate(fields):
+        if b"numeric" in (field.metadata or {}).values():
+            is_whole = engine.row("is_whole", table=staged, field=f"f{position}")[0]
+            kind = "decimal(38, 0)" if is_whole else "double"  # A double would round a long id.
+            engine.db.execute(f"alter table {staged} alter f{position} type {kind}")
+    return Part(name, staged, [field.name for field in fields], "rowid")
 
 
 def _choose(name: str, found: Iterable[Sequence[str]], wanted: str | None) -> tuple[str, str]:

@@ -71,6 +71,10 @@ class Engine:
         text = sql.render(f"sources/{name}", Reason=Reason, **context)
         return self._interruptibly(lambda: self.db.sql(text, params=values).to_arrow_table())
 
+    def relation(self, name: str, /, **context: Any) -> duckdb.DuckDBPyRelation:
+        """A query that has not run yet."""
+        return self.db.sql(sql.render(f"sources/{name}", Reason=Reason, **context))
+
     def _interruptibly(self, query: Callable[[], Result]) -> Result:
         """On Ctrl-C, DuckDB itself waits for its other threads to finish their whole task."""
         with ThreadPoolExecutor(1) as thread:
@@ -89,8 +93,12 @@ class Engine:
 def open_engine(memory_limit: str | None = None) -> Iterator[Engine]:
     """An empty database that spills into a folder of its own and downloads nothing."""
     with TemporaryDirectory(prefix="segmentry-") as folder:
+        # Planning for under three threads, DuckDB groups in one table that outgrows the CPU's
+        # cache, which is a third slower. It starts none of those that are called external.
+        planned = max(thread_count(), 3)
         config: dict[str, Any] = {
-            "threads": thread_count(),
+            "threads": planned,
+            "external_threads": planned - thread_count() + 1,
             "temp_directory": str(Path(folder, "spill")),
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,

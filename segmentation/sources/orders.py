@@ -3,12 +3,14 @@
 from datetime import date, timedelta
 from functools import cached_property
 
+import duckdb
+
 from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
 from segmentry.sources import order_checks
 from segmentry.sources.carried import NO_MARKET, carried_columns
 from segmentry.sources.ledger import EXAMPLES, Entry, Example, Ledger, StatusCount
-from segmentry.sources.lines import first_reading
+from segmentry.sources.lines import DIGITS, first_reading
 from segmentry.sources.measured import Measured
 from segmentry.sources.order_columns import order_columns
 from segmentry.sources.parcels import Parcels, Share
@@ -62,8 +64,33 @@ class Orders:
 
     def measure(self, as_of: date | None, share: Share | None) -> Measured:
         """The customers as of a day, or those of one share."""
+        context, currencies, first, as_of = self._select(as_of, share, by_line=False)
+        return Measured(
+            self._table.engine.arrow("customers", **context, by_money=self._by_money),
+            [*self._measures, *(column.name for column in self.carried.shown)],
+            {name: name for name in self._measures},
+            self._ledger(context),
+            order_checks.notes(self._parcels, currencies, self._settings.count_duplicates),
+            first,
+            as_of,
+        )
+
+    def lines(self, as_of: date | None) -> duckdb.DuckDBPyRelation:
+        """The lines behind the customers' spending."""
+        context, *_ = self._select(as_of, None, by_line=True)
+        engine, digits = self._table.engine, self._parcels.lines.digits
+        is_in_cents = digits == DIGITS and engine.row("is_in_cents", digits=digits)[0]
+        ours = ("customer_id", "order_id", "date", "amount")
+        columns = {c.name + "_source" * (c.name.lower() in ours): c for c in self._table.columns}
+        scale = 2 if is_in_cents else min(digits, 30)
+        return engine.relation("counted_lines", **context, columns=columns, scale=scale)
+
+    def _select(
+        self, as_of: date | None, share: Share | None, by_line: bool
+    ) -> tuple[dict[str, object], list[str], date | None, date | None]:
+        """Define the views of a period. Gives their context, the currencies and the two dates."""
         parcels, engine = self._parcels, self._table.engine
-        parcels.make(share)
+        parcels.make(share, by_line)
         order_checks.refuse_faults(parcels)
         first, last = self.period(share)
         as_of = as_of or last
@@ -90,16 +117,7 @@ class Orders:
             "end": end,
         }
         engine.rows("period", **context, share=share, grain=parcels.grain)
-        table = engine.arrow("customers", **context, by_money=self._by_money)
-        return Measured(
-            table,
-            [*self._measures, *(column.name for column in self.carried.shown)],
-            {name: name for name in self._measures},
-            self._ledger(context),
-            order_checks.notes(parcels, currencies, self._settings.count_duplicates),
-            first,
-            as_of,
-        )
+        return context, currencies, first, as_of
 
     @cached_property
     def _parcels(self) -> Parcels:

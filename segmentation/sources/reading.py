@@ -5,6 +5,9 @@ from contextlib import contextmanager
 from datetime import date
 from typing import Any
 
+import duckdb
+
+from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.customer_table import CustomerTable
 from segmentry.sources.customers import Customers
@@ -62,6 +65,16 @@ class Source:
             **accounts,
         )
         return customers if share else refuse_if_empty(customers)
+
+    def lines(self) -> duckdb.DuckDBPyRelation:
+        """One row an order line that counts in spending. Valid until the source is next read.
+
+        Its columns are `customer_id`, `order_id`, `date` and `amount`, then the source's own.
+        """
+        if not isinstance(self._reader, Orders):
+            raise InputError(f"{self.name} has one row a customer, and so no order lines.")
+        with explained(self.name):
+            return self._reader.lines(self._as_of)
 
 
 @contextmanager

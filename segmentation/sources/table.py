@@ -36,6 +36,8 @@ class Column:
     ref: str
     kind: Kind
     is_pointed: bool = False
+    type: str | None = None
+    """The SQL type that a typed source gave it, if it holds numbers, booleans or times."""
 
 
 @dataclass(frozen=True)
@@ -202,4 +204,8 @@ def _column(position: int, fields: Sequence[_Field]) -> Column:
         "float" if kinds == {"integer", "float"} else kinds.pop() if len(kinds) == 1 else "text"
     )
     is_pointed = all(field.is_pointed or field.kind in ("integer", "float") for field in fields)
-    return Column(fields[0].name, f"_c{position}", kind, is_pointed)
+    types = {field.type for field in fields}
+    own = types.pop() if len(types) == 1 else ""
+    shared = {"integer": "bigint", "float": "double", "time": "timestamp"}.get(kind)
+    is_kept = own in ("boolean", "date", "ubigint", "hugeint") or own.startswith("decimal")
+    return Column(fields[0].name, f"_c{position}", kind, is_pointed, own if is_kept else shared)

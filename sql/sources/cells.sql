@@ -22,6 +22,15 @@ replace({{ x }}::varchar, ' 00:00:00', '')
 {%- endif %}
 {%- endmacro %}
 
+{# A column as it is handed on: in the type that its source gave it, or as text. #}
+{% macro carried(column) -%}
+{% if column.type %}
+(case when not {{ is_empty(column) }} then {{ column.ref }} end)::{{ column.type }}
+{%- else %}
+{{ text(column) }}
+{%- endif %}
+{%- endmacro %}
+
 {# Whether a cell is empty, or holds what R, pandas or a database writes for empty. #}
 {% macro is_empty(column) -%}
 {% if column.kind == 'text' %}

@@ -1,5 +1,5 @@
 -- One row an order line, with its money in whole units and the reason, if any, to leave it out.
-{% from 'sources/cells' import because, customer_id, filtered, id, is_empty, number, text, time %}
+{% from 'sources/cells' import because, carried, customer_id, filtered, id, is_empty, number, text, time %}
 {% set columns = lines.columns %}
 {% set factors = [columns.amount] if columns.amount else [columns.quantity, columns.price] %}
 {% macro units(value) %}({{ value }} * 1e{{ lines.digits }})::{{ lines.integer }}{% endmacro %}
@@ -136,6 +136,7 @@ judged as (
 select
     _line as line,
     customer,
+    order_id,
     case
         when money is null or ordered_at is null then hash(_line)
         {% if columns.order %}
@@ -174,6 +175,6 @@ select
     if(_aside is null, {{ 'symbol' if market == columns.currency else 'nfc_normalize(' ~ text(market) ~ ')' }}, null) as market,
     {% endif %}
     {% for column in lines.carried.shown %}
-    {{ text(column) }} as carried_{{ loop.index0 }},
+    {{ carried(column) }} as carried_{{ loop.index0 }},
     {% endfor %}
 from judged

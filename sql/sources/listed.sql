@@ -1,6 +1,6 @@
 -- One row a row of a customer table. Gives the number of rows and of unreadable ones, the first of
 -- those and its faulty column, and the first line that gives a customer a second set of values.
-{% from 'sources/cells' import because, filtered, id, number, text %}
+{% from 'sources/cells' import because, carried, filtered, id, number, text %}
 {% set values %}{% for _ in numbers %}, number_{{ loop.index0 }}{% endfor %}{% for _ in texts %}, text_{{ loop.index0 }}{% endfor %}{% endset %}
 create or replace table listed as
 with parsed as (
@@ -29,7 +29,7 @@ select
     if(isfinite(parsed_{{ loop.index0 }}), parsed_{{ loop.index0 }}, null) as number_{{ loop.index0 }},
     {% endfor %}
     {% for column in texts %}
-    {{ text(column) }} as text_{{ loop.index0 }},
+    {{ carried(column) }} as text_{{ loop.index0 }},
     {% endfor %}
     case
         when _aside is not null then null

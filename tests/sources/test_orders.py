@@ -199,3 +199,24 @@ def test_shares_combine_to_exactly_the_whole(read, write, options):
     for sources in (files[:1], files):
         whole = read(*sources, **options).everything()
         assert read(*sources, shares=2, **options).everything() == whole
+
+
+@pytest.mark.parametrize("options", [{}, {"window_days": 2}, {"where": "item <> 'x'"}])
+def test_the_lines_that_count_add_up_to_each_customers_spending(write, options):
+    rows = REPEATED.format("Order Total") + "B@x.com,4,2024-01-03,y,2.5\n,5,2024-01-03,y,1\n"
+    with open_source([write(rows)], SourceSettings(**options)) as source:
+        roster = source.customers().roster.to_pylist()
+        lines = source.lines()
+        assert lines.columns[:7] == [
+            "customer_id", "order_id", "date", "amount", "customer", "order", "date_source"
+        ]  # fmt: skip
+        sums = dict(lines.aggregate("customer_id, sum(amount)").fetchall())
+    assert sums == {row["customer_id"]: row["spending"] for row in roster if row["spending"]}
+
+
+@pytest.mark.parametrize("rows", ["orders", "customers"])
+def test_kept_columns_of_a_typed_source_keep_their_type(read, rows):
+    kept = {"age": [30], "vip": [True], "joined": [date(2020, 1, 2)], "zip": ["01067"]}
+    table = pa.table({"customer": ["a"], "amount": [2.5], **kept})
+    found = read(table, rows=rows, features="amount" * (rows == "customers"), keep=tuple(kept))
+    assert found.customers.values.select(kept).to_pydict() == kept
