@@ -18,6 +18,9 @@ from segmentry.store.summary import Summary, summarise
 class Destination(Protocol):
     def earlier_runs(self) -> AbstractContextManager[Connection | None]: ...
 
+    def expect_run(self) -> None:
+        """Get ready for `publish`."""
+
     def publish(self, run: Run) -> None: ...
 
     def summary(self, run_id: int) -> Summary: ...
@@ -32,8 +35,10 @@ class InMemory:
     def earlier_runs(self) -> AbstractContextManager[None]:
         return nullcontext()
 
-    def publish(self, run: Run) -> None:
+    def expect_run(self) -> None:
         create_schema(self.connection)
+
+    def publish(self, run: Run) -> None:
         record_run(self.connection, run)
 
     def summary(self, run_id: int) -> Summary:
@@ -47,8 +52,10 @@ class InFolder:
         self._folder = folder
 
     def earlier_runs(self) -> AbstractContextManager[Connection | None]:
-        self._folder.start_draft()
         return self._folder.read() or nullcontext()
+
+    def expect_run(self) -> None:
+        self._folder.start_draft()
 
     def publish(self, run: Run) -> None:
         def change(connection: Connection) -> Pages:

@@ -1,6 +1,6 @@
 """A run's summary in sentences, for the terminal and for Prefect."""
 
-from segmentry.store.database import Row
+from segmentry.sql import Row
 from segmentry.store.summary import Summary
 
 

@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from segmentry.reports.index import render_index
 from segmentry.reports.page import render_report
+from segmentry.reports.privacy import is_anonymous
 from segmentry.store.database import current_run_id, fetch, open_store, rows_of
 from segmentry.store.folder import REPORT
 
@@ -45,6 +46,14 @@ def pages_of(connection: Connection, run_id: int, *, anonymous: bool = False) ->
         )
         pages[REPORT] = front
     return pages | {f"{_FOLDER}index.html": render_index(connection, siblings)}
+
+
+def pages_again(connection: Connection, out: Path) -> dict[str, str]:
+    """The current run's pages afresh. Those that `report --anonymous` left stay anonymous."""
+    run_id = current_run_id(connection)
+    pages = (out / link for (run, _), link in _links(connection).items() if run == run_id)
+    anonymous = any(page.exists() and is_anonymous(page.read_text("utf-8")) for page in pages)
+    return pages_of(connection, run_id, anonymous=anonymous)
 
 
 def remove_stale_pages(out: Path) -> None:

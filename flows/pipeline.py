@@ -9,7 +9,7 @@ from typing import Any
 from segmentry.errors import InputError
 from segmentry.flows.destinations import Destination
 from segmentry.flows.runners import Runner
-from segmentry.flows.steps import publish, read_customers, recall_history
+from segmentry.flows.steps import publish, read_customers, recall_history, with_reminder
 from segmentry.segments.markets import split_markets
 from segmentry.segments.outcome import describe_segments, without_segments
 from segmentry.segments.stages import Case, fit_model, number_segments, scale_features
@@ -27,7 +27,10 @@ def run_job(job: Job, destination: Destination, runner: Runner) -> Summary:
     with ThreadPoolExecutor(1) as background:
         for module in ("pandas", "segmentry.selection.opinions"):
             background.submit(import_module, module)
-        customers = _read(job, runner)
+        try:
+            customers = _read(job, runner)
+        except InputError as error:
+            raise with_reminder(error, destination, job.settings) from None
     return segment_and_publish(customers, job.settings, destination, runner)
 
 
@@ -44,6 +47,7 @@ def segment_and_publish(
     if history.is_repeat:
         return destination.summary(history.run_id) | {"is_new": False}
 
+    destination.expect_run()
     cases = [
         Case(
             market,

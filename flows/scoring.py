@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+from duckdb import DuckDBPyConnection as Connection
 
+from segmentry import sql
 from segmentry.errors import InputError
 from segmentry.flows.delivery import deliver, protect_sources
 from segmentry.flows.runners import Runner
@@ -19,8 +21,8 @@ from segmentry.settings.run import Settings
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.customers import Customers
 from segmentry.sources.reading import open_source
-from segmentry.store.database import connect
-from segmentry.store.models import Scorer, load
+from segmentry.store.database import connect, fetch, open_store
+from segmentry.store.models import Scorer, current_scorer
 from segmentry.store.scoring_sql import output_names
 
 if TYPE_CHECKING:
@@ -42,20 +44,40 @@ def score(
 
     The keywords are the options of `segmentry score`. Nothing is written.
     """
-    job = resolve_job(source, out, config, options)
-    scorer = load(job.folder)
-    scores: pd.DataFrame = assign_segments(read_customers(job, scorer), scorer).to_pandas()
+    scores: pd.DataFrame = _score(resolve_job(source, out, config, options), Runner()).to_pandas()
     return scores
 
 
 def score_job(job: Job, target: str | None, runner: Runner) -> int:
     """Write each customer's segment to a target, or as CSV to standard output."""
     protect_sources(target, job.sources)
-    scorer = load(job.folder)
-    customers = runner.call(read_customers, job, scorer)
-    scores = runner.call(assign_segments, customers, scorer)
+    scores = _score(job, runner)
     runner.call(write_scores, scores, target)
     return len(scores)
+
+
+def _score(job: Job, runner: Runner) -> pa.Table:
+    with open_store(job.folder) as connection:
+        scorer = current_scorer(connection)
+        customers = runner.call(read_customers, job, scorer)
+        if short := _short_histories(connection, customers, scorer):
+            _log.warning(
+                "%s of these customers had many more purchases in the stored run. A score is only "
+                "right for a customer's whole history, so name the earlier orders too.",
+                f"{short:,}",
+            )
+    return runner.call(assign_segments, customers, scorer)
+
+
+def _short_histories(connection: Connection, customers: Customers, scorer: Scorer) -> int:
+    """How many customers come with only their latest orders. Without a window, none loses any."""
+    is_later = customers.as_of and scorer.as_of and customers.as_of >= scorer.as_of
+    from_orders = customers.rows == scorer.source_kind == "orders"
+    if not is_later or not from_orders or scorer.settings["window_days"]:
+        return 0
+    today = [customers.roster["customer_id"], customers.values[customers.meanings["frequency"]]]
+    connection.register("today", pa.table(today, ["customer_id", "frequency"]))
+    return int(fetch(connection, sql.load("store/short_histories"))[0]["customers"])
 
 
 def read_customers(job: Job, scorer: Scorer) -> Customers:
@@ -67,16 +89,18 @@ def read_customers(job: Job, scorer: Scorer) -> Customers:
         and value
         and name not in ("as_of", "describe_by", "features")
     }
-    defining = {name: value for name, value in stored.items() if name in _DEFINING}
     try:
         return _read(job, stored, scorer)
     except InputError:
-        if stored == defining or not job.is_named:
+        if set(stored) <= {"per"} or not job.is_rereadable:
             raise
-    customers = _read(job, defining, scorer)
-    _log.warning(
-        "The stored run's options do not fit this source. Its columns: %s.", customers.columns
-    )
+    plain = Settings.parse(job.settings.given() | {"features": scorer.features})
+    with open_source(list(job.sources), plain) as source:
+        # A table of ready features has had its orders filtered already.
+        defining = ("per",) if source.rows != scorer.source_kind == "orders" else _DEFINING
+    customers = _read(job, {name: stored[name] for name in defining if name in stored}, scorer)
+    columns = ", ".join(f'{role} = "{name}"' for role, name in customers.columns.items())
+    _log.warning("The stored run's options do not fit this source. Its columns: %s.", columns)
     return customers
 
 

@@ -6,10 +6,13 @@ them through the `ident` filter. `literal` is for the statements that cannot tak
 
 from functools import cache
 from importlib.resources import files
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from jinja2 import Environment
+
+Row = dict[str, Any]
+"""A row of a table, by column name."""
 
 
 def ident(name: str) -> str:

@@ -11,7 +11,7 @@ from duckdb import DuckDBPyRelation as Relation
 from segmentry.flows.commands.places import out_of
 from segmentry.flows.delivery import deliver, protect_sources
 from segmentry.sources.postgres import is_url
-from segmentry.store.database import open_store, stored_sources
+from segmentry.store.database import fetch, open_store, stored_sources
 from segmentry.store.file_export import replacing
 from segmentry.store.lookup import segment_ids
 
@@ -63,6 +63,8 @@ def _export_model(connection: Connection, path: Path) -> None:
 
 def _customers(connection: Connection, segments: list[str]) -> Relation:
     rows = connection.table("current_customers")
+    if not fetch(connection, "from current_segments where market is not null"):
+        rows = rows.project("* exclude (market)")
     if not segments:
         return rows
     # A name may hold commas itself, so only a list of ids is split.

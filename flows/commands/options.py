@@ -50,7 +50,12 @@ def add_settings(parser: ArgumentParser, settings: type[SourceSettings] = Settin
         else:
             metavar = _metavar(field.annotation) or ("COLUMN" if name in _COLUMNS else "TEXT")
             group.add_argument(
-                flag(name), metavar=metavar, default=SUPPRESS, help=about.replace("%", "%%")
+                flag(name),
+                *(["-k"] if name == "k" else []),
+                action="append" if get_origin(field.annotation) in (tuple, dict) else "store",
+                metavar=metavar,
+                default=SUPPRESS,
+                help=about.replace("%", "%%"),
             )
 
 
@@ -63,7 +68,12 @@ def add_prefect_option(parser: ArgumentParser) -> None:
 
 
 def given_settings(arguments: Namespace) -> dict[str, object]:
-    return {name: value for name, value in vars(arguments).items() if name in Settings.model_fields}
+    """`--keep a --keep b` means `--keep a,b`."""
+    return {
+        name: ",".join(value) if isinstance(value, list) else value
+        for name, value in vars(arguments).items()
+        if name in Settings.model_fields
+    }
 
 
 def job_of(arguments: Namespace) -> Job:

@@ -5,9 +5,8 @@ from argparse import ArgumentParser, Namespace
 from duckdb import DuckDBPyConnection as Connection
 
 from segmentry.flows.commands.places import out_of
-from segmentry.flows.pages import pages_of
+from segmentry.flows.pages import pages_again
 from segmentry.flows.terminal import print_lines
-from segmentry.store.database import current_run_id
 from segmentry.store.folder import Pages, existing_folder
 from segmentry.store.lookup import segment_ids
 from segmentry.store.renaming import rename_segment
@@ -27,7 +26,7 @@ def execute(arguments: Namespace) -> None:
         ids.extend(segment_ids(connection, arguments.segment))
         for segment_id in ids:
             rename_segment(connection, segment_id, arguments.name)
-        return pages_of(connection, current_run_id(connection))
+        return pages_again(connection, folder.path)
 
     with existing_folder(out_of(arguments)) as folder:
         folder.publish(change)

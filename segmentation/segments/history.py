@@ -6,6 +6,7 @@ from typing import Any
 from segmentry.segments.drift import Baseline
 from segmentry.segments.model import Ids, Model
 from segmentry.segments.population import Identity
+from segmentry.sql import Row
 
 ABSENT = -1
 
@@ -48,5 +49,5 @@ class History:
     last_segment_id: int = 0
     models: dict[str | None, StoredModel] = field(default_factory=dict)
     previous: dict[str | None, PreviousRun] = field(default_factory=dict)
-    notices: list[dict[str, Any]] = field(default_factory=list)
+    notices: list[Row] = field(default_factory=list)
     """What to say about how this run differs from the current one."""

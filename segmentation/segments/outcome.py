@@ -16,12 +16,13 @@ from segmentry.segments.members import member_rows, unplaced_rows
 from segmentry.segments.migrations import count_migrations
 from segmentry.segments.model import Ids, Model, Placement, cluster_means
 from segmentry.segments.names import UNCLUSTERED
-from segmentry.segments.population import Population, Row
+from segmentry.segments.population import Population
 from segmentry.segments.portrait import portray
 from segmentry.segments.scaling import Floats
 from segmentry.segments.stages import Case, Fitted
 from segmentry.selection.assess import Assessment, assess
 from segmentry.settings.run import Settings
+from segmentry.sql import Row
 
 SAMPLE = 1000
 

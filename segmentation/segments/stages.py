@@ -11,10 +11,10 @@ from segmentry.segments.history import ABSENT, PreviousRun, StoredModel
 from segmentry.segments.markets import Market
 from segmentry.segments.matching import Match, assign_ids, match_segments
 from segmentry.segments.model import Ids, Model, cluster_means
-from segmentry.segments.population import Row
 from segmentry.segments.refitting import Scaled, decide, keeps_scaling
 from segmentry.segments.scaling import Floats, fit_scaling
 from segmentry.settings.run import Settings
+from segmentry.sql import Row
 
 
 @dataclass(frozen=True)

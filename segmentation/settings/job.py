@@ -27,6 +27,10 @@ class Job:
         """Whether another process could read the source too."""
         return all(isinstance(source, str | Path) and source != "-" for source in self.sources)
 
+    @property
+    def is_rereadable(self) -> bool:
+        return not any(isinstance(source, str) and source == "-" for source in self.sources)
+
     def anchored(self) -> "Job":
         """The same job, for a process with another working folder."""
         return replace(self, sources=tuple(anchored(str(s), Path.cwd()) for s in self.sources))

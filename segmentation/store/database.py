@@ -10,11 +10,10 @@ from duckdb import DuckDBPyConnection as Connection
 from segmentry import sql
 from segmentry.errors import InputError
 from segmentry.settings import DEFAULT_OUT
+from segmentry.sql import Row
 
 FILE_NAME = "segments.duckdb"
 FORMAT_VERSION = 1
-
-Row = dict[str, Any]
 
 
 def connect() -> Connection:

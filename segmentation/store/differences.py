@@ -1,12 +1,17 @@
 """How a run is set up differently from the current one, and what to say about that."""
 
 import json
+import shlex
 from dataclasses import dataclass
+
+from duckdb import DuckDBPyConnection as Connection
 
 from segmentry.segments.evidence import notice
 from segmentry.settings.run import Settings, flag
+from segmentry.settings.source import SourceSettings
 from segmentry.sources.customers import Customers
-from segmentry.store.database import Row
+from segmentry.sql import Row
+from segmentry.store.database import current_run_id, rows_of
 
 NO_EFFECT_ON_RESULTS = {"as_of", "dask", "force", "memory_limit", "password_block"}
 
@@ -50,6 +55,18 @@ def differences(current: Row, customers: Customers, settings: Settings) -> Diffe
     return Differences(
         bool(today and today == then and changed and changed <= _PRESENTATION), notices
     )
+
+
+def options_left_out(connection: Connection, settings: Settings) -> str:
+    """The current run's options for reading that these settings lack, as they would be typed."""
+    stored = json.loads(rows_of(connection, "runs", current_run_id(connection))[0]["settings"])
+    words = []
+    for name in SourceSettings.model_fields:
+        value = stored.get(name)
+        if value and name not in settings.model_fields_set | NO_EFFECT_ON_RESULTS:
+            text = ",".join(value) if isinstance(value, list) else str(value)
+            words += [flag(name)] if value is True else [flag(name), text]
+    return shlex.join(words)
 
 
 def _other_columns(current: Row, customers: Customers) -> list[Row]:

@@ -50,6 +50,9 @@ def write_csv(rows: Relation, path: Path) -> None:
         if kind.id in ("varchar", "enum"):
             is_formula = f"regexp_matches({value}, '{_FORMULA}') and {value} !~ '{_NUMBER}'"
             value = f"if({is_formula}, '''' || {value}, {value})"
+        elif kind.id == "double":  # 13 orders, not 13.0.
+            is_whole = f"{value} = trunc({value}) and abs({value}) < 1e15"
+            value = f"if({is_whole}, {value}::bigint::varchar, {value}::varchar)"
         heading = f"'{name}" if re.search(_FORMULA, name) else name
         columns.append(f"{value} as {sql.ident(heading)}")
     rows.project(", ".join(columns)).write_csv(str(path), header=True)

@@ -18,7 +18,8 @@ from segmentry.segments.model import Ids, Model
 from segmentry.segments.population import Identity
 from segmentry.segments.scaling import FeatureScale, Floats, Scaling
 from segmentry.settings import DEFAULT_OUT
-from segmentry.store.database import Row, current_run_id, fetch, open_store, rows_of
+from segmentry.sql import Row
+from segmentry.store.database import current_run_id, fetch, open_store, rows_of
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Scorer:
     """Each segment's name, by id."""
     settings: dict[str, Any]
     as_of: date | None
+    source_kind: str
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -78,6 +80,7 @@ def current_scorer(connection: Connection) -> Scorer:
         {row["segment_id"]: row["name"] for row in rows_of(connection, "segments", run_id)},
         json.loads(run["settings"]),
         run["as_of"],
+        run["source_kind"],
     )
 
 

@@ -17,7 +17,8 @@ from segmentry.segments.markets import Market
 from segmentry.segments.model import Ids
 from segmentry.settings.run import Settings
 from segmentry.sources.customers import Customers
-from segmentry.store.database import Row, connect, fetch, rows_of
+from segmentry.sql import Row
+from segmentry.store.database import connect, fetch, rows_of
 from segmentry.store.differences import NO_EFFECT_ON_RESULTS, differences
 from segmentry.store.models import models_in_use, models_of
 

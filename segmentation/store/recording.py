@@ -15,8 +15,9 @@ from segmentry.segments.markets import Market
 from segmentry.segments.outcome import Outcome
 from segmentry.settings.run import Settings
 from segmentry.sources.customers import Customers
+from segmentry.sql import Row
 from segmentry.store import schema
-from segmentry.store.database import Row, fetch
+from segmentry.store.database import fetch
 from segmentry.store.models import current_scorer
 from segmentry.store.scoring_sql import macro_definition, output_names
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
-from segmentry.store.database import Row, rows_of
+from segmentry.sql import Row
+from segmentry.store.database import rows_of
 
 Summary = dict[str, Any]
 

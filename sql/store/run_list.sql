@@ -12,6 +12,7 @@ select
         else 'from run ' || model_run_id
     end as model,
     is_current,
+    source,
     date_trunc('second', created_at) as created_at
 from runs
 order by run_id, market

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -200,6 +201,14 @@ def test_report_and_rename_need_only_the_database(cli, ask, demo_orders):
     assert "already called" in cli("rename", 2, "night owls", status=2)
     assert 'no segment "99"' in cli("rename", 99, "Nobody", status=2)
     assert cli("rename", "night owls", "Larks") == 'Segment 1 is now "Larks".\n'
+
+
+def test_rename_leaves_an_anonymous_report_anonymous(cli, demo_orders):
+    cli("run", demo_orders)
+    assert re.search(r"\bC1\d{4}\b", Path("segments/report.html").read_text())
+    cli("report", "--anonymous")
+    cli("rename", 1, "Night owls")
+    assert not re.search(r"\bC1\d{4}\b", Path("segments/report.html").read_text())
 
 
 def test_a_result_shows_its_report_in_a_notebook(demo_orders):

@@ -1,6 +1,7 @@
 """Every way of scoring gives the stored labels."""
 
 import io
+from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -103,3 +104,20 @@ def test_predict_names_a_missing_column(cli, demo_orders):
     cli("run", demo_orders)
     with pytest.raises(ValueError, match='no column "recency"'):
         load().predict({"spending": [1], "frequency": [1]})
+
+
+def test_a_filter_on_orders_does_not_apply_to_a_table_of_features(cli, ask, demo_orders):
+    cli("run", demo_orders, "--where", "category != 'Furniture'")
+    Path("new.csv").write_text("customer_id,spending,frequency,recency\nn,1250,9,12\n")
+    ((segment_id,),) = ask("select segment_of(1250, 9, 12)")
+    assert cli("score", "new.csv").splitlines()[1].startswith(f"n,{segment_id},")
+    assert ",1250,9,12," in cli("score", "new.csv")
+
+
+def test_scoring_only_the_latest_orders_is_pointed_out(cli, demo_orders, caplog):
+    cli("run", demo_orders)
+    cli("score", demo_orders)
+    assert "whole history" not in caplog.text
+    pd.read_parquet(demo_orders).query("order_date > '2025-12-20'").to_parquet("week.parquet")
+    cli("score", "week.parquet")
+    assert "whole history" in caplog.text
