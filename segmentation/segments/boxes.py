@@ -1,5 +1,6 @@
 """A tree of thresholds, and the boxes that it gives each label, in few conditions."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 END = 10**6
@@ -7,6 +8,8 @@ END = 10**6
 
 Box = dict[int, tuple[int, int]]
 """For each feature with a condition, its first bin and the bin after its last: 0 to END is all."""
+Boxes = dict[int, list[Box]]
+"""By label. A label's own boxes may overlap, but never another label's."""
 
 
 @dataclass(frozen=True)
@@ -22,18 +25,16 @@ class Split:
 Tree = Split | int
 
 
-def boxes_of(tree: Tree) -> dict[int, list[Box]]:
-    """Each label's part of the space. Its own boxes may overlap, but never another label's."""
+def boxes_of(tree: Tree) -> Boxes:
+    """Each label's part of the space."""
     leaves = _leaves(tree, {})
-    boxes: dict[int, list[Box]] = {}
+    boxes: Boxes = {}
     for label, box in leaves:
         boxes.setdefault(label, []).append(box)
     for label, own in boxes.items():
         if len(own) > 1:
             foreign = [box for other, box in leaves if other != label]
-            wide = [_widened(box, foreign) for box in own]
-            wide = [box for i, box in enumerate(wide) if box not in wide[:i]]
-            own[:] = [a for a in wide if not any(a != b and _contains(b, a) for b in wide)]
+            own[:] = _simplified([_widened(box, foreign) for box in own])
     return boxes
 
 
@@ -52,6 +53,55 @@ def conditions_in(boxes: list[Box]) -> int:
     return len(shared) + sum(map(len, rests))
 
 
+def shortenings(
+    boxes: Boxes, label: int, worth: Callable[[int, list[Box]], int]
+) -> Iterator[Boxes]:
+    """The ways for a label to do without one of its boxes or conditions.
+
+    Boxes need not fill the space as a tree's leaves do. So others can step back from the box that
+    grows, each by the bound that leaves it the most `worth`.
+    """
+    own = boxes[label]
+    for i, box in enumerate(own):
+        rest = own[:i] + own[i + 1 :]
+        if rest:
+            yield boxes | {label: rest}
+        for feature in box:
+            wider = _without(box, feature)
+            changed = {label: _simplified([*rest, wider])}
+            for other in boxes.keys() - {label}:
+                options = (_clear_of(wider, theirs) for theirs in boxes[other])
+                changed[other] = _simplified(
+                    [max(o, key=lambda box: worth(other, [box])) for o in options if o]
+                )
+            if all(changed.values()):
+                yield boxes | changed
+
+
+def _clear_of(obstacle: Box, box: Box) -> list[Box]:
+    """The largest parts of a box that lie outside another."""
+    if not _overlap(box, obstacle):
+        return [box]
+    parts = []
+    for feature, (low, high) in obstacle.items():
+        first, after = box.get(feature, (0, END))
+        parts += [box | {feature: (a, b)} for a, b in ((first, low), (high, after)) if a < b]
+    return parts
+
+
+def _simplified(boxes: list[Box]) -> list[Box]:
+    """Without those that lie inside another."""
+    kept: list[Box] = []
+    for box in boxes:
+        if not any(_contains(other, box) for other in kept):
+            kept = [*(other for other in kept if not _contains(box, other)), box]
+    return kept
+
+
+def _without(box: Box, feature: int) -> Box:
+    return {f: span for f, span in box.items() if f != feature}
+
+
 def _leaves(tree: Tree, box: Box) -> list[tuple[int, Box]]:
     if isinstance(tree, int):
         return [(tree, box)]
@@ -65,7 +115,7 @@ def _leaves(tree: Tree, box: Box) -> list[tuple[int, Box]]:
 def _widened(box: Box, foreign: list[Box]) -> Box:
     """The box without each condition that only parts it from its own label's other boxes."""
     for feature in list(box):
-        wider = {f: span for f, span in box.items() if f != feature}
+        wider = _without(box, feature)
         if not any(_overlap(wider, other) for other in foreign):
             box = wider
     return box

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from segmentry import segment
+from segmentry.segments.boxes import Split, boxes_of, shortenings
 
 N = r"(-?[\d,]+(?:\.\d+)?(?:e[-+]\d+)?)"
 READINGS = {
@@ -66,14 +67,35 @@ def conditions(rule):
 
 
 @pytest.mark.parametrize("name", ["online_retail.parquet", "superstore.csv"])
-def test_rules_get_85_percent_of_real_customers_right(shared, name):
-    assert apply_rules(segment(shared / "transactions" / name)) >= 0.85
-
-
-def test_three_conditions_are_all_that_is_used_where_they_are_enough(shared):
-    result = segment(shared / "transactions" / "online_retail.parquet", k=5)
+@pytest.mark.parametrize("k", [None, 3])
+def test_three_conditions_get_85_percent_of_real_customers_right(shared, name, k):
+    result = segment(shared / "transactions" / name, k=k)
     assert apply_rules(result) >= 0.85
     assert max(map(conditions, result.segments.query("segment_id > 0").rule)) <= 3
+
+
+def test_no_shortening_lets_two_labels_overlap():
+    random = np.random.default_rng(0)
+    cells = np.indices((6, 6, 6)).reshape(3, -1)
+
+    def tree(depth):
+        if not depth:
+            return int(random.integers(3))
+        feature, cut = map(int, random.integers((0, 1), (3, 6)))
+        return Split(feature, cut, tree(depth - 1), tree(depth - 1))
+
+    def covered(boxes):
+        inside = ([(a <= cells[f]) & (cells[f] < b) for f, (a, b) in box.items()] for box in boxes)
+        return np.any([np.all([cells[0] >= 0, *tests], axis=0) for tests in inside], axis=0)
+
+    trees = [boxes_of(tree(3)) for _ in range(20)]
+    options = [
+        option
+        for boxes in trees
+        for option in shortenings(boxes, min(boxes), lambda _, own: covered(own).sum())
+    ]
+    assert len(options) > 50
+    assert all(sum(map(covered, option.values())).max() == 1 for option in options)
 
 
 def test_accuracy_is_exactly_that_of_the_printed_rule(demo_orders):
