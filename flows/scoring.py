@@ -10,17 +10,15 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
 from segmentry import sql
-from segmentry.errors import InputError
 from segmentry.flows.delivery import deliver, protect_sources
+from segmentry.flows.rereading import read_as_stored
 from segmentry.flows.runners import Runner
 from segmentry.segments.markets import Market, split_markets
 from segmentry.segments.members import member_rows, unplaced_rows
 from segmentry.segments.names import UNCLUSTERED
 from segmentry.settings.job import Job, resolve_job
-from segmentry.settings.run import Settings
-from segmentry.settings.source import SourceSettings
 from segmentry.sources.customers import Customers
-from segmentry.sources.reading import open_source
+from segmentry.sources.reading import Source
 from segmentry.store.database import connect, fetch, open_store
 from segmentry.store.models import Scorer, current_scorer
 from segmentry.store.scoring_sql import output_names
@@ -28,8 +26,6 @@ from segmentry.store.scoring_sql import output_names
 if TYPE_CHECKING:
     import pandas as pd
 
-# These give the features their meaning. The other options of the stored run describe its file.
-_DEFINING = ("window_days", "per", "where")
 _log = logging.getLogger(__name__)
 
 
@@ -81,27 +77,14 @@ def _short_histories(connection: Connection, customers: Customers, scorer: Score
 
 
 def read_customers(job: Job, scorer: Scorer) -> Customers:
-    """Read the source as the stored run read its own, unless it is laid out differently."""
-    stored = {
-        name: value
-        for name, value in scorer.settings.items()
-        if name in SourceSettings.model_fields
-        and value
-        and name not in ("as_of", "describe_by", "features")
-    }
-    try:
-        return _read(job, stored, scorer)
-    except InputError:
-        if set(stored) <= {"per"} or not job.is_rereadable:
-            raise
-    plain = Settings.parse(job.settings.given() | {"features": scorer.features})
-    with open_source(list(job.sources), plain) as source:
-        # A table of ready features has had its orders filtered already.
-        defining = ("per",) if source.rows != scorer.source_kind == "orders" else _DEFINING
-    customers = _read(job, {name: stored[name] for name in defining if name in stored}, scorer)
-    columns = ", ".join(f'{role} = "{name}"' for role, name in customers.columns.items())
-    _log.warning("The stored run's options do not fit this source. Its columns: %s.", columns)
-    return customers
+    def customers(source: Source) -> Customers:
+        # A few customers' orders end before the shop's do, and must not make them look recent.
+        last = source.period()[1]
+        is_behind = last and scorer.as_of and last < scorer.as_of
+        return source.customers(as_of=job.settings.as_of or (scorer.as_of if is_behind else None))
+
+    settings = scorer.settings | {"features": scorer.features}
+    return read_as_stored(job, settings, scorer.source_kind, customers)
 
 
 def assign_segments(customers: Customers, scorer: Scorer) -> pa.Table:
@@ -112,15 +95,6 @@ def assign_segments(customers: Customers, scorer: Scorer) -> pa.Table:
 def write_scores(scores: pa.Table, target: str | None) -> None:
     with connect() as connection:
         deliver(connection.from_arrow(scores), target, table="segmentry_scores")
-
-
-def _read(job: Job, stored: dict[str, object], scorer: Scorer) -> Customers:
-    settings = Settings.parse(stored | job.settings.given() | {"features": scorer.features})
-    with open_source(list(job.sources), settings) as source:
-        # A few customers' orders end before the shop's do, and must not make them look recent.
-        last = source.period()[1]
-        is_behind = last and scorer.as_of and last < scorer.as_of
-        return source.customers(as_of=settings.as_of or (scorer.as_of if is_behind else None))
 
 
 def _scores(market: Market, customers: Customers, scorer: Scorer) -> pa.Table:

@@ -3,10 +3,11 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 import duckdb
+from duckdb import DuckDBPyConnection as Connection
 from duckdb import DuckDBPyRelation as Relation
 
 from segmentry.errors import InputError
@@ -17,12 +18,19 @@ from segmentry.store.database import open_store, stored_sources
 from segmentry.store.file_export import export_file
 from segmentry.store.querying import read_only_query
 
-USAGE = "SQL [--format table|csv|json | --to FILE]"
+USAGE = "SQL [--orders SOURCE] [--format table|csv|json | --to FILE]"
 MOST_TABLE_ROWS = 1000
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("sql", metavar="SQL", help='A query, such as "from current_segments".')
+    parser.add_argument(
+        "--orders",
+        action="append",
+        metavar="SOURCE",
+        help="Offer this source's order lines as the table orders, read as the last run read its "
+        "own: customer_id, order_id, date, amount and its other columns.",
+    )
     add_format_option(parser)
     parser.add_argument(
         "--to", metavar="FILE", help="Write a .csv, .parquet or .xlsx file instead."
@@ -36,8 +44,12 @@ def add_format_option(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    with open_store(out_of(arguments)) as connection, _as_the_users_fault():
-        protect_sources(arguments.to, stored_sources(connection))
+    with (
+        open_store(out_of(arguments)) as connection,
+        _orders(connection, arguments.orders),
+        _as_the_users_fault(),
+    ):
+        protect_sources(arguments.to, [*stored_sources(connection), *(arguments.orders or ())])
         rows = read_only_query(connection, arguments.sql)
         if arguments.to:
             export_file(rows, Path(arguments.to))
@@ -47,6 +59,15 @@ def execute(arguments: Namespace) -> None:
 
 def print_rows(rows: Relation, form: str) -> None:
     _PRINTERS[form](rows)
+
+
+def _orders(connection: Connection, sources: list[str] | None) -> AbstractContextManager[None]:
+    if not sources:
+        return nullcontext()
+    from segmentry.flows.order_lines import with_orders
+    from segmentry.settings.job import resolve_job
+
+    return with_orders(connection, resolve_job(sources, None, None, {}))
 
 
 @contextmanager

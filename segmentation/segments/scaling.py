@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from segmentry.cluster.threads import parallel_map
 from segmentry.errors import InputError
 
 Floats = NDArray[np.float64]
@@ -105,8 +106,9 @@ def fit_scaling(
     change the space from one week to the next.
     """
     meaning_of = {column: meaning for meaning, column in (meanings or {}).items()}
-    scales = []
-    for j, weight in enumerate(_weights_in_order(weights or {}, features)):
+    in_order = _weights_in_order(weights or {}, features)
+
+    def fit(j: int) -> FeatureScale:
         column = np.sort(values[:, j])  # Sums over sorted values do not depend on row order.
         scale = FeatureScale(features[j], meaning_of.get(features[j]))
         if fill_missing:
@@ -118,8 +120,9 @@ def fit_scaling(
         if method == "log":
             scale = _with_log(scale, column, like.scales[j] if like else None)
             scale = _with_fences(scale, column)
-        scales.append(_with_spread(scale, scale.forward(column), method, weight))
-    return Scaling(tuple(scales), unit_length=method == "unit")
+        return _with_spread(scale, scale.forward(column), method, in_order[j])
+
+    return Scaling(tuple(parallel_map(fit, range(len(features)))), unit_length=method == "unit")
 
 
 def _weights_in_order(weights: Mapping[str, float], features: Collection[str]) -> list[float]:

@@ -8,7 +8,7 @@ dies before that, the next one deletes the draft. If it dies after, the next one
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Self
@@ -37,7 +37,7 @@ class OutputFolder:
         self.path = path
         self.database = path / FILE_NAME
         self._draft = path / ".draft"
-        self._copying: Future[None] | None = None
+        self._opening: Future[Connection] | None = None
 
     def __enter__(self) -> Self:
         self._check_ours()
@@ -47,13 +47,13 @@ class OutputFolder:
     def __exit__(self, *_: object) -> None:
         self._settle_draft()
 
-    def start_draft(self) -> Future[None]:
-        """Copy the database in the background, so that a long history adds little to a run."""
-        if self._copying is None:
+    def start_draft(self) -> Future[Connection]:
+        """Open a copy of the database in the background, so that a long history costs little."""
+        if self._opening is None:
             background = ThreadPoolExecutor(1)
-            self._copying = background.submit(self._copy)
+            self._opening = background.submit(self._open_draft)
             background.shutdown(wait=False)
-        return self._copying
+        return self._opening
 
     def read(self) -> Connection | None:
         """The published database, read-only, or None before the first run."""
@@ -63,20 +63,14 @@ class OutputFolder:
         """Apply a change to the database, and publish it with the pages that it returns."""
         copy = self._draft / FILE_NAME
         try:
-            self.start_draft().result()
-            is_new = not copy.exists()
-            with closing(attach(copy, "storage_version 'v1.0.0'")) as connection:
-                connection.execute(f"set temp_directory = {sql.literal(self._draft / 'spill')}")
-                connection.begin()
-                if is_new:
-                    schema.create_schema(connection)
+            with closing(self.start_draft().result()) as connection:
                 pages = change(connection)
                 connection.commit()
                 connection.execute("checkpoint segmentry")
             self._stage(pages)
             self._check_no_wal()
             # Read-only, because the .wal of someone's write would be replayed onto the next file.
-            copy.chmod((copy if is_new else self.database).stat().st_mode & 0o444)
+            copy.chmod((self.database if self.database.exists() else copy).stat().st_mode & 0o444)
             _flush(copy)
             (self._draft / "ready").touch()
             copy.replace(self.database)
@@ -99,10 +93,18 @@ class OutputFolder:
         finally:
             self._settle_draft()
 
-    def _copy(self) -> None:
+    def _open_draft(self) -> Connection:
         self._draft.mkdir()
-        if self.database.exists():
+        if has_runs := self.database.exists():
             _flush(shutil.copyfile(self.database, self._draft / FILE_NAME))
+        connection = attach(self._draft / FILE_NAME, "storage_version 'v1.0.0'")
+        connection.execute(f"set temp_directory = {sql.literal(self._draft / 'spill')}")
+        # Trying these on each column takes a quarter of the time, and they seldom win.
+        connection.execute("set disabled_compression_methods = 'alprd,dictionary'")
+        connection.begin()
+        if not has_runs:
+            schema.create_schema(connection)
+        return connection
 
     def _stage(self, pages: Pages) -> None:
         for name, html in pages.items():
@@ -113,9 +115,10 @@ class OutputFolder:
 
     def _settle_draft(self) -> None:
         """Finish a committed draft, or discard one that is not."""
-        if self._copying:
-            wait([self._copying])
-            self._copying = None
+        if self._opening:
+            if not self._opening.exception():
+                self._opening.result().close()
+            self._opening = None
         ready, pages = self._draft / "ready", self._draft / "pages"
         if ready.exists() and not (self._draft / FILE_NAME).exists():
             for page in sorted(pages.rglob("*.html")):

@@ -183,6 +183,20 @@ def test_query_prints_three_formats_and_writes_nothing(cli, demo_orders):
     assert "no_such" in cli("query", "from no_such", status=2)
 
 
+def test_query_joins_segments_to_the_lines_of_a_messy_export(cli, ask, demo_orders):
+    orders = pd.read_parquet(demo_orders).astype({"amount": float})
+    orders["customer_id"] += np.where(orders.index % 2, "@Example.com ", "@example.com")
+    orders.rename(columns={"amount": "x"}).to_csv("o.csv", sep=";", decimal=",", index=False)
+    cli("run", "o.csv", "--amount", "x", "--where", "category != 'Furniture'")
+    join = (
+        "select segment_id, sum(amount)::double as revenue from orders "
+        "join current_customers using (customer_id) group by 1 order by 1"
+    )
+    found = json.loads(cli("query", join, "--orders", "o.csv", "--format", "json"))
+    stored = ask("select revenue from current_segments order by segment_id")
+    assert [row["revenue"] for row in found] == pytest.approx([revenue for (revenue,) in stored])
+
+
 def test_report_and_rename_need_only_the_database(cli, ask, demo_orders):
     cli("run", demo_orders, "--as-of", "2025-12-24")
     cli("run", demo_orders)
