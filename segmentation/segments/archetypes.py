@@ -14,12 +14,18 @@ class Archetype:
 
 
 # From the most telling to the least. A segment takes the first that fits it and is still free.
+# An action must hold for shops, subscriptions, wholesalers and charities alike.
 ARCHETYPES = (
     Archetype(
         "Champions",
         lambda h: h.spends_above_average and h.buys_often and h.is_current,
-        "Keep them close with early access and personal service rather than discounts, and ask "
-        "them for reviews and referrals.",
+        "Keep them close with personal service and early news rather than discounts, and ask them "
+        "for referrals.",
+    ),
+    Archetype(
+        "Repeat buyers",
+        lambda h: h.returns_where_few_do and not (h.clearly.buys_often or h.clearly.is_lost),
+        "They came back, where most do not: learn what brought them, and ask them again.",
     ),
     Archetype(
         "Big spenders at risk",
@@ -34,7 +40,7 @@ ARCHETYPES = (
     Archetype(
         "New",
         lambda h: h.is_new and not h.clearly.is_overdue,
-        "Send a welcome series, and give them a reason to order again while they remember you.",
+        "Send a welcome series, and give them a reason to come back while they remember you.",
     ),
     Archetype(
         "First-time buyers",
@@ -44,18 +50,17 @@ ARCHETYPES = (
     Archetype(
         "Loyal big spenders",
         lambda h: h.spends_much and h.buys_often and h.is_active,
-        "Give them a top loyalty tier to reach, and recommend products from their history.",
+        "Thank them personally, give them a top tier to reach, and notice early if one goes quiet.",
     ),
     Archetype(
         "Loyal",
         lambda h: h.buys_often and h.is_active,
-        "Raise their order size with bundles and related products, and invite them to a loyalty "
-        "programme.",
+        "They keep coming back: thank them, and invite them to step up to a larger order or plan.",
     ),
     Archetype(
         "Big spenders",
         lambda h: h.spends_much and h.is_active,
-        "Show them premium ranges and new arrivals, and prompt the next order before it is due.",
+        "Show them the best that you have, and get in touch before their next order is due.",
     ),
     Archetype(
         "At risk",
@@ -64,7 +69,12 @@ ARCHETYPES = (
             and h.repeats
             and not (h.clearly.is_lost if h.spends_well else h.clearly.is_gone)
         ),
-        "Win them back now, with a reminder of what they bought and an offer that expires.",
+        "They have missed their usual order: win them back now, with a reminder and a deadline.",
+    ),
+    Archetype(
+        "Lapsed regulars",
+        lambda h: h.is_gone and (h.buys_often or h.has_a_habit),
+        "They had the habit: ask why they stopped, and make it easy to start again.",
     ),
     Archetype(
         "Lapsed",
@@ -82,48 +92,68 @@ ARCHETYPES = (
         "Keep them to automated email: winning them back is worth little.",
     ),
     Archetype(
+        "Fading big spenders",
+        lambda h: h.spends_much and h.is_fading and not h.clearly.is_quiet,
+        "Over half have stopped: thank those who still order, and approach the rest personally.",
+    ),
+    Archetype(
+        "Drifting away",
+        lambda h: h.is_fading and not (h.clearly.is_quiet or h.clearly.bought_once),
+        "Over half have stopped: look after those who still order, and ask the rest why.",
+    ),
+    Archetype(
+        "Newer regulars",
+        lambda h: h.is_young and h.has_a_habit and h.is_current,
+        "They have the habit: make it easy to keep, and offer a reward for committing for longer.",
+    ),
+    Archetype(
         "Promising",
-        lambda h: h.is_recent and h.is_young and not h.clearly.spends_much,
-        "Build the habit: recommend what goes with their last order, and reward the next one.",
+        lambda h: (
+            h.is_recent and h.is_young and not (h.clearly.spends_much or h.clearly.has_a_habit)
+        ),
+        "Build the habit: follow up on their last order, and reward the next one.",
     ),
     Archetype(
         "Recent buyers",
-        lambda h: h.is_recent,
-        "Follow up on their last order while it is fresh, with products that go with it.",
+        lambda h: h.is_recent and not h.clearly.is_fading,
+        "Follow up on their last order while it is fresh, and suggest a next step.",
     ),
     Archetype(
         "One-time buyers",
         lambda h: h.bought_once,
-        "Aim for the second order: recommend a follow-up product, with a small incentive.",
+        "Aim for a second order: remind them why they came, and give them one reason to return.",
     ),
     Archetype(
         "Cooling off",
-        lambda h: h.is_overdue,
+        lambda h: h.is_overdue and not h.clearly.is_lost,
         "Send a reminder with what is new since their last order, before they drift further.",
     ),
     Archetype(
         "Occasional buyers",
-        lambda h: h.buys_seldom,
-        "Give them more occasions to buy: seasonal campaigns and reminders to reorder.",
+        lambda h: (
+            h.buys_seldom
+            and not (h.clearly.is_fading or h.clearly.is_gone or h.clearly.bought_once)
+        ),
+        "Give them more occasions: seasonal campaigns, and a reminder when an order is due.",
     ),
     Archetype(
         "Need attention",
-        lambda h: h.is_quiet and h.repeats and not h.clearly.spends_little,
-        "Their next order is about due: prompt it with a reminder of what they bought before.",
+        lambda h: h.is_quiet and h.repeats and not (h.clearly.spends_little or h.clearly.is_fading),
+        "They have been away for longer than most: prompt the next order with a reminder.",
     ),
     Archetype(
         "Low spenders",
         lambda h: h.spends_little,
-        "Serve them through low-cost channels, and lift small orders with a minimum-spend offer.",
+        "Serve them through low-cost channels, and suggest a slightly larger order next time.",
     ),
     Archetype(
         "Regulars",
-        lambda h: h.repeats and h.is_middling and h.is_active,
+        lambda h: h.repeats and (h.is_middling or h.buys_often) and h.is_active,
         "Keep in regular touch, and test offers that bring their next order forward.",
     ),
     Archetype(
         "Mid-range spenders",
         lambda h: h.is_middling,
-        "Test cross-selling and bundles on them: they have room to spend more.",
+        "Test an upgrade or an add-on on them: they have room to spend more.",
     ),
 )

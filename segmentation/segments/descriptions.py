@@ -2,7 +2,7 @@
 
 from segmentry.segments.profiles import Profile
 from segmentry.segments.traits import Trait, traits_of
-from segmentry.segments.wording import amount, capital, counted, listed, number
+from segmentry.segments.wording import amount, counted, listed, number
 
 
 def describe(profiles: list[Profile], segment_id: int) -> str:
@@ -27,6 +27,8 @@ def _standing(trait: Trait, *, is_first: bool) -> str:
         return f"the usual {trait.words} ({number(overall)})"
     if trait.words == "age":
         return f"an age of {number(trait.median)} ({against})"
+    if trait.since:
+        return f"{number(trait.median)} {trait.words} ({against})"
     return f"{level} {trait.words} ({number(trait.median)}, {against})"
 
 
@@ -37,12 +39,19 @@ def _buying(units: dict[str, Profile], segment_id: int) -> str:
         spent += f" ({_compared(median['spending'] / units['spending'].overall.median)})"
     if "frequency" in median:
         spent += f" on {counted(median['frequency'], 'order')}"
-    parts = [spent]
-    if "tenure" in median and median.get("frequency", 2) > 1:
+    recency, is_repeated = units.get("recency"), median.get("frequency", 2) > 1
+    gap = round(recency.gaps.get(segment_id, 0)) if recency and is_repeated else 0
+    parts = [f"{spent} about {counted(gap, 'day')} apart" if gap else spent]
+    if "tenure" in median and is_repeated:
         parts.append(f"first bought {_ago(median['tenure'])}")
-    if "recency" in median:
-        parts.append(f"last bought {_ago(median['recency'])}")
-    return capital(f"a typical member {listed(parts)}.")
+    but = ""
+    if recency:
+        own = recency.spreads[segment_id]
+        parts.append(f"last bought {_ago(own.median)}")
+        # A median that is on time can hide many who have left, as among subscribers.
+        if gap and own.median < 2 * gap and own.p75 >= max(4 * gap, 60):
+            but = f", but a quarter have been away for {counted(int(own.p75), 'day')} or more"
+    return f"A typical member {listed(parts)}{but}."
 
 
 def _compared(ratio: float) -> str:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segmentry.segments.population import Floats, Indices, Population, Row
+from segmentry.segments.population import Floats, Indices, Population, Row, thinned
 from segmentry.segments.profiles import Profile
 
 TYPICAL, CANDIDATES = 3, 5000
@@ -26,7 +26,7 @@ def example_rows(
     chosen = [(kind, rank) for kind, rows in groups for rank in range(1, len(rows) + 1)]
     rows = np.concatenate([rows for _, rows in groups])
     ids = population.ids.take(rows).to_pylist()
-    measures = np.column_stack([population.column(profile.name)[rows] for profile in profiles])
+    measures = np.column_stack([population.column(profile.name, rows) for profile in profiles])
     return [
         {
             "kind": kind,
@@ -41,7 +41,7 @@ def example_rows(
 
 def _typical(population: Population, clustered: Indices, own: Indices) -> Indices:
     """The members nearest to the segment's medians, which is what its description gives."""
-    candidates = own[:: -(-len(own) // CANDIDATES)]
+    candidates = thinned(own, CANDIDATES)
     points = population.scaled[np.searchsorted(clustered, candidates)]
     return _lowest(candidates, np.abs(points - np.median(points, axis=0)).sum(axis=1), TYPICAL)
 

@@ -60,6 +60,17 @@ class Habits:
         return bool(own and self._reaches(own.median, 3)) and self._ranks("frequency", low=0.58)
 
     @property
+    def has_a_habit(self) -> bool:
+        own = self._own("frequency")
+        return bool(own and self._reaches(own.median, 5))
+
+    @property
+    def returns_where_few_do(self) -> bool:
+        """Most customers bought once, and three in four of these came back."""
+        own = self._own("frequency")
+        return bool(own and own.p25 >= 2) and self._profiles["frequency"].overall.median <= 1
+
+    @property
     def buys_seldom(self) -> bool:
         return self._ranks("frequency", high=0.42)
 
@@ -91,36 +102,47 @@ class Habits:
         return self._tenure_within(0.75) and self._ranks("tenure", high=0.4)
 
     @property
+    def is_fading(self) -> bool:
+        """Over half of them have let three usual gaps between orders pass, and six weeks."""
+        own = self._own("recency")
+        return bool(own and self._gap and self._reaches(own.median, max(3 * self._gap, 42)))
+
+    @property
     def is_quiet(self) -> bool:
-        """Away for longer than most, and hardly any of them bought in the last two weeks."""
+        """Away for unusually long, and hardly any of them bought in the last two weeks."""
         own = self._own("recency")
         away = bool(own and self._reaches(own.median, 30) and self._reaches(own.p10, 15))
-        return away and self._ranks("recency", low=0.55)
+        return away and (self._ranks("recency", low=0.55) or self.is_fading)
 
     @property
     def is_overdue(self) -> bool:
         """Quiet for longer than they used to leave between orders."""
-        return self._has_missed(gaps=1.25, days=240)
+        return self._has_missed(gaps=1.25)
 
     @property
     def is_gone(self) -> bool:
         own = self._own("recency")
-        if not (own and self._has_missed(gaps=2, days=365)):
+        if not (own and self._has_missed(gaps=2) and self._reaches(own.p25, 45)):
             return False
-        limit = 120 if self._ranks("recency", low=0.75) else 270
-        return self._reaches(own.median, limit) and self._reaches(own.p25, 45)
+        is_plain = self._ranks("recency", low=0.75) or self._is_long_past_due
+        return self._reaches(own.median, 120 if is_plain else 270)
 
     @property
     def is_lost(self) -> bool:
-        """Away for a year, which is past being at risk however rarely they used to buy."""
+        """Past being at risk: gone for a year, or for six of their usual gaps."""
         own = self._own("recency")
-        return bool(own and self.is_gone and self._reaches(own.median, 365))
+        is_long = bool(own and self._reaches(own.median, 365)) or self._is_long_past_due
+        return self.is_gone and is_long
 
     @property
     def is_active(self) -> bool:
         if "recency" not in self._profiles:
             return True
-        return not self.clearly._has_missed(gaps=1, days=240) and self._ranks("recency", high=0.72)
+        if self.clearly.is_fading or self.clearly._has_missed(gaps=1):
+            return False
+        own = self._own("recency")
+        is_on_time = bool(own and self._gap and self._reaches(self._gap, own.median))
+        return self._ranks("recency", high=0.72) or (is_on_time and self.repeats)
 
     @property
     def is_current(self) -> bool:
@@ -135,12 +157,15 @@ class Habits:
             own and self._reaches(self._profiles["tenure"].overall.median * share, own.median)
         )
 
-    def _has_missed(self, gaps: float, days: float) -> bool:
-        """Whether they have been quiet for so many of their usual gaps between orders, or days."""
-        recency, tenure, orders = map(self._own, ("recency", "tenure", "frequency"))
-        if not (recency and self.is_quiet):
-            return False
-        if not (tenure and orders and orders.median >= 2):
-            return True
-        usual = (tenure.median - recency.median) / (orders.median - 1)
-        return self._reaches(recency.median, min(gaps * usual, days))
+    @property
+    def _gap(self) -> float | None:
+        return self._profiles["recency"].gaps.get(self._id) if self._own("recency") else None
+
+    @property
+    def _is_long_past_due(self) -> bool:
+        return bool(self._gap) and self._has_missed(gaps=6)
+
+    def _has_missed(self, gaps: float) -> bool:
+        """Whether they are quiet and, if their usual gap is known, have been for so many gaps."""
+        own = self._own("recency")
+        return bool(own and self.is_quiet and self._reaches(own.median, gaps * (self._gap or 0)))

@@ -6,14 +6,14 @@ from itertools import combinations
 import numpy as np
 
 from segmentry.segments.axes import Axis
-from segmentry.segments.population import Floats, Indices, Population, Row
+from segmentry.segments.population import Floats, Indices, Population, Row, thinned
 from segmentry.segments.profiles import Profile
 from segmentry.segments.wording import plain
 
 REAL_AXES = 3
 """With more features than this, the map shows principal components."""
 GRID = 44
-GRID_SAMPLE = 100_000
+GRID_SAMPLE = 60_000
 
 
 def principal_plane(points: Floats) -> tuple[Floats, Floats, Floats]:
@@ -29,15 +29,15 @@ def principal_plane(points: Floats) -> tuple[Floats, Floats, Floats]:
 def map_tables(population: Population, profiles: list[Profile]) -> dict[str, list[Row]]:
     """The rows of `map_axes`, `map_cells` and `sampled_customers`."""
     clustered = np.flatnonzero(population.segment_ids)
-    step = -(-len(clustered) // max(1000, min(GRID_SAMPLE, 2_000_000 // len(population.features))))
-    picked = np.concatenate([population.sample, np.arange(0, len(clustered), step)])
+    most = max(1000, min(GRID_SAMPLE, 2_000_000 // len(population.features)))
+    picked = np.concatenate([population.sample, thinned(np.arange(len(clustered)), most)])
     rows, size = clustered[picked], len(population.sample)
     segment_ids = population.segment_ids[rows]
 
     features = [profile for profile in profiles if profile.is_feature]
     if len(population.features) <= REAL_AXES:
         points = np.column_stack(
-            [np.nan_to_num(population.column(p.name)[rows], nan=p.overall.median) for p in features]
+            [np.nan_to_num(population.column(p.name, rows), nan=p.overall.median) for p in features]
         )
         labels, axes = [p.name for p in features], [p.axis for p in features]
     else:
@@ -84,7 +84,8 @@ def _components(population: Population, picked: Indices) -> tuple[Floats, list[s
 
 def _cells(points: Floats, segment_ids: Indices, axes: list[Axis]) -> list[Row]:
     """For each pair of axes, each occupied cell under the segment that has most of it."""
-    ids, labels = np.unique(segment_ids, return_inverse=True)
+    ids = np.unique(segment_ids)
+    labels = np.searchsorted(ids, segment_ids)
     bins = [
         np.searchsorted(axis.edges(GRID)[1:-1], column, side="right")
         for axis, column in zip(axes, points.T, strict=True)

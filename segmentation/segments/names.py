@@ -6,23 +6,22 @@ A name is one or more claims joined by commas: an archetype (`Loyal`) or the lev
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations, count
-from statistics import fmean
 
+from segmentry.segments.actions import plain_action
 from segmentry.segments.archetypes import ARCHETYPES, Archetype
 from segmentry.segments.habits import Habits
 from segmentry.segments.population import Identity
 from segmentry.segments.profiles import Profile
 from segmentry.segments.traits import Trait, traits_of
-from segmentry.segments.wording import capital, listed
+from segmentry.segments.wording import capital
 
 UNCLUSTERED = "Not segmented"
 SLACK = 0.06
 """How far past its limit, in rank, a segment may wander before it loses its name."""
 LONG = 52
 """The most characters for which a name takes a third claim unforced."""
-_SPENDING = re.compile(r"spen[dt]|purchases|sales|revenue|monetary|\b(mnt|orders)\b")
-_MEANS = re.compile(r"income|salary|wealth|credit limit")
 
 
 def name_segments(
@@ -30,7 +29,7 @@ def name_segments(
 ) -> dict[int, Identity]:
     """Each segment's identity. Of two that fit one name, the higher spender takes it."""
     identities = {
-        id_: own
+        id_: _with_true_action(own, profiles, id_) if own.is_custom else own
         for id_, own in kept.items()
         if id_ in segment_ids and (own.is_custom or still_true(own.name, profiles, id_))
     }
@@ -54,6 +53,14 @@ def still_true(name: str, profiles: list[Profile], segment_id: int) -> bool:
     return not traits or all(capital(claim) in claims for claim in made)
 
 
+def _with_true_action(own: Identity, profiles: list[Profile], segment_id: int) -> Identity:
+    """A name that the user chose stays, but not the action of an archetype that no longer fits."""
+    fitting = _archetypes(profiles, segment_id, SLACK)
+    if fitting and all(kind.action != own.action for kind in fitting):
+        return replace(own, action=next(_offers(profiles, segment_id)).action)
+    return own
+
+
 def _archetypes(profiles: list[Profile], segment_id: int, slack: float = 0.0) -> list[Archetype]:
     """Those that fit. None do if a segment is also defined by something other than its buying."""
     if any(profile.is_feature and not profile.meaning for profile in profiles):
@@ -74,7 +81,7 @@ def _offers(profiles: list[Profile], segment_id: int) -> Iterator[Identity]:
             if not (trait.profile.meaning == "spending" and "spenders" in kind.name):
                 yield Identity(f"{kind.name}, {trait.claim(trait.levels()[0])}", kind.action)
 
-    action = kinds[0].action if kinds else _plain_action(traits)
+    action = kinds[0].action if kinds else plain_action(traits)
     order = [profile.name for profile in profiles]
     names = []
     for chosen in _selections(traits):
@@ -93,26 +100,8 @@ def _selections(traits: list[Trait]) -> Iterator[Sequence[Trait]]:
     length = sum(len(trait.claim(trait.level)) + 2 for trait in traits[:3])
     if all(trait.strength >= 0.2 for trait in traits[:3]) and length <= LONG:
         yield traits[:3]
+    if len(traits) > 2 and traits[0].is_telling and not traits[1].is_telling:
+        yield traits[:1]
     yield traits[:2]
     for size in (2, 3):
         yield from combinations(traits[: size + 1], size)
-
-
-def _plain_action(traits: list[Trait]) -> str:
-    """Column names hint at spending and means. Beyond that, the advice can only be to test."""
-    spending, means = (
-        fmean([trait.rank for trait in traits if pattern.search(trait.words)] or [0.5])
-        for pattern in (_SPENDING, _MEANS)
-    )
-    if spending >= 0.64:
-        if means <= 0.36:
-            return "They spend much for their means: keep them with affordable ranges and rewards."
-        return "They are among your best buyers: keep them with rewards and premium ranges."
-    if spending <= 0.36:
-        if means >= 0.64:
-            return "They could spend more: ask what they miss, and test premium offers on them."
-        return "They buy little: reach them through low-cost channels, with entry-level offers."
-    unusual = [trait.claim(trait.level) for trait in traits[:2] if trait.level != "medium"]
-    if unusual:
-        return f"Test a campaign written for what sets them apart: {listed(unusual)}."
-    return "Send them your usual campaigns, and use them as the baseline for other segments."

@@ -41,7 +41,7 @@ def describe_segments(case: Case, fitted: Fitted, settings: Settings) -> Outcome
     values = market.matrix(model.scaling.features)
     placed = model.place(values)
     members = member_rows(market, model, placed)
-    population = _population(market, model, values, placed, members, settings.seed)
+    population = _population(market, model, values, placed, members, settings)
     jobs: list[Callable[[], Any]] = [
         lambda: assess(placed.scaled, model.centers, placed.labels, names=model.scaling.features),
         lambda: portray(population, stored.identities if stored else {}),
@@ -93,7 +93,12 @@ def without_segments(case: Case, problem: str) -> Outcome:
 
 
 def _population(
-    market: Market, model: Model, values: Floats, placed: Placement, members: pa.Table, seed: int
+    market: Market,
+    model: Model,
+    values: Floats,
+    placed: Placement,
+    members: pa.Table,
+    settings: Settings,
 ) -> Population:
     scaling, ids = model.scaling, model.segment_ids.tolist()
     # A direction has no real units, so a unit-length centre is shown as its members' mean.
@@ -110,7 +115,7 @@ def _population(
                 columns.column_names.index(scale.feature), scale.feature, filled
             )
     spending = market.roster["spending"]
-    sample = np.random.default_rng(seed).choice(
+    sample = np.random.default_rng(settings.seed).choice(
         len(values), min(SAMPLE, len(values)), replace=False
     )
     return Population(
@@ -129,6 +134,7 @@ def _population(
         centroids=dict(zip(ids, centroids, strict=True)),
         logged={scale.feature for scale in scaling.scales if scale.log_offset is not None},
         sample=np.sort(sample),
+        window_days=settings.window_days,
     )
 
 

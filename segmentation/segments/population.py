@@ -41,19 +41,27 @@ class Population:
     """The features that the scaling takes the log of."""
     sample: Indices
     """At most 1,000 representative rows of `scaled`."""
+    window_days: int | None = None
+    """The days over which spending and frequency were counted, if not all."""
 
     @property
     def is_from_orders(self) -> bool:
         """Only orders give an order value. A customer table's units are unknown."""
         return "order_value" in self.meanings
 
-    def column(self, name: str) -> Floats:
-        """A numeric column of `values`, with NaN where it is missing."""
-        return np.asarray(self.values[name].cast(pa.float64(), safe=False).to_numpy())
+    def column(self, name: str, rows: Indices | None = None) -> Floats:
+        """A numeric column of `values`, or some rows of it, with NaN where it is missing."""
+        values = self.values[name] if rows is None else self.values[name].take(rows)
+        return np.asarray(values.cast(pa.float64(), safe=False).to_numpy())
 
     def members(self) -> dict[int, Indices]:
         """The rows of each segment, by rising id, with segment 0 first even when it is empty."""
         return {id_: np.flatnonzero(self.segment_ids == id_) for id_ in [0, *sorted(self.centers)]}
+
+
+def thinned(rows: Indices, most: int) -> Indices:
+    """At most so many of the rows, evenly spread."""
+    return rows[:: max(1, -(-len(rows) // most))]
 
 
 @dataclass(frozen=True)

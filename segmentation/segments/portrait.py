@@ -12,7 +12,7 @@ from segmentry.segments.maps import map_tables
 from segmentry.segments.names import UNCLUSTERED, name_segments
 from segmentry.segments.population import Identity, Indices, Population, Row
 from segmentry.segments.profiles import profile_measures, profile_tables
-from segmentry.segments.rules import write_rules
+from segmentry.segments.rules import Rule, write_rules
 from segmentry.segments.wording import capital, listed
 
 
@@ -28,20 +28,16 @@ def portray(population: Population, kept: Mapping[int, Identity]) -> dict[str, p
     identities = name_segments(profiles, sorted(population.centers), kept)
     rules = write_rules(population, members, profiles)
 
-    words = {
-        id_: {
+    words: dict[int, Row] = {}
+    for id_, identity in sorted(identities.items()):
+        rule = rules.get(id_) or Rule(None, 0.0 if len(members[id_]) else None)
+        words[id_] = {
             "name": identity.name,
             "description": describe(profiles, id_),
             "action": identity.action,
-            "rule": rules[id_].text if id_ in rules else None,
-            "rule_accuracy": rules[id_].accuracy
-            if id_ in rules
-            else 0.0
-            if len(members[id_])
-            else None,
+            "rule": rule.text,
+            "rule_accuracy": rule.accuracy,
         }
-        for id_, identity in sorted(identities.items())
-    }
     if reasons:
         words[0] = _unclustered(reasons, kept.get(0))
     sizes = _sizes(population, members)

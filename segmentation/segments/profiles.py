@@ -1,12 +1,13 @@
 """Each measure's exact distribution, over all clustered customers and within each segment."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import compress
 
 import numpy as np
 
 from segmentry.segments.axes import Axis
 from segmentry.segments.population import Floats, Indices, Population, Row
+from segmentry.segments.rhythm import usual_gaps
 
 BINS = 36
 TWINS = 0.75
@@ -45,6 +46,8 @@ class Profile:
     histograms: dict[int, list[int]]
     twins: frozenset[str] = frozenset()
     """The features that say much the same as this one."""
+    gaps: dict[int, float] = field(default_factory=dict)
+    """For recency: the days that usually pass between a segment's orders, where that is known."""
 
 
 def profile_measures(population: Population, members: dict[int, Indices]) -> list[Profile]:
@@ -52,9 +55,16 @@ def profile_measures(population: Population, members: dict[int, Indices]) -> lis
     meanings = {name: meaning for meaning, name in population.meanings.items()}
     others = [name for name in meanings if name in population.values.column_names]
     names = dict.fromkeys([*population.features, *others])
-    profiles = (_profile(population, members, name, meanings.get(name)) for name in names)
+    found = [_profile(population, members, name, meanings.get(name)) for name in names]
+    profiles = [profile for profile in found if profile]
     twins = _twins(population)
-    return [replace(p, twins=twins.get(p.name, frozenset())) for p in profiles if p]
+    gaps = usual_gaps(population, members, {p.meaning: p.name for p in profiles if p.meaning})
+    return [
+        replace(
+            p, twins=twins.get(p.name, frozenset()), gaps=gaps if p.meaning == "recency" else {}
+        )
+        for p in profiles
+    ]
 
 
 def _twins(population: Population) -> dict[str, frozenset[str]]:
@@ -77,7 +87,7 @@ def _profile(
     everyone = _ordered(np.concatenate([values for id_, values in groups.items() if id_]))
     is_money = meaning in ("spending", "order_value") and name not in population.features
     axis = Axis.covering(everyone, log=is_money or name in population.logged)
-    inner = axis.edges(BINS)[1:-1]
+    edges = np.array([-np.inf, *axis.edges(BINS)[1:-1], np.inf])
     spreads = {id_: _spread(values) for id_, values in groups.items()}
     # A customer table's tenure is often in months, which must not pass for a few days.
     is_vague = meaning == "tenure" and not population.is_from_orders and "day" not in name.lower()
@@ -90,28 +100,25 @@ def _profile(
         overall=_spread(everyone),
         spreads=spreads,
         ranks={id_: _rank(everyone, spread.median) for id_, spread in spreads.items()},
-        histograms={
-            id_: np.diff(np.searchsorted(values, inner), prepend=0, append=len(values)).tolist()
-            for id_, values in groups.items()
-        },
+        histograms={id_: np.diff(own.searchsorted(edges)).tolist() for id_, own in groups.items()},
     )
 
 
 def _ordered(values: Floats) -> Floats:
     """Sorts in place and cuts off what is not finite. NaN sorts last."""
     values.sort()
-    return values[np.searchsorted(values, -np.inf, side="right") : np.searchsorted(values, np.inf)]
+    return values[values.searchsorted(-np.inf, side="right") : values.searchsorted(np.inf)]
 
 
 def _spread(ordered: Floats) -> Spread:
     """Quantiles interpolate, like DuckDB's `median` and `quantile_cont`."""
     at = QUANTILES * (len(ordered) - 1)
-    below, above = ordered[np.floor(at).astype(int)], ordered[np.ceil(at).astype(int)]
+    below, above = ordered[at.astype(int)], ordered[np.ceil(at).astype(int)]
     return Spread(float(ordered.mean()), *(below + (above - below) * (at % 1)).tolist())
 
 
 def _rank(ordered: Floats, value: float) -> float:
-    below = np.searchsorted(ordered, value) + np.searchsorted(ordered, value, side="right")
+    below = ordered.searchsorted(value) + ordered.searchsorted(value, side="right")
     return float(below / 2 / len(ordered))
 
 

@@ -48,8 +48,8 @@ _REAL = ("{name} is under {1}", "{name} is {0} or more", "{name} is from {0} to 
 
 @dataclass(frozen=True)
 class Rule:
-    text: str
-    accuracy: float
+    text: str | None
+    accuracy: float | None
 
 
 def write_rules(

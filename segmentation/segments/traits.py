@@ -1,5 +1,6 @@
 """Where a segment stands on each feature, in words."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,12 +9,13 @@ from segmentry.segments.wording import plain
 
 LEADING = 4
 """The most traits that a name or a description draws on."""
+LOW, HIGH = 0.36, 0.64
 _LEVELS = {
     "very low": (0.0, 0.12),
     "very high": (0.88, 1.0),
-    "low": (0.0, 0.36),
-    "high": (0.64, 1.0),
-    "medium": (0.36, 0.64),
+    "low": (0.0, LOW),
+    "high": (HIGH, 1.0),
+    "medium": (LOW, HIGH),
 }
 """The range of ranks, among all customers, in which a segment's median earns each word."""
 _OWN_WORDS = {
@@ -27,6 +29,14 @@ _OWN_WORDS = {
     "age": ("much younger", "much older", "younger", "older", "average age"),
 }
 """For features where "high" would mislead or jar, in the order of the levels."""
+_SINCE = re.compile(r"(?:days|weeks|months) since (.+)")
+_SINCE_WORDS = (
+    "very recent {}",
+    "much longer since {}",
+    "recent {}",
+    "longer since {}",
+    "usual time since {}",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +72,11 @@ class Trait:
         is_absent = (own.median if slack else own.p75) == 0 == overall.minimum
         return ["no", *fitting] if is_absent and not self._own_words else fitting
 
+    @property
+    def is_telling(self) -> bool:
+        """Lacking what most customers lack sets nobody apart."""
+        return self.level != "medium" and (self.level != "no" or self.rank <= LOW)
+
     @cached_property
     def level(self) -> str:
         return self.levels()[0].removeprefix("very ")
@@ -81,7 +96,15 @@ class Trait:
         return sounds_alike or other.profile.name in self.profile.twins
 
     @property
+    def since(self) -> str | None:
+        """What the feature counts the time since, such as `last visit`."""
+        found = _SINCE.fullmatch(self.words)
+        return found[1] if found else None
+
+    @property
     def _own_words(self) -> tuple[str, ...] | None:
+        if self.since:
+            return tuple(words.format(self.since) for words in _SINCE_WORDS)
         return _OWN_WORDS.get("recency" if self.profile.meaning == "recency" else self.words)
 
 
@@ -94,9 +117,10 @@ def traits_of(profiles: list[Profile], segment_id: int) -> list[Trait]:
         and segment_id in profile.ranks
         and profile.overall.minimum < profile.overall.maximum
     ]
-    traits.sort(key=lambda trait: (trait.level == "medium", -trait.strength))
+    traits.sort(key=lambda trait: -trait.strength)
     fresh: list[Trait] = []
     for trait in traits:
-        if len(fresh) < LEADING and trait.level != "medium" and not any(map(trait.repeats, fresh)):
+        if len(fresh) < LEADING and trait.is_telling and not any(map(trait.repeats, fresh)):
             fresh.append(trait)
-    return [*fresh, *(trait for trait in traits if trait not in fresh)]
+    rest = [trait for trait in traits if trait not in fresh]
+    return fresh + sorted(rest, key=lambda trait: not trait.is_telling)

@@ -59,4 +59,6 @@ def plain(column: str) -> str:
     """A column's words without its unit: `Annual Income (k$)` gives `annual income`."""
     text = re.sub(r"\(.*?\)|\[.*?\]", " ", column)
     text = re.sub(r"(?<=[a-z])(?=[A-Z])|[_,]", " ", text)
-    return " ".join(text.lower().split()) or column.replace(",", " ")
+    is_mixed = not text.isupper()  # Only then is a word in capitals an abbreviation.
+    kept = [word if is_mixed and word.isupper() else word.lower() for word in text.split()]
+    return " ".join(kept) or column.replace(",", " ")

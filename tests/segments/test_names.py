@@ -1,5 +1,7 @@
 """Names are true, distinct and lasting."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -70,6 +72,38 @@ def test_nobody_is_at_risk_or_new_in_a_shop_of_weekly_regulars():
     assert not any(word in names for word in ("risk", "Lapsed", "New"))
 
 
+def test_a_long_silence_is_judged_by_the_rhythm_of_the_business():
+    yearly = {
+        "on time": (5, 50, 1760, 300),
+        "just gave": (5, 50, 1480, 20),
+        "gone": (1, 9, 2e3, 2e3),
+    }
+    yearly["again"] = yearly["just gave"]
+    names = names_by_kind(segment(orders_of(yearly, 40), k=3))
+    assert not any(word in names["on time"] for word in ("risk", "Lapsed", "Cooling"))
+    assert names["gone"] == "Lapsed"
+
+    # Most have cancelled, so that 200 days away is less than the median customer's.
+    monthly = {"active": (20, 30, 590, 10), "left": (8, 30, 410, 200), "early": (2, 30, 730, 700)}
+    monthly |= {"early too": monthly["early"], "and these": monthly["early"]}
+    result = segment(orders_of(monthly, 40), k=3)
+    assert names_by_kind(result)["left"].startswith("Lapsed")
+    assert result.segments.description.str.contains(r"orders about (?:29|30|31) days apart").all()
+
+
+def test_a_description_owns_up_to_members_who_have_left():
+    kinds = {str(i): (12, 30, last + 330, last) for i, last in enumerate((10, 20, 400))}
+    orders = orders_of(kinds | {"small": (1, 5, 30, 30)}, 30)
+    top, small = segment(orders, k=2, features="spending,frequency").segments.description
+    assert "but a quarter have been away" in top
+    assert "quarter" not in small
+
+
+def test_where_most_buy_once_those_who_return_are_named_for_it():
+    kinds = {"recent": (1, 50, 100, 100), "old": (1, 50, 600, 600), "back": (2, 50, 340, 260)}
+    assert names_by_kind(segment(orders_of(kinds, 40), k=3))["back"] == "Repeat buyers"
+
+
 def test_segments_that_fit_one_name_get_different_ones():
     lapsed = orders_of({str(value): (1, value, 600, 600) for value in (2, 20, 200, 2000)}, 25)
     active = orders_of({"active": (9, 90, 500, 3)}, 150)
@@ -117,9 +151,11 @@ def test_a_name_lasts_until_it_is_false_unless_the_user_chose_it(cli, ask, tmp_p
     assert names_after(7) == first
     [new] = [id_ for id_, name in first.items() if name == "New"]
     cli("rename", 1, "New whales")
+    [(action,)] = ask("select action from current_segments where segment_id = 1")
     later = names_after(400)
     assert later[new] != "New"
     assert later[1] == "New whales"
+    assert ask("select action from current_segments where segment_id = 1") != [(action,)]
 
 
 def test_numbers_and_names_read_as_a_person_writes_them():
@@ -133,10 +169,11 @@ def test_numbers_and_names_read_as_a_person_writes_them():
     assert [amount(n) for n in (58.5, 3712.4, 0.002)] == ["58.50", "3,712", "0.002"]
     assert [percent(n) for n in (0, 0.001, 0.614, 0.999, 1)] == ["0%", "<1%", "61%", ">99%", "100%"]
     assert [listed(list("abc"[:n])) for n in (1, 2, 3)] == ["a", "a and b", "a, b and c"]
-    assert [plain(name) for name in ("Income (k$)", "CASH_ADVANCE", "WebVisits")] == [
+    assert [plain(name) for name in ("Income (k$)", "CASH_ADVANCE", "WebVisits", "PT Fee")] == [
         "income",
         "cash advance",
         "web visits",
+        "PT fee",
     ]
 
 
@@ -145,6 +182,7 @@ def test_one_order_in_the_window_does_not_make_a_one_time_buyer():
     result = segment(orders_of(kinds, 40), k=2, window_days=90, features="spending,frequency")
     assert result.customers.frequency.min() == 1
     assert not result.segments.name.str.contains("-time").any()
+    assert re.search("about [678] days apart", result.segments.description[0])
 
 
 def test_a_customer_tables_tenure_is_not_taken_for_days():
