@@ -18,7 +18,7 @@ import duckdb
 
 from benchmarks.timing import best_time, duration, print_table
 from segmentry.flows.demo_shop import write_orders
-from segmentry.store.folder import existing_folder
+from segmentry.store.folder import changing
 from segmentry.store.schema import run_tables
 
 MILLION = 1_050_000  # Customers of the demo shop who make ten million lines.
@@ -99,8 +99,8 @@ def history(folder: Path) -> Rows:
     source, out = shop(folder, MILLION), folder / "history"
     for day in ("2025-12-29", "2025-12-30"):
         second, _ = timed("run", source, "--out", out, "--as-of", day)
-    with existing_folder(out) as store:
-        store.publish(repeat_second_run)
+    with changing(out) as draft:
+        draft.change(repeat_second_run)
     os.sync()
     last, _ = timed("run", source, "--out", out)
     database = out / "segments.duckdb"

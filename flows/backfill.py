@@ -2,14 +2,15 @@
 
 import logging
 from contextlib import ExitStack
-from datetime import date
+from datetime import date, timedelta
 
 import pandas as pd
 
 from segmentry.errors import InputError
 from segmentry.flows.destinations import Destination
-from segmentry.flows.pipeline import segment_and_publish
+from segmentry.flows.pipeline import add_run
 from segmentry.flows.runners import Runner
+from segmentry.flows.steps import publish
 from segmentry.segments.markets import SMALLEST_MARKET, split_markets
 from segmentry.settings.job import Job
 from segmentry.sources.customers import Customers
@@ -17,6 +18,7 @@ from segmentry.sources.reading import Source, open_source
 from segmentry.store.summary import Summary
 
 MOST_RUNS = 600
+SETTLED = timedelta(weeks=13)
 
 _PERIODS = {"day": "D", "week": "W", "month": "ME", "quarter": "QE", "year": "YE"}
 _log = logging.getLogger(__name__)
@@ -30,6 +32,8 @@ def backfill(job: Job, every: str, destination: Destination, runner: Runner) -> 
     with ExitStack() as stack:
         source = runner.call(open_orders, job, stack)
         days = _days(source, every, job.settings.as_of)
+        names_are_in_use = _has_runs(destination) and not job.settings.force
+        naming_day = None if names_are_in_use else _naming_day(days)
         for day in days:
             customers = runner.call(read_customers, source, day)
             if not summaries and day != days[-1] and not _has_enough(customers):
@@ -37,10 +41,17 @@ def backfill(job: Job, every: str, destination: Destination, runner: Runner) -> 
                 continue
             force = job.settings.force and not summaries
             settings = job.settings.model_copy(update={"as_of": day, "force": force})
-            summaries.append(
-                segment_and_publish(customers, settings, destination, runner, is_backfill=True)
+            summary = add_run(
+                customers,
+                settings,
+                destination,
+                runner,
+                is_backfill=True,
+                name_afresh=day == naming_day,
             )
-            _log.warning("Run %s: as of %s.", summaries[-1]["run_id"], day)
+            summaries.append(summary)
+            _log.warning("Run %s: as of %s.", summary["run_id"], day)
+    runner.call(publish, destination)
     return summaries
 
 
@@ -64,6 +75,16 @@ def _days(source: Source, every: str, as_of: date | None) -> list[date]:
             "Pass a longer --every."
         )
     return days
+
+
+def _naming_day(days: list[date]) -> date | None:
+    """When to name the segments again: a shop's first weeks show no loyalty and no lapsing."""
+    return max((day for day in days if day <= days[-1] - SETTLED), default=None)
+
+
+def _has_runs(destination: Destination) -> bool:
+    with destination.earlier_runs() as connection:
+        return connection is not None
 
 
 def _has_enough(customers: Customers) -> bool:

@@ -7,9 +7,10 @@ from typing import Protocol
 
 from duckdb import DuckDBPyConnection as Connection
 
-from segmentry.flows.pages import page_name, pages_of, remove_stale_pages
-from segmentry.store.database import connect, open_store
-from segmentry.store.folder import REPORT, OutputFolder, Pages, locked_folder
+from segmentry.flows.pages import page_name, pages_of, remove_other_pages
+from segmentry.store.database import FILE_NAME, connect, open_store
+from segmentry.store.draft import Draft, Pages
+from segmentry.store.folder import REPORT, changing
 from segmentry.store.recording import Run, prune_runs, record_run
 from segmentry.store.schema import create_schema
 from segmentry.store.summary import Summary, summarise
@@ -19,11 +20,14 @@ class Destination(Protocol):
     def earlier_runs(self) -> AbstractContextManager[Connection | None]: ...
 
     def expect_run(self) -> None:
-        """Get ready for `publish`."""
+        """Get ready for `record`."""
 
-    def publish(self, run: Run) -> None: ...
+    def record(self, run: Run) -> None:
+        """Add a run, which only this destination sees until it is published."""
 
-    def summary(self, run_id: int) -> Summary: ...
+    def publish(self) -> None: ...
+
+    def summary(self, run_id: int, *, is_new: bool) -> Summary: ...
 
 
 class InMemory:
@@ -38,46 +42,56 @@ class InMemory:
     def expect_run(self) -> None:
         create_schema(self.connection)
 
-    def publish(self, run: Run) -> None:
+    def record(self, run: Run) -> None:
         record_run(self.connection, run)
 
-    def summary(self, run_id: int) -> Summary:
-        return summarise(self.connection, run_id)
+    def publish(self) -> None:
+        pass
+
+    def summary(self, run_id: int, *, is_new: bool) -> Summary:
+        return summarise(self.connection, run_id, is_new=is_new)
 
 
 class InFolder:
     """Adds runs to segments.duckdb, and writes their reports beside it."""
 
-    def __init__(self, folder: OutputFolder) -> None:
-        self._folder = folder
+    def __init__(self, out: Path, draft: Draft) -> None:
+        self._out, self._draft = out, draft
+        self._kept_runs: set[int] | None = None
 
     def earlier_runs(self) -> AbstractContextManager[Connection | None]:
-        return self._folder.read() or nullcontext()
+        if self._draft.changed or not (self._out / FILE_NAME).exists():
+            return nullcontext(self._draft.changed)
+        return open_store(self._out)
 
     def expect_run(self) -> None:
-        self._folder.start_draft()
+        self._draft.prepare()
 
-    def publish(self, run: Run) -> None:
+    def record(self, run: Run) -> None:
         def change(connection: Connection) -> Pages:
             record_run(connection, run)
             if run.settings.keep_runs:
-                prune_runs(connection, run.settings.keep_runs)
+                self._kept_runs = prune_runs(connection, run.settings.keep_runs)
             return pages_of(connection, run.history.run_id)
 
-        self._folder.publish(change)
-        if run.settings.keep_runs:
-            remove_stale_pages(self._folder.path)
+        self._draft.change(change)
 
-    def summary(self, run_id: int) -> Summary:
-        with open_store(self._folder.path) as connection:
-            summary = summarise(connection, run_id)
-            report = self._folder.path / (REPORT if summary["is_current"] else page_name(run_id))
-            if not report.exists():
-                self._folder.replace_pages(pages_of(connection, run_id))
-        return summary | {"database": str(self._folder.database), "report": str(report)}
+    def publish(self) -> None:
+        self._draft.publish()
+        if self._kept_runs:
+            remove_other_pages(self._out, self._kept_runs)
+
+    def summary(self, run_id: int, *, is_new: bool) -> Summary:
+        with self.earlier_runs() as connection:
+            assert connection
+            summary = summarise(connection, run_id, is_new=is_new)
+            report = self._out / (REPORT if summary["is_current"] else page_name(run_id))
+            if not is_new and not report.exists():
+                self._draft.add(pages_of(connection, run_id))
+        return summary | {"database": str(self._out / FILE_NAME), "report": str(report)}
 
 
 @contextmanager
 def in_folder(out: Path) -> Iterator[InFolder]:
-    with locked_folder(out) as folder:
-        yield InFolder(folder)
+    with changing(out) as draft:
+        yield InFolder(out, draft)

@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection as Connection
 from segmentry.reports.index import render_index
 from segmentry.reports.page import render_report
 from segmentry.reports.privacy import is_anonymous
-from segmentry.store.database import current_run_id, fetch, open_store, rows_of
+from segmentry.store.database import current_run_id, fetch, rows_of
 from segmentry.store.folder import REPORT
 
 _FOLDER = "reports/"
@@ -56,10 +56,8 @@ def pages_again(connection: Connection, out: Path) -> dict[str, str]:
     return pages_of(connection, run_id, anonymous=anonymous)
 
 
-def remove_stale_pages(out: Path) -> None:
-    """Delete the reports of runs that have been pruned."""
-    with open_store(out) as connection:
-        kept = {run_id for run_id, _ in _links(connection)}
+def remove_other_pages(out: Path, kept: set[int]) -> None:
+    """Delete the reports of all but these runs."""
     for page in (out / _FOLDER).iterdir():
         ours = re.fullmatch(r"run-(\d+)(-.*-[0-9a-f]{6})?\.html", page.name)
         if ours and int(ours[1]) not in kept:

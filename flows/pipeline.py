@@ -9,7 +9,7 @@ from typing import Any
 from segmentry.errors import InputError
 from segmentry.flows.destinations import Destination
 from segmentry.flows.runners import Runner
-from segmentry.flows.steps import publish, read_customers, recall_history, with_reminder
+from segmentry.flows.steps import publish, read_customers, recall_history, record, with_reminder
 from segmentry.segments.markets import split_markets
 from segmentry.segments.outcome import describe_segments, without_segments
 from segmentry.segments.stages import Case, fit_model, number_segments, scale_features
@@ -31,23 +31,29 @@ def run_job(job: Job, destination: Destination, runner: Runner) -> Summary:
             customers = _read(job, runner)
         except InputError as error:
             raise with_reminder(error, destination, job.settings) from None
-    return segment_and_publish(customers, job.settings, destination, runner)
+    summary = add_run(customers, job.settings, destination, runner)
+    runner.call(publish, destination)
+    return summary
 
 
-def segment_and_publish(
+def add_run(
     customers: Customers,
     settings: Settings,
     destination: Destination,
     runner: Runner,
     *,
     is_backfill: bool = False,
+    name_afresh: bool = False,
 ) -> Summary:
+    """Segment the customers and record them, unless the same run is stored already."""
     markets = split_markets(customers, fill_missing=settings.missing == "median")
     history = runner.call(recall_history, destination, customers, markets, settings, is_backfill)
     if history.is_repeat:
-        return destination.summary(history.run_id) | {"is_new": False}
+        return destination.summary(history.run_id, is_new=False)
 
     destination.expect_run()
+    if name_afresh:
+        history = history.without_names()
     cases = [
         Case(
             market,
@@ -71,8 +77,8 @@ def segment_and_publish(
         )
         for case in cases
     ]
-    runner.call(publish, destination, Run(customers, settings, history, results))
-    return destination.summary(history.run_id) | {"is_new": True}
+    runner.call(record, destination, Run(customers, settings, history, results))
+    return destination.summary(history.run_id, is_new=True)
 
 
 def _read(job: Job, runner: Runner) -> Customers:

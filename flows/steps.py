@@ -36,5 +36,9 @@ def recall_history(
         return recall(connection, customers, markets, settings, is_backfill=is_backfill)
 
 
-def publish(destination: Destination, run: Run) -> None:
-    destination.publish(run)
+def record(destination: Destination, run: Run) -> None:
+    destination.record(run)
+
+
+def publish(destination: Destination) -> None:
+    destination.publish()

@@ -28,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> None:
     from segmentry.flows.demo_shop import write_orders
     from segmentry.store.file_export import replacing
-    from segmentry.store.folder import locked_folder
+    from segmentry.store.folder import changing
 
     if not 0 < arguments.customers <= MOST_CUSTOMERS:
         raise InputError(f"--customers takes 1 to {MOST_CUSTOMERS:,}.")
@@ -36,6 +36,6 @@ def execute(arguments: Namespace) -> None:
     orders = out / "demo_orders.duckdb"
     options = {"describe_by": "country,category"} | given_settings(arguments)
     job = resolve_job(str(orders), out, None, options)
-    with locked_folder(out), progress("Invent orders"), replacing(orders) as draft:
+    with changing(out), progress("Invent orders"), replacing(orders) as draft:
         write_orders(draft, arguments.customers, job.settings.seed)
     run(arguments, job)

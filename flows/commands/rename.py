@@ -7,7 +7,9 @@ from duckdb import DuckDBPyConnection as Connection
 from segmentry.flows.commands.places import out_of
 from segmentry.flows.pages import pages_again
 from segmentry.flows.terminal import print_lines
-from segmentry.store.folder import Pages, existing_folder
+from segmentry.store.database import published_file
+from segmentry.store.draft import Pages
+from segmentry.store.folder import changing
 from segmentry.store.lookup import segment_ids
 from segmentry.store.renaming import rename_segment
 
@@ -20,14 +22,15 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
+    out = published_file(out_of(arguments)).parent
     ids: list[int] = []
 
     def change(connection: Connection) -> Pages:
         ids.extend(segment_ids(connection, arguments.segment))
         for segment_id in ids:
             rename_segment(connection, segment_id, arguments.name)
-        return pages_again(connection, folder.path)
+        return pages_again(connection, out)
 
-    with existing_folder(out_of(arguments)) as folder:
-        folder.publish(change)
+    with changing(out) as draft:
+        draft.change(change)
     print_lines(f'Segment {segment_id} is now "{arguments.name}".' for segment_id in ids)

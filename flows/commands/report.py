@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from segmentry.flows.commands.places import out_of
 from segmentry.flows.pages import page_name, pages_of
 from segmentry.flows.terminal import print_lines
-from segmentry.store.database import known_run_id, open_store
-from segmentry.store.folder import REPORT, existing_folder
+from segmentry.store.database import known_run_id, open_store, published_file
+from segmentry.store.folder import REPORT, changing
 
 USAGE = "[--run ID] [--anonymous]"
 
@@ -17,8 +17,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    with existing_folder(out_of(arguments)) as folder, open_store(folder.path) as connection:
+    out = published_file(out_of(arguments)).parent
+    with changing(out) as draft, open_store(out) as connection:
         run_id = known_run_id(connection, arguments.run)
         pages = pages_of(connection, run_id, anonymous=arguments.anonymous)
-        folder.replace_pages(pages)
-    print_lines([str(folder.path / (REPORT if REPORT in pages else page_name(run_id)))])
+        draft.add(pages)
+    print_lines([str(out / (REPORT if REPORT in pages else page_name(run_id)))])

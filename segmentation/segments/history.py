@@ -1,6 +1,6 @@
 """What a run knows of the runs before it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from segmentry.segments.drift import Baseline
@@ -51,3 +51,7 @@ class History:
     previous: dict[str | None, PreviousRun] = field(default_factory=dict)
     notices: list[Row] = field(default_factory=list)
     """What to say about how this run differs from the current one."""
+
+    def without_names(self) -> "History":
+        models = {name: replace(stored, identities={}) for name, stored in self.models.items()}
+        return replace(self, models=models)

@@ -69,12 +69,14 @@ def record_run(connection: Connection, run: Run) -> None:
         _replace_current(connection, run)
 
 
-def prune_runs(connection: Connection, keep: int) -> None:
+def prune_runs(connection: Connection, keep: int) -> set[int]:
+    """Delete the expired runs, and give the ids of the others."""
     expired = [
         row["run_id"] for row in fetch(connection, sql.render("store/expired_runs"), {"keep": keep})
     ]
     for table in schema.run_tables() if expired else ():
         connection.execute(f"delete from {table} where run_id in $expired", {"expired": expired})
+    return {row["run_id"] for row in fetch(connection, "select run_id from runs")}
 
 
 def _joined(parts: list[pa.Table]) -> pa.Table:

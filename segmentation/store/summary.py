@@ -23,7 +23,7 @@ _OF_MARKET = (
 _TABLES = ("segments", "excluded", "statuses", "notices", "segment_changes", "migrations")
 
 
-def summarise(connection: Connection, run_id: int) -> Summary:
+def summarise(connection: Connection, run_id: int, *, is_new: bool) -> Summary:
     """With --per, K and its evidence are null at the top and given for each of `markets`."""
     runs = rows_of(connection, "runs", run_id)
     run, totals = runs[0], rows_of(connection, "totals", run_id)
@@ -32,6 +32,7 @@ def summarise(connection: Connection, run_id: int) -> Summary:
     is_one_currency = json.loads(run["settings"])["per"] is None
     return {
         "run_id": run_id,
+        "is_new": is_new,
         "is_current": run["is_current"],
         "as_of": run["as_of"] and run["as_of"].isoformat(),
         "previous_run_id": run["previous_run_id"],

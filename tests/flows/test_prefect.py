@@ -25,6 +25,7 @@ STEPS = {
     "scale_features",
     "fit_model",
     "describe_segments",
+    "record",
     "publish",
 }
 

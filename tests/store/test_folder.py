@@ -16,7 +16,7 @@ import pytest
 
 from segmentry import segment
 from segmentry.errors import SegmentryError
-from segmentry.store.folder import locked_folder
+from segmentry.store.folder import changing
 
 TWO = {"a": (60, 60, 10), "b": (40, 20, 30)}
 WHOLE_RUNS = """
@@ -84,7 +84,7 @@ def test_pages_of_a_run_killed_just_after_its_commit_are_moved_by_the_next(sourc
     (draft / "pages").mkdir(parents=True)
     (draft / "pages/report.html").write_text("committed")
     (draft / "ready").touch()
-    with locked_folder(draft.parent):
+    with changing(draft.parent):
         assert (draft.parent / "report.html").read_text() == "committed"
     assert not draft.exists()
 
@@ -138,7 +138,7 @@ def test_an_open_reader_and_a_run_leave_each_other_alone_without_root(groups):
 
 def test_a_second_run_waits_for_the_first(ask, source, tmp_path):
     command = [sys.executable, "-m", "segmentry", "run", source, "--seed", "1"]
-    with locked_folder(tmp_path / "segments"):
+    with changing(tmp_path / "segments"):
         second = subprocess.Popen(
             command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True
         )

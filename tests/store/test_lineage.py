@@ -148,6 +148,23 @@ def test_backfill_links_each_period_to_the_one_before(cli, ask, demo_orders, aft
     assert cli("backfill", demo_orders, "--every", "year", "--json")["run_ids"] == first["run_ids"]
 
 
+def test_backfill_ends_with_names_for_the_shop_as_it_is_now(cli, ask, shared):
+    cli("backfill", shared / "transactions/online_retail.parquet", "--every", "quarter")
+    assert "Champions" in dict(ask(NAMES)).values()
+
+
+def test_a_backfill_that_fails_midway_publishes_nothing(cli, demo_orders, tmp_path):
+    orders = pd.read_parquet(demo_orders).query(
+        "order_date.dt.year != 2025 or order_date > '2025-12-31'"
+    )
+    orders.assign(amount=orders.amount.where(orders.order_date < "2025", -1)).to_parquet(
+        "o.parquet"
+    )
+    words = ["o.parquet", "--every", "year", "--window-days", 60]
+    assert "No customer can be clustered" in cli("backfill", *words, status=2)
+    assert not (tmp_path / "segments").exists()
+
+
 def test_twelve_weeks_of_online_retail_keep_every_id_and_name(shared, ask, tmp_path):
     orders = shared / "transactions/online_retail.parquet"
     for weeks in range(12, -1, -1):
