@@ -12,6 +12,11 @@ from segmentry.errors import InputError
 Floats = NDArray[np.float64]
 
 SKEWED = 0.75
+# Lapsed customers flatten recency's skew, yet 10 days against 100 still says more than 400 against
+# 490.
+SKEWED_RECENCY = 0.25
+# How much more skew it takes to log a feature that the stored model does not.
+STEADY = 0.5
 # The clipping fences stand this far outside the central 96% of values, as a share of its width:
 # at 3.5 standard deviations for a normal feature. A group of 2% or more is never clipped.
 TAIL = 0.02
@@ -102,8 +107,8 @@ def fit_scaling(
 ) -> Scaling:
     """Fit a scaling to (rows, features). `meanings` is as in Customers.
 
-    With `like`, the same features are logged as there, so that a skew near the threshold cannot
-    change the space from one week to the next.
+    With `like`, what is logged there stays logged, and another feature must be clearly skewed, so
+    that a skew near the threshold cannot change the space from one week to the next.
     """
     meaning_of = {column: meaning for meaning, column in (meanings or {}).items()}
     in_order = _weights_in_order(weights or {}, features)
@@ -140,7 +145,7 @@ def _weights_in_order(weights: Mapping[str, float], features: Collection[str]) -
 
 
 def _with_log(scale: FeatureScale, ordered: Floats, like: FeatureScale | None) -> FeatureScale:
-    if like and (like.log_offset is None or ordered[0] + like.log_offset > 0):
+    if like and like.log_offset is not None and ordered[0] + like.log_offset > 0:
         return replace(scale, log_offset=like.log_offset)
     if ordered[0] < 0 or ordered[0] == ordered[-1]:
         return scale
@@ -153,7 +158,9 @@ def _with_log(scale: FeatureScale, ordered: Floats, like: FeatureScale | None) -
     logged = replace(scale, log_offset=offset)
     # Skew is judged without the extremes, so that one mistyped value does not earn a log.
     body = np.quantile(ordered[:: max(1, len(ordered) // 10_000)], np.linspace(0.005, 0.995, 500))
-    skew = _skew(body)
+    skew = _skew(body) - (STEADY if like and like.log_offset is None else 0)
+    if scale.meaning == "recency":
+        return logged if skew > SKEWED_RECENCY else scale
     return logged if skew > SKEWED and abs(_skew(logged.bend(body))) < skew else scale
 
 

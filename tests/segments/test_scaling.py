@@ -80,3 +80,19 @@ def test_missing_values_take_the_median():
 def test_weights_that_do_not_fit_the_features_are_refused(weights):
     with pytest.raises(InputError, match="--weights"):
         fit_scaling(customers(), NAMES, weights=weights)
+
+
+def test_recency_is_logged_though_many_customers_have_lapsed():
+    random = np.random.default_rng(0)
+    days = np.r_[random.integers(0, 30, 400), random.integers(30, 1000, 600)][:, None] * 1.0
+    assert fit_scaling(days, ["days"]).scales[0].log_offset is None
+    assert fit_scaling(days, ["days"], meanings={"recency": "days"}).scales[0].log_offset == 1
+
+
+def test_a_later_run_takes_a_new_log_only_of_a_clearly_skewed_feature():
+    random = np.random.default_rng(0)
+    stored = fit_scaling(random.normal(100, 1, (5000, 1)), ["x"])
+    mild, strong = (random.lognormal(0, sigma, (5000, 1)) for sigma in (0.4, 1))
+    assert fit_scaling(mild, ["x"]).scales[0].log_offset == 0
+    assert fit_scaling(mild, ["x"], like=stored).scales[0].log_offset is None
+    assert fit_scaling(strong, ["x"], like=stored).scales[0].log_offset == 0
