@@ -11,7 +11,7 @@ import numpy as np
 
 from segmentry.cluster import lanes
 from segmentry.cluster.arrays import Floats, Ints, Singles
-from segmentry.cluster.compiling import index, inner_kernel, lean_kernel
+from segmentry.cluster.compiling import index, inner_kernel, kernel
 from segmentry.cluster.lanes import DOUBLES, SINGLES, element, fma, if_less, load, splat, sqrt
 from segmentry.cluster.nearest import squared_distance
 from segmentry.cluster.rows import ORIGIN, Rows, add_rows
@@ -137,7 +137,7 @@ def _assign_queue(rows: Rows, state: State, scratch: Scratch, k: int, count: int
     return changed
 
 
-@lean_kernel
+@kernel
 def assign(
     rows: Rows, state: State, scratch: Scratch, k: int, first: int, last: int
 ) -> tuple[int, int]:
@@ -182,7 +182,7 @@ def assign(
     return changed, judged
 
 
-@lean_kernel
+@kernel
 def assign_boxes(tree: Tree, state: State, scale: float, stack: Ints) -> None:
     """Before the first assignment, gives away whole boxes that lie well inside one cluster.
 

@@ -1,5 +1,6 @@
 """Turns what users pass into what the kernels take, or refuses it with the reason."""
 
+from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Any
 
@@ -15,12 +16,14 @@ LARGEST = 1e140
 def as_floats(X: Any, name: str = "X") -> Floats:
     """A C-contiguous float64 matrix with at least one row and column. Its values are unchecked."""
     try:
-        if np.iscomplexobj(X := np.asarray(X)):
-            raise TypeError("it holds complex numbers")
+        if (X := np.asarray(X)).dtype.kind in "cmM":
+            raise TypeError(f"its type is {X.dtype}")
         # Numba would compile every kernel a second time for read-only arrays.
         matrix: Floats = np.require(X, np.float64, ["C", "A", "W", "E"])
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must be a dense matrix of real numbers: {error}.") from None
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(
+            f"{name} must be a dense matrix of real numbers, with none missing ({error})."
+        ) from None
     if matrix.ndim != 2:
         raise InputError(
             f"{name} must have one row a point, but its shape is {matrix.shape}. "
@@ -49,6 +52,12 @@ def bad_value(matrix: Floats, name: str = "X") -> InputError:
     return InputError(f"{name} contains {kind} {place}. Drop such rows or fill them in.")
 
 
+def check_span(width: float) -> None:
+    """Refuses rows whose widest column is so narrow that their squared distances would vanish."""
+    if 0 < width < 1 / LARGEST:
+        raise InputError(f"X spans only {width:g}, too little to square. Rescale it.")
+
+
 def as_weights(sample_weight: Any, rows: int) -> Floats:
     """One weight a row, none negative and not all zero. None weighs every row 1."""
     if sample_weight is None:
@@ -75,6 +84,15 @@ def as_count(value: Any, name: str, least: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
     return int(value)
+
+
+def as_ks(ks: Any, distinct: int) -> list[int]:
+    """The Ks in rising order, without those above the number of distinct points."""
+    wanted = sorted({as_count(k, "K") for k in ks}) if isinstance(ks, Iterable) else []
+    if not wanted:
+        raise InputError(f"Pass the Ks to try, such as range(1, 11), and not {ks!r}.")
+    check_distinct(wanted[0], distinct)
+    return [k for k in wanted if k <= distinct]
 
 
 def as_amount(value: Any, name: str) -> float:

@@ -15,7 +15,6 @@ from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.checks import (
     as_count,
     as_floats,
-    as_matrix,
     as_seed,
     as_weights,
     check_distinct,
@@ -48,7 +47,7 @@ class CenterEstimator(
 
     def transform(self, X: Any) -> Floats:
         """The distance from each row to each centre."""
-        return np.sqrt(all_distances(as_matrix(self._read(X)), self.cluster_centers_))
+        return all_distances(self._read(X), self.cluster_centers_, root=True)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the inertia of X, so that more is better."""
@@ -67,7 +66,9 @@ class CenterEstimator(
             X = validate_data(
                 self, X, reset=fitting, skip_check_array=bool(plain), ensure_all_finite=False
             )
-        except ValueError as error:
+        except (ValueError, OverflowError, np.exceptions.DTypePromotionError) as error:
+            if not isinstance(error, ValueError):  # Dates, for one. Our own message is clearer.
+                as_floats(X)
             raise InputError(str(error)) from None
         return as_floats(X)
 

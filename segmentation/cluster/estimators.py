@@ -12,7 +12,7 @@ from segmentry.cluster.estimator_base import CenterEstimator
 from segmentry.cluster.fit import Fit, Stopping
 from segmentry.cluster.medoids import Metric, distances_to, find_medoids, in_space, nearest_medoids
 from segmentry.cluster.prepared import Prepared
-from segmentry.cluster.race import search
+from segmentry.cluster.race import Plan, search
 from segmentry.cluster.search import MAX_ITER, run_from
 from segmentry.errors import InputError
 
@@ -112,18 +112,16 @@ class _SharingEstimator(CenterEstimator):
     time_limit: float | None
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        stopping = Stopping.checked(self.max_iter, self.time_limit, self.tol)
-        plan = self._plan(Stopping(deadline=stopping.deadline))
+        plan = self._plan(Stopping.checked(self.max_iter, self.time_limit, self.tol))
         data = self._prepare(self._read(X, fitting=True), sample_weight)
-        hard = search(data, self.n_clusters, plan)
-        self._rule = self._membership(data, hard)
-        return self._keep(soft.soften(data, hard, self._rule, stopping).for_rows(data.inverse))
+        fit, self._rule = self._share(data, plan)
+        return self._keep(fit.for_rows(data.inverse))
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's share in each cluster."""
-        return soft.memberships(as_matrix(self._read(X)), self.cluster_centers_, self._rule)
+        return soft.memberships(self._read(X), self.cluster_centers_, self._rule)
 
-    def _membership(self, data: Prepared, hard: Fit) -> soft.Membership:
+    def _share(self, data: Prepared, plan: Plan) -> tuple[Fit, soft.Membership]:
         raise NotImplementedError
 
 
@@ -144,18 +142,22 @@ class SoftKMeans(_SharingEstimator):
     random_state: Any = 0
     time_limit: float | None = None
 
-    def _membership(self, data: Prepared, hard: Fit) -> soft.Membership:
-        given = self.beta
-        self.beta_ = soft.natural_beta(data, hard) if given is None else as_amount(given, "beta")
-        return soft.Membership(False, self.beta_)
+    def _share(self, data: Prepared, plan: Plan) -> tuple[Fit, soft.Membership]:
+        beta = None if self.beta is None else as_amount(self.beta, "beta")
+        fit, rule = soft.fit_shared(data, self.n_clusters, plan, fuzzy=False, value=beta)
+        self.beta_ = rule.value
+        return fit, rule
 
 
 @dataclass(eq=False, repr=False)
 class FuzzyCMeans(_SharingEstimator):
-    """Fuzzy c-means. An exponent `m` near 1 gives k-means, and a larger one more overlap."""
+    """Fuzzy c-means. An exponent `m` near 1 gives k-means, and a larger one more overlap.
+
+    None is 2 up to four columns, and 1 + 2 / columns above; `m_` is the value used.
+    """
 
     n_clusters: int = _K
-    m: float = 2.0
+    m: float | None = None
     _: KW_ONLY
     n_init: int = 10
     max_iter: int = MAX_ITER
@@ -163,10 +165,13 @@ class FuzzyCMeans(_SharingEstimator):
     random_state: Any = 0
     time_limit: float | None = None
 
-    def _membership(self, data: Prepared, hard: Fit) -> soft.Membership:
-        if not 1 < as_amount(self.m, "m") < np.inf:
+    def _share(self, data: Prepared, plan: Plan) -> tuple[Fit, soft.Membership]:
+        m = None if self.m is None else as_amount(self.m, "m")
+        if m is not None and not 1 < m < np.inf:
             raise InputError(f"m must be a finite number above 1, not {self.m!r}.")
-        return soft.Membership(True, float(self.m))
+        fit, rule = soft.fit_shared(data, self.n_clusters, plan, fuzzy=True, value=m)
+        self.m_ = rule.value
+        return fit, rule
 
 
 @dataclass(eq=False, repr=False)
@@ -188,7 +193,7 @@ class KMedoids(CenterEstimator):
         if self.metric not in get_args(Metric):
             raise InputError(f"metric must be one of {get_args(Metric)}, not {self.metric!r}.")
         plan = self._plan(Stopping.checked(self.max_iter, self.time_limit))
-        X = as_matrix(self._read(X, fitting=True))
+        X = self._read(X, fitting=True)
         data = self._prepare(in_space(X, self.metric), sample_weight)
         found = find_medoids(data, self.n_clusters, plan, self.metric)
         self.medoid_indices_ = np.array([np.argmax(data.inverse == at) for at in found.positions])
@@ -207,4 +212,4 @@ class KMedoids(CenterEstimator):
         return nearest_medoids(*self._in_space(X), self.metric)[1]
 
     def _in_space(self, X: Floats) -> tuple[Floats, Floats]:
-        return in_space(as_matrix(X), self.metric), in_space(self.cluster_centers_, self.metric)
+        return in_space(X, self.metric), in_space(self.cluster_centers_, self.metric)

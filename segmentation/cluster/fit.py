@@ -10,8 +10,8 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.checks import as_amount, as_count
-from segmentry.cluster.nearest import BLOCK, nearest, wcss_of
-from segmentry.cluster.threads import blocks, parallel_map
+from segmentry.cluster.nearest import nearest, wcss_of
+from segmentry.cluster.threads import blocks, parallel_map, stop_if_abandoned
 
 StopReason = Literal["no_change", "center_shift", "wcss_change", "max_iter", "time_limit"]
 
@@ -55,7 +55,7 @@ class Fit:
         # In blocks, because `take` first widens the positions that it is given.
         parallel_map(
             lambda rows: source.take(inverse[rows], out=labels[rows], mode="clip"),
-            blocks(len(inverse), BLOCK),
+            blocks(len(inverse), 1 << 16),
         )
         return replace(self, labels=labels)
 
@@ -99,4 +99,5 @@ class Stopping:
         return replace(self, deadline=(time.monotonic() + self.deadline) / 2)
 
     def out_of_time(self) -> bool:
+        stop_if_abandoned()  # Every long loop asks the time.
         return time.monotonic() >= self.deadline

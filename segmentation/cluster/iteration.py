@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segmentry.cluster.assignment import assign
-from segmentry.cluster.compiling import index, inner_kernel, lean_kernel
+from segmentry.cluster.compiling import index, inner_kernel, kernel
 from segmentry.cluster.lanes import SINGLES
 from segmentry.cluster.nearest import squared_distance
 from segmentry.cluster.rows import Rows, add_rows, compare_rows, sum_at
@@ -19,7 +19,7 @@ class Limits(NamedTuple):
     momentum: bool
 
 
-@lean_kernel
+@kernel
 def begin(state: State) -> None:
     """Makes every row due, after `state.centers` was set. Labels and sums stay valid."""
     for block in range(len(state.block_due)):
@@ -47,7 +47,7 @@ def _refill(rows: Rows, state: State, empty: int) -> None:
         state.due[chosen] = state.block_due[chosen // SINGLES] = -1
 
 
-@lean_kernel
+@kernel
 def advance(rows: Rows, state: State, k: int, momentum: bool) -> tuple[float, bool]:
     """Moves k centres. Returns the squared shift, and whether they are now their clusters' means.
 
@@ -92,7 +92,7 @@ def advance(rows: Rows, state: State, k: int, momentum: bool) -> tuple[float, bo
     return shift, push == 0
 
 
-@lean_kernel
+@kernel
 def converge(rows: Rows, state: State, scratch: Scratch, k: int, limits: Limits) -> int:
     """Runs Lloyd from the first k of `state.centers`. Returns the steps taken; 0 if cut short."""
     begin(state)

@@ -66,7 +66,7 @@ def lloyd(
     """Iterates from the centres `start`. However it ends, each row is at its nearest centre."""
     run = _Run(rows, start, tree)
     watches_wcss = record or stopping.wcss_tol > 0
-    least_shift = stopping.tol and stopping.tol * mean_variance(rows)
+    least_shift = stopping.tol and stopping.tol * _mean_variance(rows)
     run.assign()
     steps = [(start, run.wcss())] if watches_wcss else []
     reason: StopReason | None = None
@@ -92,6 +92,6 @@ def lloyd(
     return Fit(run.state.centers, run.state.labels, run.wcss(), n_iter, reason, history=history)
 
 
-def mean_variance(rows: Rows) -> float:
+def _mean_variance(rows: Rows) -> float:
     whole = lloyd(rows, rows.points[:1], Stopping())
     return whole.wcss / float(rows.weights.sum() * rows.points.shape[1])

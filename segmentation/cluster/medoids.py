@@ -6,6 +6,7 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.chance import derive
+from segmentry.cluster.checks import as_matrix
 from segmentry.cluster.fit import StopReason
 from segmentry.cluster.lanes import DOUBLES
 from segmentry.cluster.nearest import all_distances, nearest, nearest_two
@@ -36,7 +37,7 @@ def in_space(X: Floats, metric: Metric) -> Floats:
     """The rows as `metric` sees them. Cosine distance is half the squared one at unit length."""
     if metric != "cosine":
         return X
-    largest = np.abs(X).max(axis=1, keepdims=True)
+    largest = np.abs(as_matrix(X)).max(axis=1, keepdims=True)
     if not largest.all():
         row = largest.argmin()
         raise InputError(f"Row {row} is all zeros, so it has no cosine distance. Drop such rows.")
@@ -45,7 +46,8 @@ def in_space(X: Floats, metric: Metric) -> Floats:
 
 
 def distances_to(points: Floats, medoids: Floats, metric: Metric) -> Floats:
-    return _finish(all_distances(points, medoids, metric == "manhattan"), metric)
+    sums = all_distances(points, medoids, metric == "manhattan", root=metric == "euclidean")
+    return sums / 2 if metric == "cosine" else sums
 
 
 def nearest_medoids(points: Floats, medoids: Floats, metric: Metric) -> tuple[Ints, Floats, Floats]:

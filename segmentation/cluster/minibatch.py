@@ -6,7 +6,7 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.checks import LARGEST
-from segmentry.cluster.compiling import lean_kernel
+from segmentry.cluster.compiling import kernel
 from segmentry.cluster.fit import Fit, Stopping, StopReason
 from segmentry.cluster.lloyd import lloyd
 from segmentry.cluster.nearest import nearest
@@ -72,7 +72,7 @@ def absorb(batch: Floats, weights: Floats, centers: Floats, absorbed: Floats) ->
     _pull(batch, weights, nearest(batch, centers), centers, absorbed)
 
 
-@lean_kernel
+@kernel
 def _pull(batch: Floats, weights: Floats, labels: Ints, centers: Floats, absorbed: Floats) -> None:
     for i in range(len(batch)):
         if weights[i] > 0:

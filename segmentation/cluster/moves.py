@@ -1,15 +1,15 @@
 """The kernels of the search on a summary: change some centres, run Lloyd, and log the result."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.chance import scramble, uniform
-from segmentry.cluster.compiling import flag, index, inner_kernel, lean_kernel
+from segmentry.cluster.compiling import flag, index, inner_kernel, kernel
 from segmentry.cluster.iteration import Limits, converge
-from segmentry.cluster.lanes import DOUBLES
-from segmentry.cluster.nearest import fill_nearest, squared_distance, sum_of_squares
+from segmentry.cluster.nearest import fill_nearest, new_tile, squared_distance, sum_of_squares
 from segmentry.cluster.rows import Rows, sum_at
 from segmentry.cluster.seeding import Urn, add_centers, new_urn
 from segmentry.cluster.state import Scratch, State, new_scratch, new_state
@@ -18,24 +18,28 @@ _BREATH_STEPS = 6
 
 
 class Move(NamedTuple):
-    """Replaces `dropped` random centres by k-means++. A restart drops them all.
+    """Of k centres, replaces `dropped` random ones by k-means++. A restart drops them all.
 
     With `extra`, as many more are added, all settle for a few steps, and the least useful go
     again. That is breathing k-means (Fritzke 2020, arXiv:2006.15666).
     """
 
+    k: int
     dropped: int
     extra: int = 0
     greedy: bool = False
+    seed: int = 0
+    first: int = 0  # Where its centres start among those given.
 
 
 class Log(NamedTuple):
-    """One row a move."""
+    """One row a move, with room for the largest k."""
 
     start: Floats  # (moves, k, d)
     centers: Floats  # (moves, k, d)
     wcss: Floats
     steps: Ints  # 0 if the run was cut short.
+    labels: Ints  # (moves, n), or (moves, 0) if they are not wanted.
 
 
 class Tools(NamedTuple):
@@ -60,9 +64,31 @@ def new_tools(rows: Rows, room: int) -> Tools:
         new_urn(rows.points, rows.weights),
         np.empty((2, n)),
         np.empty((2, n), np.intp),
-        np.empty((d + 3, DOUBLES)),
+        new_tile(d),
         np.empty(room),
     )
+
+
+def run_moves(
+    tools: Tools,
+    base: Floats,
+    cost: float,
+    moves: Sequence[Move],
+    limits: Limits,
+    polish: float = 0.0,
+    labelled: bool = False,
+) -> Log:
+    """Makes each move from the best centres so far, which at first are `base` with WCSS `cost`.
+
+    With `cost` 0 the moves are independent, and their ks may differ. A run that ends within the
+    factor `polish` of the best gets Hartigan's moves as well.
+    """
+    (n, d), count = tools.rows.points.shape, len(moves)
+    start, centers = np.empty((2, count, max(moves).k, d))
+    labels = np.empty((count, n if labelled else 0), np.int32)
+    log = Log(start, centers, np.empty(count), np.empty(count, np.intp), labels)
+    make_moves(tools, base, cost, np.array(moves, np.intp), limits, polish, log)
+    return log
 
 
 @inner_kernel
@@ -111,11 +137,7 @@ def _hartigan(tools: Tools, k: int) -> bool:
     Voronoi"). Only the centres change: the next assignment brings the labels along.
     """
     points, weights, state = tools.rows.points, tools.rows.weights, tools.state
-    centers, sizes, (close, owner) = (
-        state.centers[:k],
-        tools.utility,
-        (tools.close[0], tools.close[1]),
-    )
+    centers, sizes, close, owner = state.centers[:k], tools.utility, tools.close[0], tools.close[1]
     first, second = tools.gaps[0], tools.gaps[1]
     fill_nearest(points, centers, flag(False), state.labels, first, second, tools.tile)
     for c in range(k):
@@ -145,30 +167,21 @@ def _hartigan(tools: Tools, k: int) -> bool:
     return moved > 0
 
 
-@lean_kernel
+@kernel
 def make_moves(
-    tools: Tools,
-    base: Floats,
-    cost: float,
-    moves: Ints,
-    seed: int,
-    limits: Limits,
-    polish: float,
-    log: Log,
+    tools: Tools, base: Floats, cost: float, moves: Ints, limits: Limits, polish: float, log: Log
 ) -> None:
-    """Makes each move from the best centres so far, which at first are `base` with WCSS `cost`.
-
-    A run that ends within the factor `polish` of the best gets Hartigan's moves as well.
-    """
-    rows, state, k = tools.rows, tools.state, len(base)
+    """`run_moves`, with a row of `moves` for each `Move`."""
+    rows, state = tools.rows, tools.state
     brief = Limits(index(_BREATH_STEPS), limits.floor, limits.momentum)
     for at in range(len(moves)):
-        dropped, grown, luck = moves[at, 0], k + moves[at, 1], scramble(seed + at)
-        _copy_all(base, state.centers, k)
+        k, dropped, luck = moves[at, 0], moves[at, 1], scramble(moves[at, 4])
+        grown, greedy = k + moves[at, 2], moves[at, 3] > 0
+        for c in range(k if dropped < k else 0):
+            _copy(base, moves[at, 5] + c, state.centers, c)
         for last in range(k - 1, k - 1 - dropped, -1):
             _copy(state.centers, last, state.centers, index(uniform(luck, -1 - last) * (last + 1)))
         if dropped or grown > k:
-            greedy = moves[at, 2] > 0
             add_centers(tools.urn, rows.points, state.centers[:grown], k - dropped, luck, greedy)
         if grown > k:
             converge(rows, state, tools.scratch, grown, brief)
@@ -183,5 +196,7 @@ def make_moves(
             if not (promising and _hartigan(tools, k)):
                 break
         _copy_all(state.centers, log.centers[at], k)
+        for i in range(log.labels.shape[1]):
+            log.labels[at, i] = state.labels[i]
         if log.wcss[at] < cost:
             base, cost = log.centers[at], log.wcss[at]

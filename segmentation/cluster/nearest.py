@@ -4,13 +4,14 @@ A squared distance is the float64 sum of (x - c) * (x - c) in column order, and 
 lowest id. Plain SQL does the same sums, and so gives the same labels.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.checks import as_floats, as_matrix, bad_value
-from segmentry.cluster.compiling import inner_kernel, lean_kernel
+from segmentry.cluster.compiling import inner_kernel, kernel
 from segmentry.cluster.lanes import (
     DOUBLES,
     SHORT,
@@ -21,13 +22,19 @@ from segmentry.cluster.lanes import (
     load_padded,
     splat,
     splat_short,
+    sqrt,
     store,
     total,
 )
 from segmentry.cluster.threads import blocks, parallel_map
 from segmentry.errors import InputError
 
-BLOCK = 1 << 16
+_BLOCK_VALUES = 1 << 18
+
+
+def row_blocks(points: Floats) -> list[slice]:
+    """The rows in pieces that are each worth a thread's while."""
+    return blocks(len(points), DOUBLES * (1 + _BLOCK_VALUES // (DOUBLES * points.shape[1])))
 
 
 def nearest(X: Any, centers: Any) -> Ints:
@@ -43,14 +50,14 @@ def nearest_two(X: Any, centers: Any, manhattan: bool = False) -> tuple[Ints, Fl
     return _search(X, centers, manhattan, distances=True)
 
 
-def all_distances(X: Floats, centers: Floats, manhattan: bool = False) -> Floats:
-    """The (rows, k) squared distances, or Manhattan distances."""
+def all_distances(
+    X: Floats, centers: Floats, manhattan: bool = False, root: bool = False
+) -> Floats:
+    """The (rows, k) squared distances or their roots, or Manhattan distances."""
     result = np.empty((len(X), len(centers)))
-
-    def part(rows: slice) -> None:
-        _fill_distances(X[rows], centers, manhattan, result[rows])
-
-    parallel_map(part, blocks(len(X), BLOCK))
+    _each_block(
+        X, lambda at, tile: _fill_distances(X[at], centers, manhattan, root, result[at], tile)
+    )
     return result
 
 
@@ -60,7 +67,7 @@ def wcss_of(points: Floats, weights: Floats, centers: Floats, labels: Ints) -> f
     def part(rows: slice) -> float:
         return sum_of_squares(points[rows], weights[rows], centers, labels[rows])
 
-    return sum(parallel_map(part, blocks(len(points), BLOCK)))
+    return sum(parallel_map(part, row_blocks(points)))
 
 
 def _search(X: Any, centers: Any, manhattan: bool, distances: bool) -> tuple[Ints, Floats, Floats]:
@@ -70,15 +77,39 @@ def _search(X: Any, centers: Any, manhattan: bool, distances: bool) -> tuple[Int
     labels = np.empty(len(X), np.int32)
     first, second = np.empty((2, len(X) if distances else 0))
 
-    def part(rows: slice) -> float:
-        tile = np.empty((X.shape[1] + 3, DOUBLES))
+    def part(rows: slice, tile: Floats) -> float:
         results = labels[rows], first[rows], second[rows]
         return fill_nearest(X[rows], centers, manhattan, *results, tile)
 
-    # A bad value spoils the sum, which saves a pass over X to look for one.
-    if not np.isfinite(sum(parallel_map(part, blocks(len(X), BLOCK)))):
-        raise bad_value(X)
+    _each_block(X, part)
     return labels, first, second
+
+
+def _each_block(X: Floats, work: Callable[[slice, Floats], float]) -> None:
+    """`work` returns a sum of distances. A bad value spoils it, which saves a pass to find one."""
+    sums = parallel_map(lambda rows: work(rows, new_tile(X.shape[1])), row_blocks(X))
+    if not np.isfinite(sum(sums)):
+        raise bad_value(X)
+
+
+def new_tile(columns: int) -> Floats:
+    """Room for DOUBLES points, one in each lane, and for three rows of results."""
+    room = np.empty((columns + 4) * DOUBLES)
+    skip = -room.ctypes.data % 64 // 8  # Loads that straddle cache lines cost nearly double.
+    return room[skip : skip - DOUBLES].reshape(columns + 3, DOUBLES)
+
+
+@inner_kernel
+def fill_tile(tile: Floats, points: Floats, start: int, count: int) -> None:
+    """Puts `count` points from `start` in the lanes. The last one also fills any left over."""
+    d = points.shape[1]
+    for j in range(d):
+        if count == DOUBLES:  # Without `min`, the loop unrolls.
+            for r in range(DOUBLES):
+                tile[j, r] = element(points, (start + r) * d + j)
+        else:
+            for r in range(DOUBLES):
+                tile[j, r] = element(points, (start + min(r, count - 1)) * d + j)
 
 
 @inner_kernel
@@ -108,7 +139,7 @@ def tile_distance(tile: Floats, points: Floats, row: int, manhattan: bool) -> An
     return distance
 
 
-@lean_kernel
+@kernel
 def sum_of_squares(points: Floats, weights: Floats, centers: Floats, labels: Ints) -> float:
     d = points.shape[1]
     result = splat_short(0.0)
@@ -121,16 +152,26 @@ def sum_of_squares(points: Floats, weights: Floats, centers: Floats, labels: Int
     return float(total(result))
 
 
-@lean_kernel
-def _fill_distances(points: Floats, centers: Floats, manhattan: bool, result: Floats) -> None:
-    for i in range(len(points)):
+@kernel
+def _fill_distances(
+    points: Floats, centers: Floats, manhattan: bool, root: bool, result: Floats, tile: Floats
+) -> float:
+    """Fills `result` (n, k), and returns its sum, near enough."""
+    n, d = points.shape
+    witness = splat(0.0)
+    for start in range(0, n, DOUBLES):
+        count = min(DOUBLES, n - start)
+        fill_tile(tile, points, start, count)
         for c in range(len(centers)):
-            result[i, c] = 0.0 if manhattan else squared_distance(points, i, centers, c)
-            for j in range(points.shape[1] if manhattan else 0):
-                result[i, c] += abs(points[i, j] - centers[c, j])
+            distance = tile_distance(tile, centers, c, manhattan)
+            witness = witness + distance
+            store(tile, d * DOUBLES, sqrt(distance) if root else distance)
+            for r in range(count):
+                result[np.uintp(start + r), c] = tile[d, r]
+    return float(total(witness))
 
 
-@lean_kernel
+@kernel
 def fill_nearest(
     points: Floats,
     centers: Floats,
@@ -142,19 +183,13 @@ def fill_nearest(
 ) -> float:
     """Fills `labels` (n,), and `first` and `second` unless they are empty.
 
-    `tile` (d + 3, DOUBLES) is scratch. The result is finite if all the points are.
+    `tile` is from `new_tile`. The result is finite if all the points are.
     """
     n, d = points.shape
     witness = splat(0.0)
     for start in range(0, n, DOUBLES):
         count = min(DOUBLES, n - start)
-        for j in range(d):
-            if count == DOUBLES:  # A constant bound unrolls.
-                for r in range(DOUBLES):
-                    tile[j, r] = element(points, (start + r) * d + j)
-            else:
-                for r in range(DOUBLES):
-                    tile[j, r] = element(points, (start + r % count) * d + j)
+        fill_tile(tile, points, start, count)
         best, runner_up, label = splat(np.inf), splat(np.inf), splat(0.0)
         for c in range(len(centers)):
             distance = tile_distance(tile, centers, c, manhattan)

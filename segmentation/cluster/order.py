@@ -10,7 +10,7 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.chance import scramble
-from segmentry.cluster.compiling import lean_kernel
+from segmentry.cluster.compiling import kernel
 from segmentry.cluster.lanes import element, prefetch
 from segmentry.cluster.rows import bounds, compare_rows
 from segmentry.cluster.sampling import STRATUM_BITS, strata
@@ -101,7 +101,7 @@ def _sort(X: Floats, depth: int) -> tuple[Floats, Ints]:
     return points, entries
 
 
-@lean_kernel
+@kernel
 def _fill_morton(X: Floats, low: Floats, width: float, bits: int, spread: Ints, keys: Ints) -> None:
     n, d = X.shape
     cells = (1 << bits) * (1 - 2.0**-40)
@@ -114,7 +114,7 @@ def _fill_morton(X: Floats, low: Floats, width: float, bits: int, spread: Ints, 
         keys[i] = key << (63 - bits * d)
 
 
-@lean_kernel
+@kernel
 def _fill_hashes(words: Ints, salt: int, keys: Ints) -> None:
     for i in range(len(words)):
         key = 0
@@ -124,7 +124,7 @@ def _fill_hashes(words: Ints, salt: int, keys: Ints) -> None:
         keys[i] = key & ((1 << _HASH_BITS) - 1)
 
 
-@lean_kernel
+@kernel
 def _gather(X: Floats, entries: Ints, mask: int, points: Floats) -> None:
     d = X.shape[1]
     for i in range(len(entries)):
@@ -135,7 +135,7 @@ def _gather(X: Floats, entries: Ints, mask: int, points: Floats) -> None:
             points[i, j] = element(X, (entries[i] & mask) * d + j) + 0.0  # -0.0 becomes 0.0.
 
 
-@lean_kernel
+@kernel
 def _break_ties(points: Floats, entries: Ints, mask: int, runs: Ints) -> int:
     """Sorts short runs of one key by value. Lists the long, mixed ones and returns their number."""
     found = start = 0
@@ -159,7 +159,7 @@ def _break_ties(points: Floats, entries: Ints, mask: int, runs: Ints) -> int:
     return found
 
 
-@lean_kernel
+@kernel
 def _merge_copies(
     points: Floats, entries: Ints, mask: int, weights: Floats, merged: Floats, inverse: Ints
 ) -> int:

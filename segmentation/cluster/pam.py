@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.cluster.compiling import inner_kernel, lean_kernel
+from segmentry.cluster.compiling import inner_kernel, kernel
 from segmentry.cluster.lanes import DOUBLES, fma, if_less, load, splat, sqrt, store
-from segmentry.cluster.nearest import fill_nearest, tile_distance
+from segmentry.cluster.nearest import fill_nearest, new_tile, tile_distance
 
 
 class Swapper(NamedTuple):
@@ -44,12 +44,12 @@ def new_swapper(
         labels=np.empty(n, np.int32),
         first=np.empty(n),
         second=np.empty(n),
-        tile=np.empty((d + 3, DOUBLES)),
+        tile=new_tile(d),
         changes=np.empty((k, DOUBLES)),
     )
 
 
-@lean_kernel
+@kernel
 def measure(swapper: Swapper) -> float:
     """Finds each point's two nearest medoids, and returns the cost."""
     points, centers, first, second = swapper.points, swapper.centers, swapper.first, swapper.second
@@ -93,7 +93,7 @@ def _price(swapper: Swapper) -> None:
         store(changes, c * DOUBLES, load(changes, c * DOUBLES) + shared)
 
 
-@lean_kernel
+@kernel
 def swap(
     swapper: Swapper, candidates: Ints, cost: float, idle: int, enough: int
 ) -> tuple[float, int]:

@@ -46,6 +46,11 @@ class Prepared:
         """Whether the tree's boxes are small enough to stand for their rows."""
         return bool(self.points.shape[1] <= FEW_COLUMNS)
 
+    @property
+    def mean_variance(self) -> float:
+        """Of the columns."""
+        return float(self.tree.scatter[0] / (self.weights.sum() * self.points.shape[1]))
+
     def summary(self, size: int) -> Summary:
         """About `size` points: cells of the box tree, or with many columns a sample."""
         if len(self.points) <= size:

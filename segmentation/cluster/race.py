@@ -19,6 +19,7 @@ from segmentry.cluster.lloyd import lloyd
 from segmentry.cluster.nearest import nearest_two
 from segmentry.cluster.prepared import Prepared, Summary
 from segmentry.cluster.restarts import MANY_CENTERS, Attempt, Bench, best_of
+from segmentry.errors import InputError
 
 _SMALL = 12_288  # Up to this many points, the second summary is all of them.
 _SAME = 0.005  # Two fits are one if their centres' squared gap is this share of a squared radius.
@@ -119,6 +120,8 @@ def search(data: Prepared, k: int, plan: Plan) -> Fit:
         fit = _conclude(data, best_of(field), plan)
     else:
         fit = _final(data, _contenders(data, summary, field, effort.finalists, effort.doubt), plan)
+    if fit.wcss == 0 and k < data.distinct:
+        raise InputError("Some rows of X differ by too little to square. Round or rescale it.")
     return replace(fit, restart_wcss=restart_wcss)
 
 

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from segmentry.cluster.arrays import Floats, Ints
+from segmentry.cluster.arrays import Floats
 from segmentry.cluster.chance import derive
 from segmentry.cluster.fit import Stopping
 from segmentry.cluster.iteration import Limits
-from segmentry.cluster.moves import Log, Move, Tools, make_moves, new_tools
+from segmentry.cluster.moves import Move, Tools, new_tools, run_moves
 from segmentry.cluster.rows import weighted_rows
 from segmentry.cluster.seeding import forgy
 from segmentry.cluster.threads import blocks, parallel_map
@@ -21,12 +21,6 @@ _FEW_POINTS = 1024  # Below this, attempts are so cheap that more are made.
 _POLISHED = 1.02  # Within this factor of the best, a run on small clusters gets Hartigan's moves.
 _GAIN = 1e-4  # The least share of the WCSS that makes a round of swaps worth another.
 _WORTH_SHARING = 200_000  # Points * columns * centres from which one run can occupy a thread.
-
-
-class SmallFit(NamedTuple):
-    centers: Floats
-    labels: Ints
-    wcss: float
 
 
 class Attempt(NamedTuple):
@@ -50,7 +44,8 @@ class Bench:
         self._idle: list[Tools] = []
 
     def runs(self, starts: Sequence[Floats], floor: float = 0.0) -> list[Attempt]:
-        return self._share(lambda start: self._make([Move(0)], start, math.inf, 0, floor), starts)
+        stay = [Move(self.k, 0)]
+        return self._share(lambda start: self._make(stay, start, math.inf, 0, floor), starts)
 
     def restarts(self, count: int, seed: int, init: str = "k-means++") -> list[Attempt]:
         """`count` runs from fresh starts, or as many as there is time for, but at least one."""
@@ -59,7 +54,7 @@ class Bench:
             return self.runs([forgy(points, weights, k, seed + at) for at in range(count)])
 
         def batch(span: slice) -> list[Attempt]:
-            moves = [Move(k, greedy=True)] * (span.stop - span.start)
+            moves = [Move(k, k, greedy=True)] * (span.stop - span.start)
             return self._make(moves, np.zeros((k, points.shape[1])), math.inf, seed + span.start)
 
         return self._share(batch, blocks(count, 1 if self._heavy else 10))
@@ -72,10 +67,10 @@ class Bench:
         No move is begun after `most` have been made.
         """
         k, n = self.k, len(self.rows.points)
-        breath = Move(0, min(k, _DEEPEST_BREATH))
-        moves = [Move(1), breath, Move(2), Move(k), breath, Move(1), Move(1, 1), breath]
+        breath, one = Move(k, 0, min(k, _DEEPEST_BREATH)), Move(k, 1)
+        moves = [one, breath, Move(k, 2), Move(k, k), breath, one, Move(k, 1, 1), breath]
         if k > MANY_CENTERS:  # A random centre is then seldom the misplaced one.
-            moves = [breath, Move(0, 1), breath, Move(0, 2)]
+            moves = [breath, Move(k, 0, 1), breath, Move(k, 0, 2)]
         patience *= min(max(_FEW_POINTS // n, 1), 5)
         polish = _POLISHED if n < min(64 * k, _FEW_POINTS) and not self.plain else 0.0
         attempts: list[Attempt] = []
@@ -90,9 +85,6 @@ class Bench:
                 attempts, best = attempts + made, best_of([best, *made])
             failures = 0 if best.wcss < before * (1 - _GAIN) else failures + 1
         return attempts
-
-    def last_labels(self) -> Ints:
-        return self._idle[-1].state.labels
 
     def _share(self, work: Callable[[Any], list[Attempt]], jobs: Sequence[Any]) -> list[Attempt]:
         """Jobs after the first are skipped once time is up."""
@@ -116,43 +108,11 @@ class Bench:
             tools = self._idle.pop()
         except IndexError:
             tools = new_tools(self.rows, self.k + _DEEPEST_BREATH)
-        start, centers = np.empty((2, len(moves), *base.shape))
-        log = Log(start, centers, np.empty(len(moves)), np.empty(len(moves), np.intp))
+        seeded = [move._replace(seed=seed + at) for at, move in enumerate(moves)]
         limits = Limits(self.stopping.max_iter, floor, not self.plain)
-        make_moves(tools, base, cost, np.array(moves, np.intp), seed, limits, polish, log)
+        log = run_moves(tools, base, cost, seeded, limits, polish)
         self._idle.append(tools)
-        return list(map(Attempt, start, centers, log.wcss.tolist(), log.steps.tolist()))
-
-
-def best_fit(
-    points: Floats,
-    weights: Floats,
-    k: int,
-    seed: int,
-    n_init: int = 3,
-    swaps: bool = False,
-    start: Floats | None = None,
-) -> SmallFit:
-    """The best of `n_init` k-means++ runs, and of one from `start` if it is given.
-
-    It builds no index. Weights may be zero, and with fewer than k weighted points some clusters
-    stay empty.
-    """
-    bench, seed = Bench(points, weights, k, Stopping(), plain=True), derive(seed)
-    attempts = bench.restarts(n_init, seed)
-    if start is not None:
-        attempts += bench.runs([np.array(start, np.float64, order="C")])
-    if swaps:
-        attempts += bench.swaps(best_of(attempts), 2, seed)
-    best = best_of(attempts)
-    if len(attempts) > 1:
-        (best,) = bench.runs([best.centers])  # For its labels.
-    return SmallFit(best.centers, bench.last_labels(), best.wcss)
-
-
-def refit(points: Floats, weights: Floats, centers: Floats) -> SmallFit:
-    """Lloyd from these centres, like `best_fit`."""
-    return best_fit(points, weights, len(centers), 0, n_init=0, start=centers)
+        return list(map(Attempt, log.start, log.centers, log.wcss.tolist(), log.steps.tolist()))
 
 
 def best_of(attempts: list[Attempt]) -> Attempt:

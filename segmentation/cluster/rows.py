@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Singles
-from segmentry.cluster.checks import LARGEST, bad_value
-from segmentry.cluster.compiling import inner_kernel, lean_kernel
+from segmentry.cluster.checks import LARGEST, bad_value, check_span
+from segmentry.cluster.compiling import inner_kernel, kernel
 from segmentry.cluster.lanes import (
     DOUBLES,
     SHORT,
@@ -27,6 +27,7 @@ from segmentry.cluster.lanes import (
     splat_short,
     store,
 )
+from segmentry.cluster.nearest import row_blocks
 from segmentry.cluster.threads import blocks, parallel_map
 from segmentry.errors import InputError
 
@@ -50,13 +51,14 @@ def weighted_rows(points: Floats, weights: Floats) -> Rows:
     frame[:2, :d] = bounds(points)
     frame[HIGH, d] = whole = float(weights.sum())
     width, fragile = _fill_frame(points, weights, frame)
-    if not math.isfinite(whole * width * width * d):
-        raise InputError("X and sample_weight are too large together. Rescale one of them.")
-    if 0 < width < 1 / LARGEST:
-        raise InputError(f"X spans only {width:g}, too little to square. Rescale it.")
+    check_span(width)
+    if width and not 1e-305 < whole * width * width * d < math.inf:
+        raise InputError("X and sample_weight are too large or too small together. Rescale one.")
     tiles = np.empty((-(-len(points) // SINGLES), d, SINGLES), np.float32)
     rows = Rows(points, weights, frame, math.ldexp(1, 30 - math.frexp(width)[1]), tiles, fragile)
-    parallel_map(lambda span: _fill_tiles(rows, span.start, span.stop), blocks(len(tiles), 2048))
+    parallel_map(
+        lambda span: _fill_tiles(rows, span.start, span.stop), blocks(len(tiles), 1 + 8192 // d)
+    )
     return rows
 
 
@@ -69,7 +71,7 @@ def bounds(points: Floats) -> Floats:
             raise bad_value(points)
         return tiles[:2, 0]
 
-    found, *others = parallel_map(part, blocks(len(points), 1 << 17))
+    found, *others = parallel_map(part, row_blocks(points))
     for low, high in others:
         found[:] = np.minimum(found[0], low), np.maximum(found[1], high)
     return found
@@ -123,7 +125,7 @@ def compare_rows(points: Floats, a: int, b: int) -> float:
     return 0.0
 
 
-@lean_kernel
+@kernel
 def _fill_tiles(rows: Rows, first: int, last: int) -> None:
     """The last tile is padded with the last row."""
     n, d = rows.points.shape
@@ -135,7 +137,7 @@ def _fill_tiles(rows: Rows, first: int, last: int) -> None:
                 rows.tiles[np.uintp(block), j, r] = (value - origin) * rows.scale
 
 
-@lean_kernel
+@kernel
 def _fill_bounds(points: Floats, tiles: Floats) -> bool:
     """Leaves the bounds in `tiles[:2, 0]`, and tells whether all values are usable."""
     n, d = points.shape
@@ -161,7 +163,7 @@ def _fill_bounds(points: Floats, tiles: Floats) -> bool:
     return usable
 
 
-@lean_kernel
+@kernel
 def _fill_frame(points: Floats, weights: Floats, frame: Floats) -> tuple[float, bool]:
     """Completes a frame that has its bounds and total weight.
 

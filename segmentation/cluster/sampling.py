@@ -4,7 +4,7 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.nearest import nearest, nearest_two
-from segmentry.cluster.restarts import best_fit
+from segmentry.cluster.quick import quick_fit
 from segmentry.cluster.rows import Rows
 from segmentry.cluster.tree import Tree, weights_of
 
@@ -39,7 +39,7 @@ def strata(X: Floats, hashes: Ints) -> Ints:
     lowest = np.flatnonzero(hashes <= np.partition(hashes, _PILOT)[_PILOT])
     pilot = X[lowest[np.unique(hashes[lowest], return_index=True)[1]]]
     k = min(1 << STRATUM_BITS, len(pilot))
-    return nearest(X, best_fit(pilot, np.ones(len(pilot)), k, 0, n_init=1).centers)
+    return nearest(X, quick_fit(pilot, k, restarts=1).centers)
 
 
 def calibrate(rows: Rows, tree: Tree, drawn: Ints, weights: Floats) -> tuple[Floats, Floats]:

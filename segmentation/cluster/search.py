@@ -8,7 +8,7 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats
 from segmentry.cluster.chance import derive
-from segmentry.cluster.checks import as_count, as_floats, as_matrix, as_seed, check_distinct
+from segmentry.cluster.checks import as_count, as_floats, as_ks, as_matrix, as_seed, check_distinct
 from segmentry.cluster.fit import Fit, Stopping, Trace
 from segmentry.cluster.lloyd import lloyd
 from segmentry.cluster.nearest import nearest_two
@@ -42,21 +42,23 @@ def sweep(
     """
     stopping = Stopping.checked(max_iter, time_limit)
     plan = Plan(as_seed(random_state), as_count(n_init, "n_init"), stopping, swaps=swaps)
-    wanted = sorted({as_count(k, "K") for k in ks})
-    if not wanted:
-        raise InputError("There is no K to try. Pass, for example, range(1, 11).")
     data = prepare(X, sample_weight)
-    check_distinct(wanted[0], data.distinct)
-    wanted = [k for k in wanted if k <= data.distinct]
+    fits = sweep_points(data, ks, plan)
+    return {k: fits.pop(k).for_rows(data.inverse) for k in list(fits)}
+
+
+def sweep_points(data: Prepared, ks: Iterable[int], plan: Plan) -> dict[int, Fit]:
+    """`sweep`, with a label for each of the prepared points."""
+    wanted = as_ks(ks, data.distinct)
     # The slowest go first, so that the threads finish together.
     each = parallel_map if len(data.points) < _ONE_AT_A_TIME else map
-    found = list(each(lambda k: search(data, k, plan).for_rows(data.inverse), wanted[::-1]))
+    found = list(each(lambda k: search(data, k, plan), wanted[::-1]))
     fits: dict[int, Fit] = {}
     smaller = None
     for k, fit in zip(wanted, reversed(found), strict=True):
         if smaller and fit.wcss > smaller.wcss:
-            grown = lloyd(data.rows, _grow(data, smaller.centers, k), stopping, data.tree)
-            fit = replace(grown, restart_wcss=fit.restart_wcss).for_rows(data.inverse)
+            grown = lloyd(data.rows, _grow(data, smaller.centers, k), plan.stopping, data.tree)
+            fit = replace(grown, restart_wcss=fit.restart_wcss)
         fit.warn_if_capped()
         fits[k] = smaller = fit
     return fits

@@ -7,7 +7,7 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats
 from segmentry.cluster.chance import uniform
-from segmentry.cluster.compiling import flag, index, inner_kernel, lean_kernel
+from segmentry.cluster.compiling import flag, index, inner_kernel, kernel
 from segmentry.cluster.lanes import DOUBLES, element, fma, if_less, load, splat, store, total
 
 
@@ -83,7 +83,7 @@ def _draw(urn: Urn, share: float) -> int:
     return drawn
 
 
-@lean_kernel
+@kernel
 def add_centers(
     urn: Urn, points: Floats, centers: Floats, kept: int, seed: int, greedy: bool
 ) -> None:

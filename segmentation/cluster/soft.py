@@ -2,16 +2,17 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from segmentry.cluster.arrays import Floats
-from segmentry.cluster.compiling import inner_kernel, lean_kernel
+from segmentry.cluster.compiling import kernel
 from segmentry.cluster.fit import Fit, Stopping, StopReason
-from segmentry.cluster.lloyd import mean_variance
-from segmentry.cluster.nearest import squared_distance
+from segmentry.cluster.nearest import all_distances
 from segmentry.cluster.prepared import Prepared
+from segmentry.cluster.race import Plan, search
 from segmentry.cluster.threads import blocks, parallel_map
 
 TOL = 1e-9
@@ -31,29 +32,34 @@ class Membership(NamedTuple):
     value: float
 
 
-def natural_beta(data: Prepared, hard: Fit) -> float:
-    """1 / (2 * variance within the clusters): they become round Gaussians of their own size."""
-    cells = float(data.weights.sum()) * data.points.shape[1]
-    return cells / (2 * hard.wcss) if hard.wcss else math.inf
-
-
 def memberships(X: Floats, centers: Floats, rule: Membership) -> Floats:
     """The (rows, k) shares, which add up to 1 in each row."""
-    shares = np.empty((len(X), len(centers)))
-    parallel_map(lambda at: _fill_shares(X[at], centers, rule, shares[at]), blocks(len(X), _BLOCK))
+    shares = all_distances(X, centers)
+    parallel_map(lambda rows: _share(shares[rows], rule), blocks(len(X), _BLOCK))
     return shares
 
 
-def soften(data: Prepared, hard: Fit, rule: Membership, stopping: Stopping) -> Fit:
+def fit_shared(
+    data: Prepared, k: int, plan: Plan, *, fuzzy: bool, value: float | None = None
+) -> tuple[Fit, Membership]:
     """Iterates from a k-means fit, first on a summary and then on all rows."""
-    least_shift = stopping.tol * mean_variance(data.rows)
+    hard = search(data, k, replace(plan, stopping=Stopping(deadline=plan.stopping.deadline)))
+    rule = Membership(fuzzy, _usual_value(data, hard, fuzzy) if value is None else value)
+    least_shift = plan.stopping.tol * data.mean_variance
+    iterate = partial(_iterate, rule=rule, stopping=plan.stopping, least_shift=least_shift)
     centers = hard.centers
     if len(data.points) > 4 * _SUMMARY:
-        points, weights, _ = data.summary(_SUMMARY)
-        centers = _iterate(points, weights, centers, rule, stopping, least_shift)[0]
-    ended = _iterate(data.points, data.weights, centers, rule, stopping, least_shift)
-    fit = Fit.of_centers(data.points, data.weights, *ended)
-    return replace(fit, restart_wcss=hard.restart_wcss)
+        centers = iterate(*data.summary(_SUMMARY)[:2], centers)[0]
+    fit = Fit.of_centers(data.points, data.weights, *iterate(data.points, data.weights, centers))
+    return replace(fit, restart_wcss=hard.restart_wcss), rule
+
+
+def _usual_value(data: Prepared, hard: Fit, fuzzy: bool) -> float:
+    d = data.points.shape[1]
+    if fuzzy:  # With many columns, an exponent of 2 draws all centres to the overall mean.
+        return 2.0 if d <= 4 else 1 + 2 / d
+    # 1 / (2 * variance within the clusters): they become round Gaussians of their own size.
+    return float(data.weights.sum()) * d / (2 * hard.wcss) if hard.wcss else math.inf
 
 
 def _iterate(
@@ -84,7 +90,8 @@ def _step(
 
     def part(rows: slice) -> Floats:
         sums = np.zeros((k, d + 1))
-        _add_pulls(points[rows], weights[rows], centers, rule, sums, np.empty(k))
+        shares = memberships(points[rows], centers, rule)
+        _add_pulls(points[rows], weights[rows], centers, rule, shares, sums)
         return sums
 
     sums = np.sum(parallel_map(part, blocks(len(points), _BLOCK)), axis=0)
@@ -92,43 +99,40 @@ def _step(
     return sums[:, :d] / np.where(mass > 0, mass, 1), mass
 
 
-@inner_kernel
-def _share(points: Floats, row: int, centers: Floats, rule: Membership, shares: Floats) -> None:
-    """Each share is first taken relative to the nearest centre's, so nothing can overflow."""
-    least, whole = np.inf, 0.0
-    for c in range(len(centers)):
-        shares[c] = squared_distance(points, row, centers, c)
-        least = min(least, shares[c])
-    for c in range(len(centers)):
-        if shares[c] == least:
-            shares[c] = 1.0
-        elif not rule.fuzzy:
-            shares[c] = math.exp(-rule.value * (shares[c] - least))
-        elif rule.value == 2:
-            shares[c] = least / shares[c]
-        else:
-            shares[c] = (least / shares[c]) ** (1 / (rule.value - 1))
-        whole += shares[c]
-    for c in range(len(centers)):
-        shares[c] /= whole
+@kernel
+def _share(table: Floats, rule: Membership) -> None:
+    """Turns squared distances (n, k) into shares.
+
+    Each is first taken relative to the nearest centre's, so nothing can overflow.
+    """
+    n, k = table.shape
+    for i in range(n):
+        least, whole = np.inf, 0.0
+        for c in range(k):
+            least = min(least, table[i, c])
+        for c in range(k):
+            if table[i, c] == least:
+                table[i, c] = 1.0
+            elif not rule.fuzzy:
+                table[i, c] = math.exp(-rule.value * (table[i, c] - least))
+            elif rule.value == 2:
+                table[i, c] = least / table[i, c]
+            else:
+                table[i, c] = (least / table[i, c]) ** (1 / (rule.value - 1))
+            whole += table[i, c]
+        for c in range(k):
+            table[i, c] /= whole
 
 
-@lean_kernel
-def _fill_shares(points: Floats, centers: Floats, rule: Membership, shares: Floats) -> None:
-    for i in range(len(points)):
-        _share(points, i, centers, rule, shares[i])
-
-
-@lean_kernel
+@kernel
 def _add_pulls(
-    points: Floats, weights: Floats, centers: Floats, rule: Membership, sums: Floats, shares: Floats
+    points: Floats, weights: Floats, centers: Floats, rule: Membership, shares: Floats, sums: Floats
 ) -> None:
     """Adds to `sums` (k, d + 1) each row's weighted offset from each centre, and its weight."""
     d = points.shape[1]
     for i in range(len(points)):
-        _share(points, i, centers, rule, shares)
         for c in range(len(centers)):
-            pull = shares[c]
+            pull = shares[i, c]
             if rule.fuzzy:
                 pull = pull * pull if rule.value == 2 else pull**rule.value
             pull *= weights[i]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.cluster.compiling import lean_kernel
+from segmentry.cluster.compiling import kernel
 from segmentry.cluster.nearest import squared_distance
 from segmentry.cluster.rows import Rows, add_rows, sum_at, sums_width
 from segmentry.cluster.threads import blocks, parallel_map
@@ -70,7 +70,7 @@ def cut(rows: Rows, tree: Tree, size: int) -> tuple[Floats, Floats, float]:
     )
 
 
-@lean_kernel
+@kernel
 def _split(keys: Ints, leaf: int, start: Ints, stop: Ints, child: Ints) -> int:
     """Halves each box of over `leaf` rows at its keys' highest differing bit.
 
@@ -105,7 +105,7 @@ def _split(keys: Ints, leaf: int, start: Ints, stop: Ints, child: Ints) -> int:
     return boxes
 
 
-@lean_kernel
+@kernel
 def _measure(rows: Rows, tree: Tree, first: int, last: int, leaves: bool) -> None:
     """Fills the leaves among these boxes from their rows, or the others from their children."""
     d = rows.points.shape[1]

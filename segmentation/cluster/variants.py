@@ -7,11 +7,12 @@ from segmentry.cluster.checks import as_count, as_seed, check_distinct
 from segmentry.cluster.fit import Fit, Stopping
 from segmentry.cluster.medoids import find_medoids
 from segmentry.cluster.prepared import prepare
-from segmentry.cluster.race import Plan, search
+from segmentry.cluster.race import Plan
 from segmentry.cluster.search import MAX_ITER
 from segmentry.errors import InputError
 
-VARIANTS = ("minibatch", "soft", "fuzzy", "kmedoids")
+_TOLERANCES = {"minibatch": minibatch.TOL, "soft": soft.TOL, "fuzzy": soft.TOL, "kmedoids": 0.0}
+VARIANTS = tuple(_TOLERANCES)
 
 
 def fit_variant(
@@ -26,7 +27,7 @@ def fit_variant(
     """Whatever placed the centres, the labels are the nearest and `wcss` is their WCSS."""
     if name not in VARIANTS:
         raise InputError(f"There is no algorithm {name!r}. Choose from {', '.join(VARIANTS)}.")
-    stopping = Stopping.checked(MAX_ITER, time_limit, minibatch.TOL if name == "minibatch" else 0)
+    stopping = Stopping.checked(MAX_ITER, time_limit, _TOLERANCES[name])
     plan = Plan(as_seed(random_state), as_count(n_init, "n_init"), stopping)
     data = prepare(X)
     check_distinct(as_count(k, "K"), data.distinct)
@@ -37,10 +38,6 @@ def fit_variant(
         centers = data.points[found.positions]
         fit = Fit.of_centers(data.points, data.weights, centers, found.n_iter, found.stop_reason)
     else:
-        hard, d = search(data, k, plan), data.points.shape[1]
-        # With many columns the usual exponent of 2 draws all centres to the overall mean.
-        value = soft.natural_beta(data, hard) if name == "soft" else 2.0 if d <= 4 else 1 + 2 / d
-        rule = soft.Membership(name == "fuzzy", value)
-        fit = soft.soften(data, hard, rule, Stopping(MAX_ITER, soft.TOL, 0, stopping.deadline))
+        fit = soft.fit_shared(data, k, plan, fuzzy=name == "fuzzy")[0]
     fit.warn_if_capped()
     return fit.for_rows(data.inverse)

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.cluster.prepared import Prepared, prepare
+from segmentry.cluster.prepared import prepare
 from segmentry.selection.assumptions import Finding, findings
 from segmentry.selection.partition import partition
-from segmentry.selection.shapes import Shapes
-from segmentry.selection.silhouette import affordable_sample, silhouettes
-from segmentry.selection.stability import Bootstrap
+from segmentry.selection.samples import Probes
+from segmentry.selection.silhouette import affordable_silhouettes
+from segmentry.selection.stability import stabilities
 
 QUANTILES = 40
 
@@ -27,22 +27,21 @@ class Assessment:
     findings: list[Finding]
 
 
-def assess(
-    X: ArrayLike | Prepared, centers: Floats, labels: Ints, *, names: Sequence[str]
-) -> Assessment:
-    """Measures the segments that `labels`, one a row of X, make. `Choice.data` serves as X."""
+def assess(X: ArrayLike, centers: Floats, labels: Ints, *, names: Sequence[str]) -> Assessment:
+    """Measures the segments that `labels`, one a row of X, make."""
     data = prepare(X)
+    probes = Probes(data)
     point_labels = np.empty(data.distinct, labels.dtype)
     point_labels[data.inverse] = labels
     clusters = partition(data.points, data.weights, point_labels)
     filled = np.flatnonzero(np.bincount(point_labels))
 
     stability, silhouette = np.full((2, len(centers)), np.nan)
-    stability[filled] = Bootstrap(data).stability(np.ascontiguousarray(centers[filled]))
+    stability[filled] = stabilities(data, [np.ascontiguousarray(centers[filled])])[0]
     quantiles: list[list[float]] = [[] for _ in centers]
     if len(filled) > 1:
-        by_cluster = silhouettes(affordable_sample(clusters)).by_cluster
+        by_cluster = affordable_silhouettes(probes, [clusters])[0].by_cluster
         for c, values in zip(filled, by_cluster, strict=True):
             silhouette[c] = values.mean()
             quantiles[c] = np.quantile(values, np.linspace(1, 0, QUANTILES)).tolist()
-    return Assessment(stability, silhouette, quantiles, findings(Shapes(data), clusters, names))
+    return Assessment(stability, silhouette, quantiles, findings(probes, clusters, names))

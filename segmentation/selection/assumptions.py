@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from segmentry.cluster.arrays import Floats
-from segmentry.selection.partition import Partition, Sample
-from segmentry.selection.separation import separation, smooth_sample
+from segmentry.selection.partition import Partition
+from segmentry.selection.samples import Probes, Sample, covering_sample
+from segmentry.selection.separation import separation, separation_sample
 from segmentry.selection.shapes import Shapes
 
 ELONGATED = 3.0  # A group's length over its width.
@@ -27,12 +28,12 @@ class Finding:
     advice: str
 
 
-def findings(shapes: Shapes, clusters: Partition, names: Sequence[str]) -> list[Finding]:
-    sample = smooth_sample(clusters)
+def findings(probes: Probes, clusters: Partition, names: Sequence[str]) -> list[Finding]:
+    sample = separation_sample(probes, clusters)
     return [
-        *_shape(shapes, sample),
+        *_shape(Shapes(probes), sample),
         *_balance(clusters, sample),
-        *_features(clusters, names),
+        *_features(covering_sample(clusters, 4_000), names),
     ]
 
 
@@ -86,8 +87,7 @@ def _balance(clusters: Partition, sample: Sample) -> Iterator[Finding]:
         )
 
 
-def _features(clusters: Partition, names: Sequence[str]) -> Iterator[Finding]:
-    sample = clusters.sample(4_000)
+def _features(sample: Sample, names: Sequence[str]) -> Iterator[Finding]:
     varying = np.flatnonzero(np.ptp(sample.rows, axis=0) > 0)
     if len(varying) > MANY_FEATURES:
         yield Finding(

@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 from numpy.typing import ArrayLike
 
 from segmentry.cluster.checks import as_amount, as_count, as_seed, check_distinct
-from segmentry.cluster.fit import Fit
+from segmentry.cluster.fit import Fit, Stopping
 from segmentry.cluster.prepared import Prepared, prepare
-from segmentry.cluster.search import sweep
+from segmentry.cluster.race import Plan
+from segmentry.cluster.search import MAX_ITER, sweep_points
 from segmentry.errors import InputError
-from segmentry.selection.evidence import Evidence, gather, method_picks, tabulate
+from segmentry.selection.evidence import Evidence, gather
 from segmentry.selection.reasons import reason
 from segmentry.selection.rule import Rule, Verdict
+from segmentry.selection.samples import Probes
 from segmentry.selection.shapes import Shapes
 
 if TYPE_CHECKING:
@@ -24,15 +26,14 @@ if TYPE_CHECKING:
 class Search:
     """What was asked for, kept so that another K can be tried in the same way."""
 
+    probes: Probes
     n_init: int
     time_limit: float | None
     seed: int
 
-    def run(self, data: Prepared, ks: list[int]) -> dict[int, Evidence]:
-        fits = sweep(
-            data, ks, n_init=self.n_init, time_limit=self.time_limit, random_state=self.seed
-        )
-        return gather(data, fits, self.seed)
+    def run(self, ks: list[int]) -> dict[int, Evidence]:
+        plan = Plan(self.seed, self.n_init, Stopping.checked(MAX_ITER, self.time_limit))
+        return gather(self.probes, sweep_points(self.probes.data, ks, plan), self.seed)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,7 +42,6 @@ class Choice:
 
     k: int
     fixed: bool  # Whether K was given and not chosen.
-    data: Prepared
     _search: Search
     _rule: Rule
     _evidence: dict[int, Evidence]
@@ -65,19 +65,23 @@ class Choice:
     @cached_property
     def table(self) -> "pd.DataFrame":
         """One row a K that was tried."""
+        from segmentry.selection.picks import tabulate  # It brings in pandas.
+
         return tabulate(self._evidence.values())
 
     @cached_property
     def picks(self) -> dict[str, int | None]:
         """The K from k_min to k_max that each method would choose alone."""
+        from segmentry.selection.picks import method_picks, tabulate
+
         return method_picks(tabulate(self._rule.candidates))
 
-    @property
+    @cached_property
     def fit(self) -> Fit:
         return self.fit_at(self.k)
 
     def fit_at(self, k: int) -> Fit:
-        return self._with(k)[k].fit
+        return self._with(k)[k].fit.for_rows(self._search.probes.data.inverse)
 
     def at(self, k: int) -> "Choice":
         """The same evidence with K fixed at k."""
@@ -92,9 +96,9 @@ class Choice:
         return self._rule.clearly_better(self._evidence[self.k], self._evidence[k])
 
     def _with(self, k: int) -> dict[int, Evidence]:
-        if k in self._evidence:
+        if as_count(k, "k") in self._evidence:
             return self._evidence
-        return self._evidence | self._search.run(self.data, [k])
+        return self._evidence | self._search.run([k])
 
 
 def choose_k(
@@ -119,7 +123,7 @@ def choose_k(
     if as_amount(min_share, "min_share") > 1:
         raise InputError(f"min_share is {min_share}. Pass a fraction: 0.02 means 2% of customers.")
     ks = range(k_min, min(k_max, data.distinct) + 1)
-    search = Search(n_init, time_limit, as_seed(random_state))
-    evidence = search.run(data, sorted({*ks, *fixed}))
-    rule = Rule([evidence[tried] for tried in ks], min_share, Shapes(data).curved)
-    return Choice(int(k or rule.ranking[0].k), k is not None, data, search, rule, evidence)
+    search = Search(Probes(data), as_count(n_init, "n_init"), time_limit, as_seed(random_state))
+    evidence = search.run(sorted({*ks, *fixed}))
+    rule = Rule([evidence[tried] for tried in ks], min_share, Shapes(search.probes).curved)
+    return Choice(int(k or rule.ranking[0].k), k is not None, search, rule, evidence)

@@ -1,39 +1,22 @@
-"""Everything that is measured about one K, and each textbook method's own pick."""
+"""Everything that is measured about one K."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
-from segmentry.cluster.arrays import Floats
 from segmentry.cluster.fit import Fit
-from segmentry.cluster.nearest import nearest
-from segmentry.cluster.prepared import Prepared
 from segmentry.cluster.threads import parallel_map
-from segmentry.selection.elbow import bends, elbow
-from segmentry.selection.gap import first_gap, gaps
+from segmentry.selection.gap import gaps
 from segmentry.selection.indices import calinski_harabasz, davies_bouldin
-from segmentry.selection.partition import partition, plain_sample
-from segmentry.selection.separation import Separation, separation, smooth_sample
-from segmentry.selection.silhouette import affordable_sample, sample_rows, silhouettes
-from segmentry.selection.stability import Bootstrap
-from segmentry.selection.stripes import without_stripes
-
-if TYPE_CHECKING:
-    import pandas as pd
+from segmentry.selection.partition import partition
+from segmentry.selection.samples import Probes
+from segmentry.selection.separation import Separation, separation, separation_sample
+from segmentry.selection.silhouette import affordable_silhouettes, smooth_silhouettes
+from segmentry.selection.stability import stabilities
 
 GAP_REFERENCES, GAP_ROWS = 12, 1_000
-FIGURES = (
-    "silhouette",
-    "silhouette_se",
-    "gap",
-    "gap_se",
-    "davies_bouldin",
-    "calinski_harabasz",
-    "stability",
-    "smallest_share",
-)
 
 
 @dataclass(frozen=True)
@@ -41,7 +24,7 @@ class Evidence:
     """One K's fit and figures. Those that need two segments are NaN at K=1."""
 
     k: int
-    fit: Fit
+    fit: Fit  # Of the prepared points.
     gap: float
     gap_se: float
     stability: float
@@ -50,78 +33,48 @@ class Evidence:
     finest: bool  # Each distinct row has a segment, so WCSS is 0 and no higher K exists.
     silhouette: float = np.nan
     silhouette_se: float = np.nan
-    smooth_silhouette: float = np.nan  # Without the stripes, which reward cuts between them.
+    smooth_silhouette: float = np.nan
     davies_bouldin: float = np.nan
     calinski_harabasz: float = np.nan
 
 
-def gather(data: Prepared, fits: Mapping[int, Fit], seed: int) -> dict[int, Evidence]:
+def gather(probes: Probes, fits: Mapping[int, Fit], seed: int) -> dict[int, Evidence]:
+    data = probes.data
+    parts = parallel_map(
+        lambda fit: partition(data.points, data.weights, fit.labels), fits.values()
+    )
+    divided = [clusters for clusters in parts if len(clusters.sizes) > 1]
     wcss = {k: fit.wcss for k, fit in fits.items()}
-    # As plain dicts, because a pandas index is not safe to read from several threads.
-    gap = gaps(data, wcss, GAP_REFERENCES, GAP_ROWS, seed).set_index("k").to_dict()
-    bootstrap = Bootstrap(data)
-
-    # One sample serves every K, so that chance favours none of them.
-    probe = plain_sample(data, sample_rows(data.points.shape[1]))
-    smooth = without_stripes(probe).rows
-
-    def smooth_silhouette(centers: Floats) -> float:
-        clusters = partition(smooth, np.ones(len(smooth)), nearest(probe.rows, centers))
-        return silhouettes(clusters.sample(len(smooth))).mean if len(clusters.sizes) > 1 else 0
-
-    def measure(k: int) -> Evidence:
-        centers = fits[k].centers
-        clusters = partition(data.points, data.weights, nearest(data.points, centers))
-        finest = k == data.distinct
-        scores = {}
+    # Separation is mostly Python and the rest mostly kernels, so they share the cores well.
+    jobs: list[Callable[[], Any]] = [
+        lambda: parallel_map(lambda part: separation(separation_sample(probes, part)), parts),
+        lambda: stabilities(data, [fit.centers for fit in fits.values()]),
+        lambda: gaps(data, wcss, GAP_REFERENCES, GAP_ROWS, seed),
+        lambda: iter(affordable_silhouettes(probes, divided)),
+        lambda: iter(smooth_silhouettes(probes, divided)),
+    ]
+    apart, stable, gap, silhouettes, smooth = parallel_map(lambda job: job(), jobs)
+    evidence = {}
+    for at, (k, clusters) in enumerate(zip(fits, parts, strict=True)):
+        finest, scores = k == data.distinct, {}
         if len(clusters.sizes) > 1:
-            silhouette = silhouettes(affordable_sample(clusters))
+            silhouette = next(silhouettes)
             scores = {
                 "silhouette": silhouette.mean,
                 "silhouette_se": silhouette.error,
-                "smooth_silhouette": smooth_silhouette(centers),
+                "smooth_silhouette": next(smooth),
                 "davies_bouldin": davies_bouldin(clusters),
                 "calinski_harabasz": np.nan if finest else calinski_harabasz(clusters),
             }
-        return Evidence(
+        evidence[k] = Evidence(
             k,
             fits[k],
-            gap=gap["gap"][k],
-            gap_se=gap["gap_se"][k],
-            stability=float(bootstrap.stability(centers).min()),
+            gap=gap["gap"][at],
+            gap_se=gap["gap_se"][at],
+            stability=float(stable[at].min()),
             smallest_share=float(clusters.sizes.min() / clusters.sizes.sum()),
-            separation=separation(smooth_sample(clusters)),
+            separation=apart[at],
             finest=finest,
             **scores,
         )
-
-    return {found.k: found for found in parallel_map(measure, list(fits))}
-
-
-def tabulate(evidence: Iterable[Evidence]) -> "pd.DataFrame":
-    """One row a K, in rising order."""
-    import pandas as pd
-
-    rows = sorted(evidence, key=lambda found: found.k)
-    ks, wcss = np.array([row.k for row in rows]), np.array([row.fit.wcss for row in rows])
-    figures = {name: [getattr(row, name) for row in rows] for name in FIGURES}
-    return pd.DataFrame({"k": ks, "wcss": wcss, "elbow": bends(ks, wcss), **figures})
-
-
-def method_picks(table: "pd.DataFrame") -> dict[str, int | None]:
-    """The K that each method would choose alone, or None where it has no answer."""
-    by_k = table.set_index("k")
-
-    def highest(values: "pd.Series[float]") -> int | None:
-        return int(values.index[int(values.argmax())]) if values.notna().any() else None
-
-    return {
-        "elbow": elbow(table.k.to_numpy(), table.wcss.to_numpy()),
-        "silhouette": highest(by_k.silhouette),
-        "gap": first_gap(table),
-        "largest_gap": highest(by_k.gap),
-        "davies_bouldin": highest(-by_k.davies_bouldin),
-        "calinski_harabasz": highest(by_k.calinski_harabasz),
-        # One segment is always stable. Of equally stable Ks, the largest says most.
-        "stability": highest(by_k.stability[by_k.index > 1].iloc[::-1]),
-    }
+    return evidence

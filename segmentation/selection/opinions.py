@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 
 from segmentry.cluster.arrays import Ints
 from segmentry.cluster.checks import as_matrix, as_seed
-from segmentry.cluster.restarts import best_fit
+from segmentry.cluster.quick import quick_fit
 from segmentry.errors import InputError
 
 LEAST_ROWS, MOST_ROWS = 10, 5_000
@@ -60,7 +60,7 @@ def second_opinions(
             # Without a floor on the variance, a component collapses onto one-time buyers.
             reg_covar=0.01 / k,
             init_params="random_from_data",
-            means_init=best_fit(rows, np.ones(n), k, seed).centers,
+            means_init=quick_fit(rows, k, seed).centers,
             random_state=seed,
         ),
         "Ward": AgglomerativeClustering(k),

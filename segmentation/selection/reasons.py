@@ -5,7 +5,7 @@ import math
 from segmentry.selection.evidence import Evidence
 from segmentry.selection.rule import USEFUL, Rule
 from segmentry.selection.separation import APART, CLEARLY_APART
-from segmentry.selection.stability_bars import DISSOLVED, STABLE
+from segmentry.selection.stability_bars import STABLE
 
 UNSUITED = "k-means does not suit the curved or nested shape of this data"
 
@@ -26,14 +26,14 @@ def reason(found: Evidence, rule: Rule, *, fixed: bool) -> str:
 def _held(found: Evidence, rule: Rule) -> list[str]:
     said = {
         "natural": "are separated groups",
-        "constructed": "survive resampling, though they do not all stand out as groups",
+        "constructed": f"{_hold(found)}, though not all are separate groups",
         "unstable": "do not all survive resampling",
     }[rule.verdict(found)]
-    clauses = [f"K is held at {found.k}"]
+    best = rule.ranking[0]
+    view = "agrees" if best is found else f"alone would give {best.k}"
+    clauses = [f"K is held at {found.k}, and the evidence {view}"]
     if found.k > 1:
-        clauses[0] += f", and these segments {said} ({_stability(found)})"
-    if (best := rule.ranking[0]) is not found:
-        clauses.append(f"the evidence alone would give {best.k}")
+        clauses.append(f"these {found.k} segments {said} ({_stability(found)})")
     if rule.curved and not rule.natural(best):
         clauses.append(UNSUITED)
     return clauses
@@ -61,8 +61,8 @@ def _chosen(found: Evidence, rule: Rule) -> str:
         data = "The customers show no separate groups"
     if rule.verdict(found) == "constructed":
         return (
-            f"{data}, so these {found.k} segments are the best supported cut that survives "
-            f"resampling ({_stability(found)})"
+            f"{data}, so these {found.k} segments are the best supported cut, and they "
+            f"{_hold(found)} ({_stability(found)})"
         )
     return (
         f"{data}, and no useful cut survives resampling, so these {found.k} segments are only the "
@@ -94,12 +94,14 @@ def _more_groups_ahead(rule: Rule) -> bool:
     return mostly_apart and rule.sharpest(last) and not (rule.curved or last.finest)
 
 
-def _stability(found: Evidence) -> str:
-    figure = f"stability {math.floor(100 * found.stability) / 100:.2f}"
+def _hold(found: Evidence) -> str:
     if found.stability >= STABLE:
-        return figure
-    loose = "with loose borders: " if found.stability >= DISSOLVED else ""
-    return f"{loose}{figure}, where {STABLE} is stable"
+        return "survive resampling"
+    return "keep their cores in resampling, with loose borders"
+
+
+def _stability(found: Evidence) -> str:
+    return f"stability {math.floor(100 * found.stability) / 100:.2f}"
 
 
 def _too_small(rule: Rule) -> str:

@@ -36,6 +36,8 @@ class Rule:
         apart = found.separation
         return (
             apart.convincing(self.curved)
+            # With more columns than rows any split looks clean, but only a true one is found again.
+            and found.stability >= DISSOLVED
             # Where silhouette picks the same K, a few pairs may be in doubt.
             and (apart.groups(APART) == found.k or self.sharpest(found))
             # Valleys between loose segments are only dents in one cloud.

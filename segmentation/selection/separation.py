@@ -8,8 +8,9 @@ from itertools import combinations
 import numpy as np
 
 from segmentry.cluster.arrays import Floats
-from segmentry.selection.partition import Partition, Sample
-from segmentry.selection.stripes import without_stripes
+from segmentry.selection.partition import Partition
+from segmentry.selection.samples import Probes, Sample
+from segmentry.selection.valley import valley_score
 
 # Cutting a flat distribution in two puts the halves' means this many summed standard deviations
 # apart. A distribution with a peak gives less.
@@ -48,9 +49,9 @@ class Separation:
         )
 
 
-def smooth_sample(clusters: Partition) -> Sample:
+def separation_sample(probes: Probes, clusters: Partition) -> Sample:
     """Enough rows of every segment to show a valley, with no stripes."""
-    return without_stripes(clusters.sample(SEGMENT_ROWS * max(10, len(clusters.sizes))))
+    return probes.smooth_sample(clusters, SEGMENT_ROWS * max(10, len(clusters.sizes)))
 
 
 def separation(sample: Sample) -> Separation:
@@ -59,6 +60,8 @@ def separation(sample: Sample) -> Separation:
     Distance against spread works on few rows and in many columns. A valley in the density needs
     more rows, but it also finds groups that overlap.
     """
+    if len(sample.sizes) == 1:
+        return Separation(np.empty(0), 0.0)
     means, members = _whitened(sample)
     ratios, errors = _distance_ratios(means, members)
     distances, strict = (_distance_scores(ratios, errors, least) for least in (ANY_CELL, ANY_CURVE))
@@ -67,10 +70,10 @@ def separation(sample: Sample) -> Separation:
     def better(i: int, j: int) -> float:
         if distances[i, j] >= CLEARLY_APART:
             return float(distances[i, j])
-        valley = _valley_score(means[j] - means[i], members[i], members[j], weights[[i, j]])
+        valley = valley_score(means[j] - means[i], members[i], members[j], weights[[i, j]])
         return max(float(distances[i, j]), valley)
 
-    typical = np.median(_spanning_links(strict, strict.item)) if len(means) > 1 else 0
+    typical = np.median(_spanning_links(strict, strict.item))
     return Separation(_spanning_links(distances, better), float(typical))
 
 
@@ -97,8 +100,7 @@ def _spanning_links(floors: Floats, score: Callable[[int, int], float]) -> Float
 
 def _whitened(sample: Sample) -> tuple[Floats, list[Floats]]:
     """Means, and members' offsets from them, in units that make the average segment round."""
-    members = sample.split(sample.rows)
-    means = np.array([rows.mean(axis=0) for rows in members])
+    means = np.add.reduceat(sample.rows, sample.bounds[:-1]) / sample.taken[:, None]
     offsets = sample.rows - np.repeat(means, sample.taken, axis=0)
     n, d = offsets.shape
     variances, axes = np.linalg.eigh(offsets.T @ offsets / n)
@@ -116,9 +118,8 @@ def _distance_ratios(means: Floats, members: list[Floats]) -> tuple[Floats, Floa
         for c, offsets in enumerate(members):
             lines = means - means[c]
             squared[c] = (lines**2).sum(axis=1)
-            # Not `@`: on a busy machine, BLAS threads stall on each small product.
-            along = np.einsum("if,jf->ij", offsets, lines)
-            spread[c] = np.sqrt((along**2).sum(axis=0) / (counts[c] - 1))
+            along = offsets @ lines.T
+            spread[c] = np.sqrt(np.einsum("ij,ij->j", along, along) / (counts[c] - 1))
             # A mean is off by chance, which lengthens every line from it; much so in many columns.
             noise[c] = (offsets**2).sum() / (counts[c] - 1) / counts[c]
         ratios = (squared - noise - noise[:, None]) / (spread + spread.T)
@@ -134,35 +135,3 @@ def _distance_scores(ratios: Floats, errors: Floats, least: float) -> Floats:
             np.log(ratios / FLAT_CUT) / errors, APART + np.log(ratios / least) / errors
         )
     return np.where(np.isnan(scores), -np.inf, scores)
-
-
-def _valley_score(line: Floats, left: Floats, right: Floats, weights: Floats) -> float:
-    """By how many standard errors the rows halfway between two means are fewer than at either."""
-    counts, length = [len(left), len(right)], line @ line
-    if min(counts) < 2 or length == 0:
-        return 0.0
-    offsets = np.concatenate([left, right])
-    along = np.einsum("if,f->i", offsets, line) / length
-    across = offsets - np.outer(along, line)
-    # Each row is placed as if it had not helped to set its own mean.
-    pull = np.repeat([1 / (counts[0] - 1), -1 / (counts[1] - 1)], counts)
-    along += np.repeat([0, 1], counts) + pull * (offsets**2).sum(axis=1) / length
-    weight = np.repeat(weights, counts)
-    # Counting in a narrow tube keeps a short shared border from passing for a valley.
-    radius = np.median((across**2).sum(axis=1))
-
-    def rows_at(place: float) -> tuple[float, float]:
-        near = np.abs(along - place) < 0.2
-        if not near.any():
-            return 0.0, 0.0
-        aside = across[near] - across[near].mean(axis=0)
-        inside = weight[near][(aside**2).sum(axis=1) <= radius]
-        return inside.sum(), (inside**2).sum()
-
-    valley, valley_variance = rows_at(0.5)
-    # With more columns the tube holds less of that back: even flat noise dips by up to a quarter.
-    flat = 0.7 + 0.3 * min(1, 2 / len(line))
-    return min(
-        float((flat * peak - valley) / np.sqrt(flat**2 * variance + valley_variance + 1))
-        for peak, variance in (rows_at(0), rows_at(1))
-    )

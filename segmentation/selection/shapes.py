@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.cluster.prepared import Prepared
-from segmentry.selection.partition import plain_sample
-from segmentry.selection.stripes import without_stripes
+from segmentry.selection.samples import Probes
 
 ROWS = 600
 NEIGHBOURS = 8
@@ -19,10 +17,9 @@ HOLLOW_SHARE = 0.2
 class Shapes:
     """The large pieces of a sample that chains of mutual nearest neighbours hold together."""
 
-    def __init__(self, data: Prepared) -> None:
-        sample = plain_sample(data, ROWS)
+    def __init__(self, probes: Probes) -> None:
         # Copies of a row would use up each other's neighbours and break the chains.
-        rows = without_stripes(sample).rows[np.unique(sample.rows, axis=0, return_index=True)[1]]
+        rows = probes.smooth_rows(ROWS)[np.unique(probes.positions(ROWS), return_index=True)[1]]
         self._rows = rows - rows.mean(axis=0)
         self._pieces: list[Ints] = []
         if len(rows) < LEAST_ROWS:

@@ -1,21 +1,18 @@
-"""Silhouettes (Rousseeuw 1987, doi:10.1016/0377-0427(87)90125-7), with no n-by-n matrix."""
+"""Silhouettes (Rousseeuw 1987, doi:10.1016/0377-0427(87)90125-7), exact or from samples."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segmentry.cluster.arrays import Floats, Ints
+from segmentry.cluster.arrays import Floats
 from segmentry.cluster.checks import as_count, as_seed
-from segmentry.cluster.compiling import lean_kernel
-from segmentry.cluster.lanes import DOUBLES, element, fma, load, splat, sqrt, store, total
-from segmentry.cluster.threads import parallel_map
-from segmentry.selection.partition import Partition, Sample, labelled
+from segmentry.selection.distance_sums import of_many_clusterings, of_one_clustering
+from segmentry.selection.partition import Partition, labelled
+from segmentry.selection.samples import Probes, Sample, covering_sample, grouped
 
-TASK_PAIRS, MOST_TASKS = 500_000, 32
 EXACT_ROWS = 10_000  # With up to four columns.
 SAMPLE_ROWS = 4_000
 
@@ -34,16 +31,43 @@ def silhouette_score(
     clusters = labelled(X, labels, canonical=True)
     size = len(clusters.labels) if sample_size is None else as_count(sample_size, "sample_size", 2)
     offset = np.random.default_rng(as_seed(random_state)).random()
-    return silhouettes(clusters.sample(size, offset)).mean
+    return silhouettes(covering_sample(clusters, size, offset)).mean
 
 
-def affordable_sample(clusters: Partition) -> Sample:
-    """All rows while their silhouettes are cheap, and a sample beyond that."""
-    n, d = int(clusters.sizes.sum()), clusters.points.shape[1]
-    return clusters.sample(n if n <= _cheap_rows(d) else sample_rows(d))
+def silhouettes(sample: Sample) -> Silhouettes:
+    """Scores the rows of a sample of two or more clusters against each other."""
+    values = _widths(*of_one_clustering(sample.rows, sample.bounds))
+    return _summarise(Sample(values, sample.bounds, sample.sizes))
 
 
-def sample_rows(columns: int) -> int:
+def affordable_silhouettes(probes: Probes, partitions: Sequence[Partition]) -> list[Silhouettes]:
+    """From all rows while that is cheap, and beyond that from a sample that covers each cluster."""
+    n, d = len(probes.data.inverse), probes.data.points.shape[1]
+    size = n if n <= _cheap_rows(d) else _sample_rows(d)
+    labellings = [probes.labels(clusters, size) for clusters in partitions]
+    covered = [labels for labels in labellings if labels is not None]
+    widths = _widths(*of_many_clusterings(probes.rows(size), covered)) if covered else np.empty(0)
+    shared = iter(widths)
+    return [
+        silhouettes(covering_sample(clusters, size))
+        if labels is None
+        else _summarise(grouped(next(shared), labels, clusters.sizes))
+        for clusters, labels in zip(partitions, labellings, strict=True)
+    ]
+
+
+def smooth_silhouettes(probes: Probes, partitions: Sequence[Partition]) -> list[float]:
+    """The mean silhouettes without the stripes, which reward cuts between them."""
+    if not partitions:
+        return []
+    size = _sample_rows(probes.data.points.shape[1])
+    labellings = [clusters.labels[probes.positions(size)] for clusters in partitions]
+    widths = _widths(*of_many_clusterings(probes.smooth_rows(size), labellings))
+    alone = [np.bincount(labels)[labels] == 1 for labels in labellings]
+    return list(np.where(alone, 0, widths).mean(axis=1))
+
+
+def _sample_rows(columns: int) -> int:
     return min(SAMPLE_ROWS, _cheap_rows(columns))
 
 
@@ -51,88 +75,22 @@ def _cheap_rows(columns: int) -> int:
     return max(SAMPLE_ROWS // 2, int(EXACT_ROWS / math.sqrt(max(1, columns / 4))))
 
 
-def silhouettes(sample: Sample) -> Silhouettes:
-    """Scores the rows of a sample of two or more clusters against each other."""
-    own, other = _mean_distances(sample)
+def _widths(own: Floats, other: Floats) -> Floats:
+    """0 where a row has copies in two clusters and nothing else, or sees no other cluster."""
     larger = np.maximum(other, own)
-    values = np.divide(other - own, larger, out=np.zeros(len(own)), where=larger > 0)
-    values[sample.bounds[:-1][sample.taken == 1]] = 0  # Alone in its cluster.
-    by_cluster = sample.split(values)
-    shares, unseen = sample.sizes / sample.sizes.sum(), 1 - sample.taken / sample.sizes
+    usable = (larger > 0) & (larger < np.inf)
+    return np.divide(other - own, larger, out=np.zeros(own.shape), where=usable)
+
+
+def _summarise(widths: Sample) -> Silhouettes:
+    values, taken, sizes = widths.rows, widths.taken, widths.sizes
+    values[widths.bounds[:-1][taken == 1]] = 0  # Alone in its cluster.
+    by_cluster = widths.split(values)
+    shares, unseen = sizes / sizes.sum(), 1 - taken / sizes
     variance = sum(
-        shares[c] ** 2 * unseen[c] * by_cluster[c].var(ddof=1) / sample.taken[c]
+        shares[c] ** 2 * unseen[c] * by_cluster[c].var(ddof=1) / taken[c]
         for c in np.flatnonzero(unseen)
     )
-    mean = math.fsum(values * sample.row_weights) / sample.sizes.sum()
+    mean = math.fsum((values * widths.row_weights).tolist()) / sizes.sum()
     # A sampled row counts twice: it is scored, and the others are scored against it.
     return Silhouettes(float(mean), 2 * math.sqrt(variance), by_cluster)
-
-
-def _mean_distances(sample: Sample) -> tuple[Floats, Floats]:
-    """Each row's mean distance to the rest of its cluster, and to the nearest other cluster.
-
-    Each distance is computed once, when its earlier row's cluster has its turn, and serves both
-    rows. A cluster's tiles are dealt to tasks whose number depends on the data alone.
-    """
-    rows, bounds = sample.rows, sample.bounds
-    n, d = rows.shape
-    own, other = np.zeros(n), np.full(n, np.inf)
-
-    def task(c: int, tasks: int, turn: int) -> Floats:
-        back, room = np.zeros(n), np.zeros((d + 3) * DOUBLES)
-        skip = -room.ctypes.data % 64 // 8  # Loads that straddle cache lines cost nearly double.
-        tile = room[skip : skip - DOUBLES].reshape(d + 2, DOUBLES)
-        _sum_distances(rows, bounds[c:], turn, tasks, own, other, back, tile)
-        return back
-
-    for c, (start, stop) in enumerate(pairwise(bounds.tolist())):
-        tasks = min(MOST_TASKS, 1 + (stop - start) * (n - start) // TASK_PAIRS)
-        back = np.sum(parallel_map(partial(task, c, tasks), range(tasks)), axis=0)
-        own[start:stop] = (own[start:stop] + back[start:stop]) / max(1, stop - start - 1)
-        np.minimum(other[stop:], back[stop:] / (stop - start), out=other[stop:])
-    return own, other
-
-
-@lean_kernel
-def _sum_distances(
-    rows: Floats,
-    bounds: Ints,
-    turn: int,
-    tasks: int,
-    own: Floats,
-    other: Floats,
-    back: Floats,
-    tile: Floats,
-) -> None:
-    """Measures from every `tasks`-th tile of the first cluster in `bounds` to later rows (n, d).
-
-    For a tile's rows it sets own (n,) to the sum over the rest of their cluster, and lowers
-    other (n,) to the mean over each later cluster. For later rows it adds the sum over the tile
-    to back (n,). tile (d + 2, DOUBLES) is scratch, with a row of the data in each lane.
-    """
-    d = rows.shape[1]
-    for first in range(bounds[0] + turn * DOUBLES, bounds[1], tasks * DOUBLES):
-        count = min(DOUBLES, bounds[1] - first)
-        for i in range(DOUBLES):
-            tile[d, i] = i < count
-            for f in range(d):
-                tile[f, i] = rows[first + min(i, count - 1), f]
-        used = load(tile, d * DOUBLES)
-        for c in range(len(bounds) - 1):
-            sums = splat(0.0)
-            for j in range(max(first, bounds[c]), bounds[c + 1]):
-                squared = splat(0.0)
-                for f in range(d):
-                    step = load(tile, f * DOUBLES) - splat(element(rows, j * d + f))
-                    squared = fma(step, step, squared)
-                distances = sqrt(squared) * used
-                sums = sums + distances
-                if j >= first + count:
-                    back[j] += total(distances)
-            store(tile, (d + 1) * DOUBLES, sums)
-            for i in range(count):
-                if c == 0:
-                    own[first + i] = tile[d + 1, i]
-                else:
-                    mean = tile[d + 1, i] / (bounds[c + 1] - bounds[c])
-                    other[first + i] = min(other[first + i], mean)

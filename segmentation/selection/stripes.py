@@ -1,29 +1,26 @@
 """Smooths the stripes that whole-number features make, so that they do not pass for groups."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.selection.partition import Sample
 
 RARE, CROWDED = 0.02, 0.75
 LOG_STEPS = np.log(3 / 2) / np.log(2 / 1)
 
 
-def without_stripes(sample: Sample) -> Sample:
+def without_stripes(rows: Floats) -> Floats:
     """Spreads each repeated value evenly over the stretch of its column that it stands for.
 
     That stretch reaches halfway to the next value on each side, but no more than twice as far on
     one side as on the other: the steps of a count close up, even after a log, and a true gap
     between groups stays open.
     """
-    columns = np.ascontiguousarray(sample.rows.T)
+    columns = np.ascontiguousarray(rows.T)
     shifts = np.zeros(columns.shape)
     counts = []
     random = np.random.default_rng(0)
     # Draws go to rows by their values, so that the numbering of clusters cannot change them.
-    rank = sample.rows.sum(axis=1).argsort(kind="stable").argsort()
+    rank = rows.sum(axis=1).argsort(kind="stable").argsort()
     for f, column in enumerate(columns):
         values, level, repeats = np.unique(column, return_inverse=True, return_counts=True)
         if len(values) in (1, len(column)):
@@ -41,7 +38,7 @@ def without_stripes(sample: Sample) -> Sample:
         slopes = centred @ centred[f] / (centred[f] @ centred[f])
         slopes[f] = 0
         shifts += np.outer(slopes, shifts[f])
-    return replace(sample, rows=sample.rows + shifts.T)
+    return np.add(rows, shifts.T, order="C")
 
 
 def _reaches(steps: Floats) -> Floats:

@@ -34,6 +34,35 @@ def test_a_kernel_is_cached_until_anything_that_it_calls_changes(python, install
     assert python(CALL, **where) == "22 0"
 
 
+def test_versions_and_processors_never_share_a_cache_file(python, installed):
+    where = {"PYTHONPATH": installed.parent, "NUMBA_CACHE_DIR": ""}
+    python(CALL, **where)
+    python(CALL, NUMBA_CPU_NAME="generic", **where)
+    (installed / "cluster" / "inner.py").write_text(INNER.format(22))
+    python(CALL, **where)
+    assert len(list(installed.glob("cluster/__pycache__/outer.*.1.nbc"))) == 3
+
+
+def test_a_kernel_has_one_signature_so_that_first_runs_at_once_write_the_same_file(python):
+    script = """
+import gc, numba, numpy as np, segmentry
+from segmentry.cluster.variants import VARIANTS, fit_variant
+for d in 1, 3, 6:
+    X = np.random.default_rng(0).random((2100, d))
+    X.flags.writeable = False
+    segmentry.silhouette_score(X, segmentry.choose_k(X, k_max=2).fit.labels)
+    [fit_variant(name, X, 2) for name in VARIANTS]
+kernels = [k for k in gc.get_objects() if type(k) is numba.core.registry.CPUDispatcher]
+print([k for k in kernels if k.stats.cache_path and len(k.signatures) > 1])
+"""
+    assert python(script) == "[]"
+
+
+def test_switching_numba_off_is_refused_by_name(python):
+    with pytest.raises(AssertionError, match="Unset NUMBA_DISABLE_JIT"):
+        python("from segmentry import sweep", NUMBA_DISABLE_JIT=1)
+
+
 @pytest.mark.parametrize("home_is_writable", [True, False])
 def test_a_read_only_installation_still_caches(python, installed, tmp_path, home_is_writable):
     # A file in a folder's place stops even root, which permissions would not.
@@ -53,10 +82,10 @@ def test_it_is_known_beforehand_whether_a_run_will_compile(python, tmp_path):
 
 
 def test_the_functions_load_no_heavy_library(python):
-    segmentry.sweep([[0], [1], [5]], [2])
+    segmentry.choose_k([[0], [1], [5]])
     script = """
 import sys, segmentry, segmentry.cluster.variants
-segmentry.sweep([[0], [1], [5]], [2])
+segmentry.choose_k([[0], [1], [5]])
 print([name for name in ("sklearn", "pandas", "scipy.linalg") if name in sys.modules])
 """
     assert python(script) == "[]"

@@ -6,7 +6,7 @@ import sklearn.cluster
 
 from segmentry import InputError, KMeans, sweep
 from segmentry.cluster.nearest import nearest
-from segmentry.cluster.restarts import best_fit, refit
+from segmentry.cluster.quick import QuickFits
 
 SHAPES = [(60, 1), (900, 2), (5000, 3), (60_000, 3), (5000, 6), (35_000, 9), (300, 200)]
 
@@ -121,11 +121,19 @@ def test_weights_may_differ_by_many_orders_of_magnitude(cloud, assert_fixed_poin
     assert_fixed_point(X, fit.centers, fit.labels, fit.wcss, weights)
 
 
-def test_small_fits_take_zero_weights_and_too_few_points(cloud, assert_fixed_point):
+def test_quick_fits_take_zero_weights_and_too_few_points(cloud, assert_fixed_point):
     X, weights = cloud(500, 3), np.random.default_rng(0).poisson(1, 500).astype(float)
-    for fit in best_fit(X, weights, 4, seed=0), refit(X, weights, X[:4]):
+    fits = QuickFits(X, weights, 6)
+    for fit in *fits.restarts([6, 2], 3, seed=0), *fits.runs([X[:4], X[:5]]):
         assert_fixed_point(X, *fit, weights)
-    assert best_fit(X, (np.arange(500) < 2).astype(float), 4, seed=0).wcss == 0
+    assert QuickFits(X, (np.arange(500) < 2).astype(float), 4).restarts([4], 3, 0)[0].wcss == 0
+
+
+def test_a_quick_fit_does_not_depend_on_the_others_made_with_it(cloud):
+    X, weights = cloud(500, 3), np.ones(500)
+    alone = QuickFits(X, weights, 5).restarts([5], 2, seed=1)[0]
+    among = QuickFits(X, weights, 9).restarts([9, 5, 2], 2, seed=1)[1]
+    assert np.array_equal(alone.centers, among.centers)
 
 
 @pytest.mark.parametrize(
@@ -135,6 +143,10 @@ def test_small_fits_take_zero_weights_and_too_few_points(cloud, assert_fixed_poi
         ([[1, 2], [1, np.inf]], {"sample_weight": [2, 1]}, "infinity in row 1, column 1"),
         ([[1.0], [1e200]], {}, "too large"),
         ([[0.0], [1e-200]], {}, "too little"),
+        ([[0, 0], [1e-200, 0], [1, 1]], {}, "differ by too little"),
+        ([[0], [1e-100]], {"sample_weight": [1e-200] * 2}, "too small together"),
+        ([[10**400], [1]], {}, "real numbers"),
+        (np.arange(3).astype("M8[D]")[:, None], {}, "real numbers"),
         (np.empty((0, 3)), {}, "empty"),
         ([1, 2, 3], {}, "one row a point"),
         ([["a"], ["b"]], {}, "real numbers"),

@@ -1,11 +1,13 @@
 import os
-from concurrent.futures import ThreadPoolExecutor
+import threading
+import time
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from segmentry import sweep
-from segmentry.cluster.threads import parallel_map
+from segmentry.cluster.threads import parallel_map, stop_if_abandoned, thread_count
 
 DIGEST = """
 import hashlib, numpy as np
@@ -67,6 +69,28 @@ def test_calls_from_several_threads_do_not_disturb_each_other(cloud):
 def test_maps_nest_and_keep_their_order():
     table = parallel_map(lambda a: parallel_map(lambda b: a * b, range(30)), range(30))
     assert table == np.outer(range(30), range(30)).tolist()
+
+
+@pytest.mark.skipif(thread_count() < 2, reason="There is no helper on one core")
+def test_ctrl_c_stops_the_helpers_in_the_middle_of_their_items():
+    working, stopped = threading.Event(), threading.Event()
+
+    def item(_):
+        if threading.current_thread() is threading.main_thread():
+            assert working.wait(30)
+            raise KeyboardInterrupt
+        working.set()
+        try:
+            for _ in range(3000):
+                stop_if_abandoned()
+                time.sleep(0.01)
+        except CancelledError:
+            stopped.set()
+
+    with pytest.raises(KeyboardInterrupt):
+        parallel_map(item, range(thread_count() + 1))
+    assert stopped.wait(30)
+    assert parallel_map(abs, range(-9, 0)) == list(range(9, 0, -1))
 
 
 def test_an_error_in_any_item_reaches_the_caller():

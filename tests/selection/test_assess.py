@@ -40,8 +40,13 @@ def test_silhouettes_are_each_segments_own(shop):
         assert quantiles == pytest.approx(np.quantile(members, np.linspace(1, 0, 40)))
 
 
-def test_stability_agrees_with_a_plain_bootstrap(shop):
+@pytest.mark.parametrize("kind", ["shop", "wide shop", "flat"])
+def test_stability_agrees_with_a_plain_bootstrap(shop, kind):
     X = shop(2_000)
+    if kind == "wide shop":
+        X = np.tile(shop(4_000), 10) + np.random.default_rng(0).normal(0, 0.7, (4_000, 30))
+    elif kind == "flat":
+        X = np.random.default_rng(0).random((4_000, 6))
     found, fit = assessed(X, 4)
     overlaps = []
     for seed in range(20):
@@ -50,7 +55,8 @@ def test_stability_agrees_with_a_plain_bootstrap(shop):
         ours, theirs = np.eye(4)[fit.labels[rows]], np.eye(4)[refit]
         both = ours.T @ theirs
         overlaps.append((both / (ours.sum(0)[:, None] + theirs.sum(0) - both)).max(axis=1))
-    assert found.stability == pytest.approx(np.mean(overlaps, axis=0), abs=0.07)
+    allowed = 0.15 if kind == "flat" else 0.07
+    assert found.stability == pytest.approx(np.mean(overlaps, axis=0), abs=allowed)
 
 
 def test_old_centres_are_judged_as_they_stand_even_if_one_is_empty(groups):

@@ -45,6 +45,13 @@ def test_one_cloud_is_never_natural(kind, n, d):
     assert choose_k(X, min_share=0).verdict != "natural"
 
 
+def test_chance_splits_in_more_columns_than_rows_are_not_groups():
+    X = np.random.default_rng(0).normal(size=(120, 200))
+    X[:, :3] += 10 * np.eye(3)[np.arange(120) % 3]
+    choice = choose_k(X, k_max=6)
+    assert (choice.k, choice.verdict) == (3, "natural")
+
+
 def test_a_dent_in_one_cloud_is_not_natural(shared):
     values = pd.read_csv(shared / "customers/CC_GENERAL.csv").iloc[:, 1:].dropna()
     X = fit_scaling(values.to_numpy(), list(values)).transform(values.to_numpy())

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from sklearn.cluster import KMeans
 
-from segmentry.cluster.prepared import prepare
-from segmentry.selection.gap import box_sides, first_gap, gap_statistic
+from segmentry.selection.axes import box_sides
+from segmentry.selection.gap import gap_statistic
+from segmentry.selection.picks import first_gap
 
 
 def plain_gap(X, ks, references=25):
@@ -40,7 +41,8 @@ def test_references_fill_the_datas_own_box_along_its_principal_axes():
     X = np.random.default_rng(0).uniform([0, 500], [1, 900], (2_000, 2))
     turned = X @ np.array([[0.6, 0.8], [-0.8, 0.6]])
     for rows in (X, turned):
-        assert box_sides(prepare(rows)) == pytest.approx([1, 400], rel=0.05)
+        sides = box_sides(rows, np.ones(len(rows)), rows.mean(axis=0))
+        assert sides == pytest.approx([1, 400], rel=0.05)
     table = gap_statistic(turned, range(1, 5), references=10)
     assert (table.gap.abs() < 3 * table.gap_se).all()
 

@@ -7,9 +7,10 @@ from scipy.spatial.distance import cdist
 from sklearn import metrics
 
 from segmentry.errors import InputError
-from segmentry.selection.elbow import elbow
 from segmentry.selection.indices import calinski_harabasz_score, davies_bouldin_score
 from segmentry.selection.partition import labelled
+from segmentry.selection.picks import elbow
+from segmentry.selection.samples import covering_sample
 from segmentry.selection.silhouette import silhouette_score, silhouettes
 
 SCORES = [silhouette_score, davies_bouldin_score, calinski_harabasz_score]
@@ -63,10 +64,17 @@ def test_labels_that_cannot_be_scored_are_refused(score, labels, message):
         score([[1], [2], [5], [6]], labels)
 
 
+@each_score
+@pytest.mark.parametrize(("scale", "message"), [(1e-300, "too little"), (1e300, "too large")])
+def test_rows_whose_squares_float64_cannot_hold_are_refused(score, scale, message):
+    with pytest.raises(InputError, match=message):
+        score(scale * np.array([[1], [2], [5], [6]]), [0, 0, 1, 1])
+
+
 @pytest.mark.parametrize("d", [2, 8])
 def test_a_sampled_silhouette_is_within_its_error(groups, d):
     X, labels = groups([4_000, 1_500, 500], d=d, apart=2)
-    estimate = silhouettes(labelled(X, labels).sample(1_000))
+    estimate = silhouettes(covering_sample(labelled(X, labels), 1_000))
     assert 0 < abs(estimate.mean - silhouette_score(X, labels)) < 3 * estimate.error < 0.05
 
 
@@ -78,7 +86,7 @@ def test_a_sampled_silhouette_does_not_depend_on_row_order(groups):
 
 def test_a_sample_covers_a_cluster_of_ten_among_200_000(groups):
     X, labels = groups([200_000, 10], apart=300)
-    sample = labelled(X, labels).sample(1_000)
+    sample = covering_sample(labelled(X, labels), 1_000)
     assert sorted(sample.taken) == [10, 1_000]
     estimates = {silhouette_score(X, labels, sample_size=500, random_state=s) for s in range(3)}
     assert len(estimates) == 3
