@@ -1,10 +1,14 @@
 """The Prefect flows. Their keywords are the options of `segmentry run`."""
 
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
 from prefect import Flow
+from prefect.states import Failed
 
+from segmentry.errors import SegmentryError
 from segmentry.flows.backfill import backfill
 from segmentry.flows.destinations import in_folder
 from segmentry.flows.orchestration.announcements import announce
@@ -29,7 +33,24 @@ class _DiscreetFlow(Flow[..., Any]):
         return super().serialize_parameters(shown(parameters))
 
 
+def _failing_plainly(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Prefect logs a traceback for an error that is raised, but not for a failed state.
+
+    The flow's caller gets the error either way.
+    """
+
+    @wraps(function)
+    def run(*arguments: Any, **keywords: Any) -> Any:
+        try:
+            return function(*arguments, **keywords)
+        except SegmentryError as error:
+            return Failed(message=str(error), data=error)
+
+    return run
+
+
 @_DiscreetFlow
+@_failing_plainly
 def segment_customers(
     source: Any = None,
     out: str | Path | None = None,
@@ -45,6 +66,7 @@ def segment_customers(
 
 
 @_DiscreetFlow
+@_failing_plainly
 def backfill_segments(
     source: Any = None,
     every: str = "month",
@@ -61,6 +83,7 @@ def backfill_segments(
 
 
 @_DiscreetFlow
+@_failing_plainly
 def score_customers(
     source: Any = None,
     to: str | Path = "scores.csv",

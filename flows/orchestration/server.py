@@ -94,6 +94,8 @@ def _listens(port: int) -> bool:
 
 def _free_port(preferred: int) -> int:
     with socket.socket() as probe:
+        # As the server will, or the last one's closed connections would move it for a minute.
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
             probe.bind((HOST, preferred))
         except OSError:

@@ -142,6 +142,8 @@ def test_a_locked_source_is_retried_and_refused_input_is_not(server, demo_orders
         lambda: [t for t in server.tasks_of(tmp_path / "refused") if t["end_time"]]
     )
     assert (task["state_name"], task["run_count"]) == ("Failed", 1)
+    of_run = {"flow_run_id": {"any_": [task["flow_run_id"]]}}
+    assert not any("Traceback" in log["message"] for log in server.find("logs", logs=of_run))
 
 
 FLOWS = """
