@@ -36,9 +36,9 @@ class SourceSettings(BaseModel):
     """A SQL condition on the source's columns. Other rows are left out and counted."""
 
     customer: str | None = None
-    """The column that identifies the customer."""
+    """The column that identifies the customer, or several separated by commas."""
     date: str | None = None
-    """The column with the order date."""
+    """The column with the order date, or the three with its year, month and day."""
     amount: str | None = None
     """The column with the amount of money."""
     quantity: str | None = None
@@ -58,7 +58,7 @@ class SourceSettings(BaseModel):
     amount_per: Literal["line", "order"] | None = None
     """Whether an amount is a line's own, or the order's total repeated on each line."""
     count_duplicates: bool = False
-    """Count exact duplicate rows even in a source of over 2,000,000 rows. They are always kept."""
+    """Count exact duplicate rows in over 2,000,000 rows that show no sign of any."""
 
     as_of: datetime.date | None = None
     """The day to segment as of, YYYY-MM-DD. Default: the latest in the data."""

@@ -34,15 +34,24 @@ def _at_spaces(line: str) -> list[str]:
 
 def _splitter(lines: list[str]) -> Splitter:
     start = layout.find_header([_at_spaces(line[:10_000]) for line in lines[:100]]) or 0
-    table = [line for line in lines[start:] if not layout.is_blank(line)]
+    end = lines.index("", start + 3) if "" in lines[start + 3 :] else len(lines)
+    end = end if len(lines) - end < 6 else len(lines)  # A shell's remarks follow an empty line.
+    table = [line for line in lines[start:end] if not layout.is_blank(line)]
+    if table and table[0].startswith('"'):
+        return _at_spaces
     if len(table) > 3 and len(_at_spaces(table[-1])) < len(_at_spaces(table[-2])):
         table.pop()  # A footer need not keep to the columns.
     counts = {
         split: Counter(len(split(line)) for line in table) for split in (_at_gaps, _at_spaces)
     }
     even = [split for split, count in counts.items() if len(count) == 1 and 1 not in count]
-    cuts = _cuts(table)
-    if even and (len(even[-1](table[0])) >= len(cuts) - 1 or len(cuts) < 3):
+    ruler = re.fullmatch("-+( -+)+", "".join(lines[start + 1 : start + 2]))
+    cuts = (
+        [0, *(dashes.end() + 1 for dashes in re.finditer("-+", ruler[0]))]
+        if ruler
+        else _cuts(table)
+    )
+    if even and not ruler and (len(even[-1](table[0])) >= len(cuts) - 1 or len(cuts) < 3):
         return even[-1]
     if len(cuts) < 3:
         return _at_gaps if table and len(_at_gaps(table[0])) > 1 else _at_spaces

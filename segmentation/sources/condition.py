@@ -9,10 +9,12 @@ import duckdb
 from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
 from segmentry.sources import dates, numbers
-from segmentry.sources.dates import DateForm
+from segmentry.sources.date_forms import DateForm, date_form
 from segmentry.sources.engine import gist
+from segmentry.sources.notations import survey_notations
 from segmentry.sources.numbers import Notation
-from segmentry.sources.roles import rank, share_of
+from segmentry.sources.ranks import rank
+from segmentry.sources.roles import share_of
 from segmentry.sources.table import Column, Table
 from segmentry.sources.words import listed, name_key
 
@@ -73,7 +75,7 @@ def _readings(table: Table, column: Column, settings: SourceSettings) -> list[Re
     if share_of(values, dates.is_date) > 0.9:
         with suppress(InputError):
             return [
-                Reading(column, form=dates.date_form(table, column, settings.date_format, False)),
+                Reading(column, form=date_form(table, column, settings.date_format, False)),
                 plain,
             ]
         raise InputError(f'--where: pass --date-format to say how "{column.name}" is written.')
@@ -81,10 +83,10 @@ def _readings(table: Table, column: Column, settings: SourceSettings) -> list[Re
     if is_named and (told_format or share_of(values, dates.is_numeric_date) > 0.9):
         found.insert(
             0 if column.kind == "text" else 1,
-            Reading(column, form=dates.date_form(table, column, told_format, False)),
+            Reading(column, form=date_form(table, column, told_format, False)),
         )
     if column.kind == "text" and share_of(values, numbers.is_number) > 0.9:
-        mark = numbers.survey_notations(table, [column], settings.decimal)[column]
+        mark = survey_notations(table, [column], settings.decimal)[column]
         as_numbers = Reading(column, notation=mark)
         is_money = any(rank(role, column.name) for role in ("amount", "price", "quantity"))
         is_sure = is_money or table.engine.row("all_numbers", column=column, notation=mark)[0]

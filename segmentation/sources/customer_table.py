@@ -9,16 +9,17 @@ from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
 from segmentry.sources import faults, ids, numbers
 from segmentry.sources.carried import NO_MARKET, carried_columns
+from segmentry.sources.concepts import concepts_of
 from segmentry.sources.condition import read_condition
-from segmentry.sources.ledger import EXAMPLES, Entry, Example, Ledger
-from segmentry.sources.lines import DIGITS
+from segmentry.sources.ledger import DIGITS, EXAMPLES, Entry, Example, Ledger
 from segmentry.sources.measured import Measured
 from segmentry.sources.measurements import Profile, meanings, measurements
+from segmentry.sources.notations import notations_of, survey_notations
 from segmentry.sources.parcels import Share
 from segmentry.sources.reasons import Reason
-from segmentry.sources.roles import recognise, share_of
+from segmentry.sources.roles import Casting, share_of
 from segmentry.sources.table import Column, Table
-from segmentry.sources.words import concepts_of, listed
+from segmentry.sources.words import listed
 
 _MISSING = r"(?i)[\s\pZ#]*(n/?a|n\.a\.|null|nan|none|\\n|-+|\?+|\.|missing|unknown)?[\s\pZ]*"
 
@@ -106,13 +107,11 @@ class CustomerTable:
         self._profiles: dict[Column, Profile] = {}
         self._rows = 0
         texts = [column for column in found if column.kind == "text"]
-        for read in (numbers.notations_of, numbers.survey_notations):
+        for read in (notations_of, survey_notations):
             try:
                 self._notations |= read(table, texts, mark)
             except InputError:
-                self._notations |= numbers.survey_notations(
-                    table, [c for c in texts if c in needed], mark
-                )
+                self._notations |= survey_notations(table, [c for c in texts if c in needed], mark)
             for column in (
                 c for c in found if c not in self._profiles or self._profiles[c].unreadable
             ):
@@ -187,7 +186,9 @@ def _id_column(table: Table, told: str | None, features: list[Column]) -> Column
         for c in free
         if concepts_of(c.name) == {"id"} and (c in distinct or c.name.lower() == "id")
     ]
-    found = recognise(table, "customer", features)
+    casting = Casting(table, {column.ref: column for column in features})
+    found = casting.find("customer")
+    casting.refuse_doubts()
     if found and (concepts_of(found.name) & {"id"} or not plain):
         return found
     coded = [

@@ -1,24 +1,9 @@
-"""How a column writes its dates.
-
-DuckDB reads the spellings that a column's first values show. `parse` reads any other, as a Python
-function in the query, and is also what tells those spellings.
-"""
+"""Reading one cell as a date, in any spelling."""
 
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING
 
-import duckdb
-
-from segmentry.errors import InputError
-from segmentry.sources import limits
-
-if TYPE_CHECKING:
-    from segmentry.sources.table import Column, Table
+from segmentry.sources.words import unaccented
 
 _ENGLISH = "january february march april may june july august september october november december"
 _MONTH_NAMES = (
@@ -55,23 +40,11 @@ _FILLER = re.compile(
     r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|er|at|of|de|t|z|uhr|[年月日]"
     r"|(lun|mar|mercre|jeu|vendre|same)di|dimanche|(diens|donners|frei|sams|sonn)tag|mittwoch|à|um"
 )
-_ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9:.]+ ?(Z|UTC|[-+][0-9:]+)?)?")
+ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9:.]+ ?(Z|UTC|[-+][0-9:]+)?)?")
 _NUMERIC = re.compile(
     r"([1-7][0-9]{4}|(19|20)[0-9]{6}([0-9]{4}|[0-9]{6})?|[3-9][0-9]{8}|[1-3][0-9]{9}([0-9]{3})*)"
     r"([.,][0-9]*)?|1\.[0-9]+e\+(09|12|15|18)"
 )
-_TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", "T%H:%M:%S")
-
-
-@dataclass(frozen=True)
-class DateForm:
-    """How to read a column of text or numbers as dates."""
-
-    is_iso: bool = False
-    """Whether a cast reads them all."""
-    formats: tuple[str, ...] = ()
-    day_first: bool | None = None
-    """For dates such as 03/04/2024. None leaves them unread."""
 
 
 def parse(text: str | None, day_first: bool | None) -> datetime | None:
@@ -82,7 +55,7 @@ def parse(text: str | None, day_first: bool | None) -> datetime | None:
 
 def is_date(cell: str) -> bool:
     """Whether a cell is a date under some reading. Bare numbers do not count."""
-    return bool(_ISO.fullmatch(cell) or _read(cell, True) or _read(cell, False))
+    return bool(ISO.fullmatch(cell) or _read(cell, True) or _read(cell, False))
 
 
 def is_numeric_date(cell: str) -> bool:
@@ -90,74 +63,13 @@ def is_numeric_date(cell: str) -> bool:
     return _NUMERIC.fullmatch(cell) is not None
 
 
-def date_form(table: "Table", column: "Column", told: str | None, is_thorough: bool) -> DateForm:
-    """The form of a column. Its first values decide if they can, unless `is_thorough`."""
-    values = table.values(column)
-    if column.kind == "time" or (not told and not is_thorough and all(map(_ISO.fullmatch, values))):
-        return DateForm(is_iso=True)
-    table.engine.provide("parse_date", parse, ["varchar", "boolean"], "timestamp")
-    if told:
-        return _told_form(table, told)
-    if not any(is_date(value) or is_numeric_date(value) for value in values):
-        raise InputError(
-            f'{table.name}: "{column.name}" holds no dates in a known form{table.example(column)}. '
-            "Pass --date-format, such as %d%m%Y, or --date with another column."
-        )
-    day_first = _order(table, column, "raw" if is_thorough else "head")
-    if day_first is None and not is_thorough:
-        day_first = _order(table, column, "raw")
-    readings = [_read(value, day_first) for value in values[:300]]
-    formats = Counter(found[1] for found in readings if found and found[1])
-    return DateForm(
-        formats=_short_years_first([f for f, _ in formats.most_common(4)]), day_first=day_first
-    )
-
-
-def _told_form(table: "Table", told: str) -> DateForm:
-    formats = [told + time for time in (_TIMES[:1] if re.search("%-?[HITXc]", told) else _TIMES)]
-    try:
-        table.engine.db.execute("select try_strptime('', $format)", {"format": told}).fetchall()
-    except duckdb.Error:
-        formats = []
-    if not formats or not re.search("%-?[yYcx]", told):
-        raise InputError(f"--date-format {told} is not a date format. Write it like %d/%m/%Y.")
-    start = re.match(r"%-?([dm])", told)
-    return DateForm(formats=_short_years_first(formats), day_first=start and start[1] == "d")
-
-
-def _short_years_first(formats: Sequence[str]) -> tuple[str, ...]:
-    """%Y would take 11 for the year 11, so %y gets the first try at a year that comes last."""
-    short = [f.replace("%Y", "%y") for f in formats if not f.startswith("%Y")]
-    return tuple(dict.fromkeys([*short, *formats]))
-
-
-def _order(table: "Table", column: "Column", source: str) -> bool | None:
-    """Whether the day comes first, if the values tell. Only all of them can warrant a refusal."""
-    rows, days, months, day, month, doubtful = table.engine.row(
-        "day_order", column=column, source=source
-    )
-    is_mixed = min(days, months) > min(limits.UNREADABLE_SHARE * rows, max(days, months) / 10)
-    if (days or months) and not is_mixed:
-        return bool(days > months)
-    if source == "head":
-        return None
-    if is_mixed:
-        raise InputError(
-            f'{table.name}: "{column.name}" has dates with the day first ({day}) and with the '
-            f"month first ({month}). Write them one way, or pass --date-format to leave the others "
-            "out."
-        )
-    if doubtful:
-        mark, year = re.sub(r"\d", "", doubtful)[0], "%Y" if re.search(r"\d{4}", doubtful) else "%y"
-        raise InputError(
-            f'{table.name}: "{column.name}" could be day first or month first ({doubtful}). '
-            f"Pass --date-format %d{mark}%m{mark}{year} or %m{mark}%d{mark}{year}."
-        )
-    return True  # Dates such as 01/01/2024 read the same either way.
+def format_of(text: str, day_first: bool | None) -> str | None:
+    """The strptime format that reads a cell and its like, if there is one."""
+    found = _read(text, day_first)
+    return found[1] if found else None
 
 
 def _read(text: str, day_first: bool | None) -> tuple[datetime, str | None] | None:
-    """A cell's time, and the strptime format that reads its like, if there is one."""
     if not 6 <= len(text) <= 80:
         return None
     for pattern, spelling in _RESPELLINGS:
@@ -181,7 +93,7 @@ def _read_fields(text: str, day_first: bool | None) -> tuple[datetime, str | Non
     parts = dict(zip(codes, words, strict=True))
     year = int(parts.get("Y") or parts["y"])
     year += 0 if "Y" in parts else 2000 if year < 69 else 1900
-    month = int(parts["m"]) if "m" in parts else _MONTHS[_plain(parts["b"])]
+    month = int(parts["m"]) if "m" in parts else _MONTHS[unaccented(parts["b"]).lower()]
     hour, minute, second = (int(clock[key] or 0) if clock else 0 for key in "HMS")
     micros = int((clock["f"] or "").ljust(6, "0")[:6]) if clock else 0
     if clock and clock["p"] and hour <= 12:
@@ -197,7 +109,7 @@ def _read_fields(text: str, day_first: bool | None) -> tuple[datetime, str | Non
 def _codes(words: list[str], day_first: bool | None) -> str | None:
     """The strptime letter of each of a date's three fields."""
     shape = "".join(
-        "b" if _plain(word) in _MONTHS
+        "b" if unaccented(word).lower() in _MONTHS
         else "?" if not word.isascii() or not word.isdigit()
         else {1: "1", 2: "2", 4: "Y"}.get(len(word), "?")
         for word in words
@@ -224,7 +136,3 @@ def _format(
         is_full = code == "b" and end - start > 3
         text = f"{text[:start]}%{'B' if is_full else code}{text[end:]}"
     return text if re.fullmatch(r"(%\w|[-/.,: T])+", text) else None
-
-
-def _plain(word: str) -> str:
-    return unicodedata.normalize("NFKD", word).encode("ascii", "ignore").decode().lower()

@@ -2,8 +2,8 @@
 
 import csv
 import re
-from array import array
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -16,17 +16,16 @@ from segmentry.errors import InputError
 from segmentry.sources import aligned, layout, limits, numbers, text
 from segmentry.sources.engine import Engine
 from segmentry.sources.layout import Layout
+from segmentry.sources.line_numbers import TextFile
 from segmentry.sources.part import Part
 
 STREAM_ABOVE_BYTES = 2**26
 _DELIMITERS = ",;\t|"
 _SPARE_COLUMNS = 3
 
-csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
-
 
 def read_delimited(
-    engine: Engine, path: Path, name: str, encoding: str, start: list[str], may_stream: bool
+    engine: Engine, path: Path, name: str, encoding: str | None, start: list[str], may_stream: bool
 ) -> Part:
     """A text file whose first lines are `start`. A large one is streamed if it is tidy."""
     delimiter = _delimiter(start)
@@ -36,22 +35,31 @@ def read_delimited(
         with path.open(encoding="utf-8", newline="\n") as source:
             start = list(islice(source, layout.SAMPLE_ROWS))
     records = list(_records(start, delimiter))
-    found = layout.find_layout(name, [row for _, row in records])
+    rows = [row for _, row in records]
+    found = layout.find_layout(name, rows)
     if not found.header:
         raise InputError(f"{name} is empty.")
-    skip = records[found.start - 1][0] if found.start else 0
-    load = partial(_load, engine, path, name, encoding, delimiter, found, skip)
-    if not may_stream or encoding != "utf_8" or skip != found.start:
+    if delimiter != "," and _has_row_names(found, rows):
+        rows[found.start - 1].insert(0, "")
+        found = layout.find_layout(name, rows)
+    file = TextFile(path, name, delimiter, records[found.start - 1][0] if found.start else 0)
+    load = partial(_load, engine, file, encoding, found)
+    is_report = found.shape.is_grouped or layout.has_totals(rows[found.start :])
+    if not may_stream or is_report or file.skip != found.start:
         return load()
-    relation = sql.render(
-        "sources/csv", path=path, delimiter=delimiter, skip=skip, width=len(found.header),
-        is_strict=True, is_parallel=True, line_bytes=limits.LINE_BYTES,
-    )  # fmt: skip
     width = len(found.header)
-    ends_in_numbers = any(len(row) == width and numbers.is_number(row[-1]) for _, row in records)
+    ends_in_numbers = any(len(row) == width and numbers.is_number(row[-1]) for row in rows)
     overflow = None if ends_in_numbers else found.shape.overflow
     shape = replace(found.shape, required=None, overflow=overflow)
-    return Part(name, relation, found.header, shape=shape, load=load)
+    relation = _relation(file, width, is_strict=True)
+    return Part(name, relation, found.header, line_of=file.lazy_lines(), shape=shape, load=load)
+
+
+def _has_row_names(found: Layout, rows: list[list[str]]) -> bool:
+    """R numbers its rows, in a first column that the header leaves out."""
+    body = [row for row in rows[found.start :] if row]
+    is_numbered = all(len(row) == len(found.header) + 1 and row[0].isdigit() for row in body)
+    return bool(found.start) and is_numbered and len({row[0] for row in body if row[-1]}) > 1
 
 
 def _delimiter(lines: list[str]) -> str | None:
@@ -96,68 +104,39 @@ def _records(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]
         return  # An endless field: loading the file names its line.
 
 
-def _load(
-    engine: Engine, path: Path, name: str, encoding: str, delimiter: str, found: Layout, skip: int
-) -> Part:
-    copy = text.recode(path, name, encoding, engine.new_file())
+def _load(engine: Engine, file: TextFile, encoding: str | None, found: Layout) -> Part:
+    file = replace(file, path=text.recode(file.path, file.name, encoding, engine.new_file()))
     table, width = engine.new_name(), len(found.header)
     shape = replace(found.shape, spare=(*found.shape.spare, *range(width, width + _SPARE_COLUMNS)))
+    is_literal = file.delimiter == "\t" and _has_literal_quotes(file, width)
 
     def load(is_parallel: bool) -> int:
-        relation = sql.render(
-            "sources/csv", path=copy, delimiter=delimiter, skip=skip, width=width + _SPARE_COLUMNS,
-            is_strict=False, is_parallel=is_parallel, line_bytes=limits.LINE_BYTES,
-        )  # fmt: skip
+        relation = _relation(
+            file, width + _SPARE_COLUMNS, is_parallel=is_parallel, is_literal=is_literal
+        )
         return int(engine.row("stage", table=table, relation=relation)[0])
 
     try:
         rows = load(is_parallel=True)
     except duckdb.Error as error:
         if "Maximum line size" in str(error):
-            _starts(copy, name, delimiter, skip)
-            limits.check_line(name, limits.LINE_BYTES + 1)
+            deque(file.starts(), maxlen=0)  # An open quote is the likelier cause, and is named.
+            limits.check_line(file.name, limits.LINE_BYTES + 1)
         if "quoted new lines" not in str(error):
             raise
         rows = load(is_parallel=False)  # DuckDB cannot both pad short rows and split such a file.
-    line_of = _line_finder(copy, name, delimiter, skip, rows)
-    copy.unlink()
-    return Part(name, table, found.header, "rowid", line_of, shape=shape)
+    line_of = file.checked_lines(rows)
+    file.path.unlink()
+    return Part(file.name, table, found.header, "rowid", line_of, shape=shape)
 
 
-def _line_finder(
-    path: Path, name: str, delimiter: str, skip: int, rows: int
-) -> Callable[[int], int]:
-    """Which line each row starts on. It also proves that no stray quote has swallowed rows."""
-    lines, end = 0, b"\n"
-    with path.open("rb") as source:
-        while block := source.read(2**20):
-            lines, end = lines + block.count(b"\n"), block[-1:]
-    if lines + (end != b"\n") == skip + rows:
-        return lambda row: skip + row + 1
-    starts = _starts(path, name, delimiter, skip)
-    if len(starts) != rows:
-        raise InputError(f"{name} has quotes that do not pair up. Export it again.")
-    return starts.__getitem__
+def _has_literal_quotes(file: TextFile, width: int) -> bool:
+    """Whether every line is a whole row, so that a quote, as in 12", need not be paired."""
+    lines, tabs, quotes = file.count(b"\t", b'"')
+    return quotes > 0 and tabs == lines * (width - 1)
 
 
-def _starts(path: Path, name: str, delimiter: str, skip: int) -> "array[int]":
-    starts = array("q")
-    with path.open(encoding="utf-8", newline="\n") as source:
-        lines = islice(iter(partial(source.readline, limits.LINE_BYTES + 1), ""), skip, None)
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-        while True:
-            line = reader.line_num + 1
-            try:
-                row = next(reader, None)
-            except csv.Error as error:
-                if reader.line_num > line or "end of data" in str(error):
-                    raise InputError(
-                        f"{name}: a quote opened on line {skip + line:,} is never closed. "
-                        'Close it, or write a quote inside a value as "".'
-                    ) from None
-                limits.check_line(name, limits.LINE_BYTES + ("field limit" in str(error)))
-                row = ["a stray quote within one line harms no other"]
-            if row is None:
-                return starts
-            if row:
-                starts.append(skip + line)
+def _relation(file: TextFile, width: int, **options: bool) -> str:
+    return sql.render(
+        "sources/csv", file=file, width=width, line_bytes=limits.LINE_BYTES, **options
+    )

@@ -15,6 +15,7 @@ from duckdb.func import FunctionNullHandling
 from segmentry import sql
 from segmentry.cluster.threads import thread_count
 from segmentry.errors import InputError, PassingError
+from segmentry.sources.part import ROW_BITS
 from segmentry.sources.reasons import Reason
 
 DEFAULT_MEMORY_LIMIT = "2600MB"
@@ -54,7 +55,7 @@ class Engine:
 
     def rows(self, name: str, values: dict[str, Any] | None = None, /, **context: Any) -> list[Any]:
         """The rows of the template's last statement."""
-        text = sql.render(f"sources/{name}", Reason=Reason, **context)
+        text = _render(name, context)
         try:
             return self._interruptibly(lambda: self.db.execute(text, values).fetchall())
         except duckdb.Error as error:
@@ -68,12 +69,12 @@ class Engine:
 
     def arrow(self, name: str, values: dict[str, Any] | None = None, /, **context: Any) -> pa.Table:
         """The result of a query that does not touch the source."""
-        text = sql.render(f"sources/{name}", Reason=Reason, **context)
+        text = _render(name, context)
         return self._interruptibly(lambda: self.db.sql(text, params=values).to_arrow_table())
 
     def relation(self, name: str, /, **context: Any) -> duckdb.DuckDBPyRelation:
         """A query that has not run yet."""
-        return self.db.sql(sql.render(f"sources/{name}", Reason=Reason, **context))
+        return self.db.sql(_render(name, context))
 
     def _interruptibly(self, query: Callable[[], Result]) -> Result:
         """On Ctrl-C, DuckDB itself waits for its other threads to finish their whole task."""
@@ -87,6 +88,10 @@ class Engine:
             finally:
                 while not wait([running], timeout=0.05).done:
                     self.db.interrupt()
+
+
+def _render(name: str, context: dict[str, Any]) -> str:
+    return sql.render(f"sources/{name}", Reason=Reason, bits=ROW_BITS, **context)
 
 
 @contextmanager

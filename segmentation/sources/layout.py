@@ -2,16 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from segmentry.sources import dates, limits, numbers
+from segmentry.sources.concepts import concepts_of
 from segmentry.sources.part import Shape
-from segmentry.sources.words import concepts_of
 
 SAMPLE_ROWS = 500
 BLANK = r"[\s\-=+|:`]*"
 """A row that holds nothing else is empty, or a ruler."""
+TOTAL = (
+    "(((grand|sub|sous|overall|report|order|invoice|sales|zwischen|gesamt)[ -]?)?"
+    "(totale?s?|summe|totaal|summa|suma|somme)|gesamt(ergebnis)?|合計|合计)"
+)
+"""What a row of sums is labelled."""
 _TITLE_ROWS = 60
+_ITEM = re.compile("(line ?)?(item|product|article|artikel|description)( name)?", re.IGNORECASE)
 _YEAR = re.compile(r"(19|20)\d\d")
 
 Row = Sequence[str]
@@ -37,7 +43,15 @@ def find_layout(name: str, rows: Sequence[Row]) -> Layout:
         header = [f"column{index + 1}" for index in range(max(map(len, body), default=0))]
     else:
         header = [" ".join(cell.split()) for cell in rows[position]]
-    return Layout(header, start, _shape(header, body))
+    above = [row for row in rows[: position or 0] if not is_blank(row)]
+    titles = tuple(row[0] for row in above if row[0] and not is_value(row[0]))
+    is_grouped = _is_grouped([row for row in body if row[0] not in titles])
+    if is_grouped and not header[0]:
+        by = re.search(r"\bby (\w+)", " ".join(row[0] for row in above))
+        header[0] = by[1] if by else ""
+    return Layout(
+        header, start, replace(_shape(header, body), titles=titles, is_grouped=is_grouped)
+    )
 
 
 def find_header(rows: Sequence[Row]) -> int | None:
@@ -81,6 +95,19 @@ def is_blank(row: Row) -> bool:
     return re.fullmatch(BLANK, "".join(row)) is not None
 
 
+def has_totals(rows: Sequence[Row]) -> bool:
+    """Whether any cell is the label of a total."""
+    is_label = re.compile(TOTAL, re.IGNORECASE).fullmatch
+    return any(is_label(cell) for row in rows for cell in row)
+
+
+def _is_grouped(body: Sequence[Row]) -> bool:
+    """Whether rows fill either their first cell or the others, totals aside."""
+    rows = [row for row in body if not re.search(TOTAL, row[0], re.IGNORECASE)]
+    kinds = [(bool(row[0]), any(row[1:])) for row in rows]
+    return kinds[:1] == [(True, False)] and set(kinds) == {(True, False), (False, True)}
+
+
 def _shape(header: Row, body: Sequence[Row]) -> Shape:
     columns = [[row[i] for row in body if i < len(row) and row[i]] for i in range(len(header))]
     used = [i for i, name in enumerate(header) if name or len(columns[i]) > len(body) / 2]
@@ -104,4 +131,6 @@ def _shape(header: Row, body: Sequence[Row]) -> Shape:
         overflow=len(header) if may_overflow else None,
         last=used[-1] if is_sparse and numeric else None,
         numeric=tuple(numeric),
+        dense=tuple(i for i in used if len(columns[i]) >= len(body) / 3 > 0),
+        items=tuple(i for i in used if _ITEM.fullmatch(header[i])),
     )

@@ -9,6 +9,8 @@ import pyarrow as pa
 
 from segmentry.sources.engine import Engine
 
+DIGITS = 8
+"""Money is summed in whole units of 1e-8, because a sum of doubles depends on their order."""
 EXAMPLES = 3
 
 

@@ -2,23 +2,21 @@
 
 import math
 import re
-from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
-from itertools import compress
+from typing import Literal
 
 from segmentry.settings.source import SourceSettings
-from segmentry.sources import dates, ids, numbers
+from segmentry.sources import numbers
 from segmentry.sources.carried import Carried
+from segmentry.sources.concepts import concepts_of
 from segmentry.sources.condition import Condition, read_condition
-from segmentry.sources.dates import DateForm
-from segmentry.sources.ids import IdForm
+from segmentry.sources.date_forms import DateForm, date_form
+from segmentry.sources.ids import IdForm, id_form
+from segmentry.sources.ledger import DIGITS
+from segmentry.sources.notations import notations_of, survey_notations
 from segmentry.sources.numbers import Notation
 from segmentry.sources.order_columns import OrderColumns
 from segmentry.sources.table import Column, Table
-from segmentry.sources.words import concepts_of
-
-DIGITS = 8
-"""Money is summed in whole units of 1e-8, because a sum of doubles depends on their order."""
 
 
 @dataclass(frozen=True)
@@ -32,12 +30,14 @@ class Lines:
     order_form: IdForm
     date_form: DateForm
     notations: dict[Column, Notation]
-    filled: tuple[Column, ...]
-    """Columns that are written on an order's first line only."""
     identity: tuple[Column, ...]
     """With the order and day, what tells a line from another in an overlapping file."""
-    may_lack_amounts: bool
+    filled: tuple[Column, ...] = ()
+    """Columns that are written on an order's first line only."""
+    may_lack_amounts: bool = False
     """Whether an order's amount may stand on its first line only."""
+    returns: Literal["unread", "by amount", "by quantity"] = "unread"
+    """Which sign holds where only the quantity is below zero. Unread, such a line is a fault."""
     digits: int = DIGITS
     integer: str = "bigint"
 
@@ -46,9 +46,14 @@ class Lines:
         return bool(self.columns.statuses or self.columns.flags)
 
     @property
+    def has_refunds(self) -> bool:
+        """Whether parcels have the column `refunded`."""
+        return self.has_status or self.columns.refunded is not None
+
+    @property
     def symbol_column(self) -> Column | None:
         """The column whose currency symbols are all that names the currency."""
-        money = self.columns.amount or self.columns.price
+        money = self.columns.money
         is_marked = money in self.notations and not self.notations[money].is_plain
         return money if is_marked and not self.columns.currency else None
 
@@ -60,51 +65,70 @@ class Lines:
         """Define a view of order lines."""
         table.engine.rows("lines", lines=self, view=view, source=source, symbols=numbers.CURRENCY)
 
-    def surveyed(self, table: Table, settings: SourceSettings, of_dates: bool) -> "Lines":
-        """The reading with the form of its dates, or of its numbers, decided from every value."""
-        if not of_dates:
-            found = numbers.survey_notations(table, self.columns.number_columns, settings.decimal)
-            return replace(self, notations=found)
+    def with_all_dates(self, table: Table, told: str | None) -> "Lines":
+        """The reading with the form of its dates decided from every value."""
         assert self.columns.date
-        form = dates.date_form(table, self.columns.date, settings.date_format, is_thorough=True)
-        return replace(self, date_form=form)
+        return replace(self, date_form=date_form(table, self.columns.date, told, is_thorough=True))
+
+    def with_all_numbers(self, table: Table, mark: str | None) -> "Lines":
+        """The reading with the form and the sign of its numbers decided from every value."""
+        found = replace(self, notations=survey_notations(table, self.columns.number_columns, mark))
+        if not self.columns.sign:
+            return found
+        is_signed = table.engine.row("has_negative", lines=found)[0]
+        return replace(found, returns="by amount" if is_signed else "by quantity")
+
+    def with_first_lines(self, table: Table, source: str) -> tuple["Lines", int]:
+        """The reading that spreads what stands once an order, and how many orders showed that."""
+        columns = self.columns
+        if columns.order is None:
+            return self, 0
+        of_order = [*columns.statuses, *(flag.column for flag in columns.flags), columns.currency]
+        others = [columns.customer, columns.date, self.carried.market]
+        others += [reading.column for reading in self.condition.readings] if self.condition else []
+        single = [part for c in of_order + others if c for part in c.parts or [c]]
+        tried = [column for column in dict.fromkeys(single) if column != columns.money]
+        orders, with_one_amount, *counts = table.engine.row(
+            "first_line_only",
+            source=source,
+            order=columns.order,
+            money=columns.money,
+            columns=tried,
+        )
+        filled = tuple(
+            column
+            for column, (most, once) in zip(tried, counts, strict=True)
+            if most == 1 and (column in of_order or once > 1)
+        )
+        may_lack = columns.names_order_total or bool(
+            columns.amount and 1 < orders == with_one_amount
+        )
+        return replace(self, filled=filled, may_lack_amounts=may_lack), orders
 
     def scaled_for(self, largest: float) -> "Lines":
         """The reading with units fine enough for amounts that are all tiny."""
-        return replace(
-            self, digits=DIGITS + min(200, max(0, -math.floor(math.log10(largest or 1))))
-        )
+        finer = min(200, max(0, -math.floor(math.log10(largest or 1))))
+        return replace(self, digits=DIGITS + finer)
 
 
 def first_reading(
     table: Table, settings: SourceSettings, columns: OrderColumns, carried: Carried
 ) -> Lines:
     """The cheapest reading that the first rows allow."""
-    condition = read_condition(table, settings)
     date = columns.date
     statuses = [value for column in columns.statuses for value in table.values(column)[:1]]
-    has_guests = bool(columns.guest_email) or any(value.startswith("wc-") for value in statuses)
+    is_woocommerce = bool(columns.guest_email) or any(value.startswith("wc-") for value in statuses)
     return Lines(
         columns,
         carried,
-        condition,
-        ids.id_form(table, columns.customer, of_customers=True, has_guests=has_guests),
-        ids.id_form(table, columns.order) if columns.order else IdForm(),
-        dates.date_form(table, date, settings.date_format, False) if date else DateForm(),
-        numbers.notations_of(table, columns.number_columns, settings.decimal),
-        _first_line_only(table, columns, carried, condition),
+        read_condition(table, settings),
+        id_form(table, columns.customer, guests=("0",) if is_woocommerce else ()),
+        id_form(table, columns.order) if columns.order else IdForm(),
+        date_form(table, date, settings.date_format, False) if date else DateForm(),
+        notations_of(table, columns.number_columns, settings.decimal),
         _identity(table, columns),
-        columns.names_order_total or _has_one_amount_an_order(table, columns),
+        returns="unread" if columns.sign else "by amount",
     )
-
-
-def _has_one_amount_an_order(table: Table, columns: OrderColumns) -> bool:
-    if columns.order is None or columns.amount is None:
-        return False
-    orders = table.head[columns.order]
-    amounts = Counter(compress(orders, table.head[columns.amount]))
-    long = [order for order, rows in Counter(orders).items() if order and rows > 1]
-    return len(long) > 1 and all(amounts[order] == 1 for order in long)
 
 
 def _identity(table: Table, columns: OrderColumns) -> tuple[Column, ...]:
@@ -118,30 +142,5 @@ def _identity(table: Table, columns: OrderColumns) -> tuple[Column, ...]:
             return "line" in concepts and not concepts & {"other", "place", "status"}
         return not concepts & {"status", "date", "time"}
 
-    used = columns.used
+    used = [column for column in columns.used if column != columns.sign or columns.quantity]
     return tuple(column for column in table.columns if column not in used and tells(column))
-
-
-def _first_line_only(
-    table: Table, columns: OrderColumns, carried: Carried, condition: Condition | None
-) -> tuple[Column, ...]:
-    money = columns.amount or columns.price
-    if columns.order is None or money is None:
-        return ()
-    orders = defaultdict(list)
-    for row, (order, amount) in enumerate(
-        zip(table.head[columns.order], table.head[money], strict=True)
-    ):
-        if order and amount and not amount.startswith(("-", "(")):
-            orders[order].append(row)
-    long = [rows for rows in orders.values() if len(rows) > 1]
-    of_order = [*columns.statuses, *(flag.column for flag in columns.flags), columns.currency]
-    others = [columns.customer, columns.date, carried.market]
-    others += [reading.column for reading in condition.readings] if condition else []
-
-    def is_sparse(column: Column) -> bool:
-        counts = [sum(bool(table.head[column][row]) for row in rows) for rows in long]
-        return max(counts, default=0) == 1 and (column in of_order or counts.count(1) > 1)
-
-    found = [c for c in dict.fromkeys(of_order + others) if c and c != money and is_sparse(c)]
-    return tuple(found)

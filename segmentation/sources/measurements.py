@@ -4,14 +4,15 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from segmentry.sources.roles import rank
+from segmentry.sources.concepts import CURRENCY_CODES, concepts_of, words_of
+from segmentry.sources.ranks import rank
 from segmentry.sources.table import Column
-from segmentry.sources.words import CURRENCY_CODES, concepts_of, words_of
 
 _COUNTS = (
     "frequency freq orders purchases transactions invoices visits count num n nb total quantity "
     "qty items units days weeks months years age tenure recency spend spent spending monetary "
-    "amount value revenue sales income score rating sessions calls returns products size"
+    "amount value revenue sales income score rating sessions calls returns products size "
+    "fee fees price cost balance dues premium"
 )
 # A name that ends in one of the first is a code whatever else it says: "size_code". The second
 # yield to a count with many values ("sales_channel"), and the third to any count ("spend_mobile").
@@ -33,6 +34,7 @@ _MEANINGS = {
     "recency": rf"recency( days)?|days since( last)? {_SALES}",
     "tenure": rf"tenure( days)?|days since first {_SALES}",
 }
+_YEARS = r"\b(year|yr|yob|since|born|joined|cohort|founded|anno|ano|annee)\b|jahr\b|jaar\b|year\b"
 _FEW_VALUES = 12
 
 
@@ -125,6 +127,11 @@ def _objection(column: Column, profile: Profile, rows: int) -> str | None:
     is_compact_date = profile.is_whole and 19_000_101 <= profile.least <= profile.most < 21e6
     if not is_count and (is_compact_date or (is_dated and profile.least >= 10_000)):
         return "dates"
+    if {"latitude", "longitude", "lat", "lon", "lng"} & set(words) or words[-1:] == ["long"]:
+        return "coordinates" if profile.least >= -180 and profile.most <= 360 else None
+    is_in_years = profile.is_whole and profile.least >= 1800 and profile.most <= 2100
+    if is_in_years and (is_dated or re.search(_YEARS, " ".join(words))):
+        return "calendar years"
     if profile.least == profile.most and rows > 1:
         return "constant"
     if not profile.is_whole or (is_count and not {"is", "has"} & set(words)):

@@ -1,16 +1,9 @@
-"""How a column writes its numbers. The patterns serve Python and DuckDB alike."""
+"""The ways to write a number. The patterns serve Python and DuckDB alike."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from segmentry.errors import InputError
-from segmentry.sources import limits
-from segmentry.sources.words import CURRENCY_CODES
-
-if TYPE_CHECKING:
-    from segmentry.sources.table import Column, Table
+from segmentry.sources.concepts import CURRENCY_CODES
 
 CURRENCY = (
     f"[A-Z]{{0,3}}[$€£¥￥₹₽₩₺₪₫฿₴₦₱]|(?i:{'|'.join(CURRENCY_CODES.split())}|euros?)"
@@ -19,18 +12,19 @@ CURRENCY = (
 AMBIGUOUS = r"^[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*$"
 _SPACES = " \t\u00a0\u202f\u2009"
 _AFFIX = f"(?:[-+\u2212\u2013()%'{_SPACES}]|{CURRENCY}){{0,6}}"
+_SIDE = "(?:[CD][Rr])?"
 
 
 def _pattern(mark: str, thousands: str) -> str:
     group = f"[{thousands}'\u2019{_SPACES}]"
     whole = f"[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{2,3}})*{group}[0-9]{{3}}"
     digits = f"(?:(?:{whole})(?:[{mark}][0-9]+)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
-    return f"^{_AFFIX}({digits})(?:[{mark}][-\u2013]*)?{_AFFIX}$"
+    return f"^{_AFFIX}({digits})(?:[{mark}][-\u2013]*)?{_AFFIX}{_SIDE}$"
 
 
 PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 """For each decimal mark, a whole cell, with its digits as the first group."""
-_PLAIN = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+PLAIN = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _EITHER = "|".join(PATTERNS.values())
 
 
@@ -50,84 +44,6 @@ class Notation:
 
 def is_number(cell: str) -> bool:
     """Whether a cell is a number under either decimal mark."""
-    if _PLAIN.fullmatch(cell):
+    if PLAIN.fullmatch(cell):
         return True
     return len(cell) < 60 and bool(re.search("[0-9]", cell) and re.match(_EITHER, cell))
-
-
-def notations_of(
-    table: "Table", columns: Sequence["Column"], mark: str | None
-) -> dict["Column", Notation]:
-    """The notation of each text column: from its first values if they tell, else from all."""
-    found = {
-        column: _guess(table.values(column), "." if column.is_pointed else mark)
-        for column in columns
-    }
-    sure = {column: notation for column, notation in found.items() if notation}
-    return sure if len(sure) == len(found) else survey_notations(table, columns, mark)
-
-
-def _guess(values: Sequence[str], mark: str | None) -> Notation | None:
-    """The notation that a column's first values prove, if they prove one.
-
-    A later value that contradicts it fails to parse, which calls for `survey_notations`.
-    """
-    odd = [value for value in values if not _PLAIN.fullmatch(value)]
-    marked = [value for value in odd or values if "." in value or "," in value]
-    proofs = {
-        found
-        for value in ([*marked[:200], *values[:200]] if marked and not mark else ())
-        if len(fitting := [m for m in PATTERNS if _fits(value, m)]) == 1
-        for found in fitting
-    }
-    if not mark and marked and len(proofs) != 1:
-        return None
-    mark = mark or next(iter(proofs), None)
-    return Notation(mark, not odd and mark != ",") if mark or not odd else None
-
-
-def survey_notations(
-    table: "Table", columns: Sequence["Column"], mark: str | None
-) -> dict["Column", Notation]:
-    """The notation of each text column, from all of its values and else from the others'."""
-    if mark:
-        return {c: Notation("." if c.is_pointed else mark, is_plain=False) for c in columns}
-    found = {column: _survey(table, column) for column in columns}
-    proven = {own for own, _ in found.values() if own}
-    notations = {}
-    for column, (own, doubtful) in found.items():
-        if doubtful and not own and len(proven) != 1:
-            raise InputError(
-                f'{table.name}: "{column.name}" could have a decimal mark or a thousands mark '
-                f"({doubtful}). Pass --decimal . or --decimal , to say which mark is the decimal."
-            )
-        notations[column] = Notation(own or min(proven, default="."), is_plain=False)
-    return notations
-
-
-def _fits(value: str, mark: str) -> bool:
-    if _PLAIN.fullmatch(value):  # Spares most runs the compiling of the long patterns.
-        return mark == "." or "." not in value or re.match(AMBIGUOUS, value) is not None
-    return len(value) < 60 and re.match(PATTERNS[mark], value) is not None
-
-
-def _survey(table: "Table", column: "Column") -> tuple[str | None, str | None]:
-    """The mark that a column proves, and a value that needs one."""
-    rows, points, commas, point, comma, doubtful, doubts, bare, in_dollars = table.engine.row(
-        "marks",
-        {"point": PATTERNS["."], "comma": PATTERNS[","], "ambiguous": AMBIGUOUS},
-        column=column,
-    )
-    if min(points, commas) > min(limits.UNREADABLE_SHARE * rows, max(points, commas) / 10):
-        raise InputError(
-            f'{table.name}: "{column.name}" has both decimal points ({point}) and decimal commas '
-            f"({comma}). Write them one way, or pass --decimal to leave the others out."
-        )
-    if points or commas:
-        return "." if points > commas else ",", doubtful
-    if column.is_pointed or in_dollars:
-        return ".", doubtful
-    if 20 <= doubts <= bare:
-        # Decimals would come in other lengths too, or on every number: these are thousands.
-        return "," if "." in doubtful else ".", doubtful
-    return None, doubtful

@@ -1,5 +1,6 @@
 """From what the user named to the parts of a source. A file's bytes tell its format."""
 
+import codecs
 import glob
 import os
 import re
@@ -20,6 +21,7 @@ from segmentry.sources.json_lines import read_json
 from segmentry.sources.part import Part
 from segmentry.sources.words import listed
 
+_HEAD_CHARACTERS = 2**19
 _STANDARD_INPUT = "standard input"
 
 
@@ -121,9 +123,8 @@ def _open_file(
 def _open_text(
     engine: Engine, path: Path, name: str, encoding: str | None, may_stream: bool
 ) -> Part:
-    encoding = encoding or text.encoding_of(path, name)
-    encoding = "utf_8" if re.fullmatch("utf.?8(.sig)?", encoding, re.IGNORECASE) else encoding
-    head = text.recode(path, name, encoding, engine.new_file(), size=limits.LINE_BYTES // 2)
+    at_start = encoding or text.encoding_of(path, name, 2 * limits.LINE_BYTES)
+    head = text.recode(path, name, at_start, engine.new_file(), _HEAD_CHARACTERS)
     with head.open(encoding="utf-8", newline="\n") as source:
         start = list(islice(source, layout.SAMPLE_ROWS))
     opening = "".join(start[:20]).lstrip()
@@ -134,6 +135,7 @@ def _open_text(
     if re.match(r"<(\?xml|!doctype|html|table)|%PDF", opening, re.IGNORECASE):
         raise InputError(f"{name} is a web page or document, not a table. Export it as CSV.")
     may_stream = may_stream or path.stat().st_size > delimited.STREAM_ABOVE_BYTES
+    may_stream &= codecs.lookup(at_start).name.startswith("utf-8")
     return delimited.read_delimited(engine, path, name, encoding, start, may_stream)
 
 

@@ -1,4 +1,4 @@
-"""What is refused or pointed out about a source of orders, always from all of its rows."""
+"""What is refused in a source of orders, always judged from all of its rows."""
 
 from collections.abc import Sequence
 
@@ -6,10 +6,9 @@ from segmentry.errors import InputError
 from segmentry.sources import faults
 from segmentry.sources.parcels import Count, Parcels
 from segmentry.sources.reasons import UNREADABLE, Reason
-from segmentry.sources.statuses import Treatment
-from segmentry.sources.words import concepts_of, listed
+from segmentry.sources.words import listed
 
-_COUNT_DUPLICATES_UP_TO = 2_000_000
+_MOST_TAKEN_BACK = 1 / 3
 _MOST_BLANK = {Reason.NO_DATE: 0.25, Reason.NO_AMOUNT: 0.5}
 _ADVICE = {
     Reason.SLIPPED: "Put quotes around values that hold the separator, or export the file again.",
@@ -21,9 +20,7 @@ _ADVICE = {
 def refuse_faults(parcels: Parcels) -> None:
     """Refuse a source with too many rows that cannot be read, or that lack a date or amount."""
     counts, table, columns = parcels.counts, parcels.table, parcels.lines.columns
-    rows = _rows(parcels) - sum(
-        counts.get(r, Count()).rows for r in (Reason.FURNITURE, Reason.FILTERED)
-    )
+    rows = sum(c.rows for r, c in counts.items() if r not in (Reason.FURNITURE, Reason.FILTERED))
     found = sorted((r for r in UNREADABLE if r in counts), key=lambda reason: -counts[reason].rows)
     if found:
         first = [(counts[reason].first_line, reason) for reason in found]
@@ -33,16 +30,21 @@ def refuse_faults(parcels: Parcels) -> None:
         faults.refuse_unreadable(table, total, rows, first_faults, _ADVICE[found[0]])
     for reason, column in (
         (Reason.NO_DATE, columns.date),
-        (Reason.NO_AMOUNT, columns.amount or columns.price),
+        (Reason.NO_AMOUNT, columns.money),
     ):
         blank = counts.get(reason, Count()).rows
         if column and blank > max(_MOST_BLANK[reason] * rows, 3):
             raise InputError(
                 f'{table.name}: "{column.name}" is empty in {blank:,} of {rows:,} rows. Fill it '
-                "in, "
-                f'name another column, or leave them out with --where \'"{column.name}" is not '
-                "null'."
+                f'in, name another column, or leave them out with --where \'"{column.name}" is '
+                "not null'."
             )
+    if columns.side and (share := table.engine.row("taken_back")[0]) > _MOST_TAKEN_BACK:
+        raise InputError(
+            f'{table.name}: the entries that "{columns.side.name}" subtracts come to {share:.0%} '
+            "of the sales, so they look like payments, not refunds. Leave the payments out with "
+            "--where, or name the column that says which they are with --status."
+        )
 
 
 def details(parcels: Parcels, lines: Sequence[tuple[int, str]]) -> dict[int, str]:
@@ -82,67 +84,3 @@ def currencies(parcels: Parcels) -> list[str]:
         f"{table.name} has amounts in {listed(found, quote='')}, which cannot be added together. "
         f"Keep one with --where ({where}), or segment each on its own with {per}."
     )
-
-
-def notes(parcels: Parcels, currencies: Sequence[str], count_duplicates: bool) -> list[str]:
-    """What a reader should know about how the orders were read."""
-    lines, columns = parcels.lines, parcels.lines.columns
-    found = []
-    if not count_duplicates and _rows(parcels) > _COUNT_DUPLICATES_UP_TO:
-        found.append("Any exact duplicate rows were kept. Pass --count-duplicates to count them.")
-    elif parcels.duplicates and not parcels.repeats_totals:
-        count = parcels.duplicates
-        found.append(f"{count:,} exact duplicate {'row was' if count == 1 else 'rows were'} kept.")
-    if columns.date is None:
-        found.append(
-            "No order date was found, so there is no recency. Pass --date if there is one."
-        )
-    if lines.date_form.day_first is not None and any(
-        f[1] in "dm" and "%b" not in f.lower() for f in lines.date_form.formats
-    ):
-        found.append(f"Dates were read {'day' if lines.date_form.day_first else 'month'} first.")
-    if parcels.repeats_totals and columns.amount:
-        found.append(
-            f'"{columns.amount.name}" is an order\'s total, and was counted once an order.'
-        )
-    if columns.refunded:
-        found.append(f'Refunds in "{columns.refunded.name}" were subtracted.')
-    if columns.quantity:
-        unused = [
-            c.name
-            for c in parcels.table.columns
-            if "discount" in c.name.lower() and "id" not in concepts_of(c.name)
-        ]
-        found += [
-            f'Amounts are quantity times price: "{name}" was not subtracted.' for name in unused[:1]
-        ]
-    if len(lines.columns.statuses) > 1:
-        found.append(f"Statuses were read from {listed([c.name for c in columns.statuses])}.")
-    unknown = {
-        shown_status(s) or "" for s, t in parcels.treatments.items() if t == Treatment.UNKNOWN
-    }
-    if unknown:
-        found.append(
-            f"Orders with the unknown status {listed(sorted(unknown), last='or')} were counted. "
-            "Leave any out with --where."
-        )
-    if columns.guest_email:
-        found.append(
-            f'Guests, who have no customer id, are told apart by "{columns.guest_email.name}".'
-        )
-    elif lines.customer_form.guests:
-        found.append("An id of zero or less was taken for guests, not for one customer.")
-    if len(currencies) > 1:
-        found.append(
-            "Each market has its own currency. A customer's orders in another were left out."
-        )
-    return found
-
-
-def shown_status(status: str | None) -> str | None:
-    """A status as it may appear in a report."""
-    return "(withheld)" if status and "@" in status else (status or "").strip()[:100] or None
-
-
-def _rows(parcels: Parcels) -> int:
-    return sum(count.rows for count in parcels.counts.values())

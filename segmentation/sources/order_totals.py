@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from segmentry.errors import InputError
+from segmentry.sources.concepts import concepts_of, words_of
 from segmentry.sources.order_columns import OrderColumns
-from segmentry.sources.words import concepts_of, words_of
 
 
 class Tally(NamedTuple):

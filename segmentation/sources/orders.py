@@ -7,17 +7,19 @@ import duckdb
 
 from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
-from segmentry.sources import order_checks
+from segmentry.sources import order_checks, order_notes
+from segmentry.sources.accounts import ledger_of
 from segmentry.sources.carried import NO_MARKET, carried_columns
-from segmentry.sources.ledger import EXAMPLES, Entry, Example, Ledger, StatusCount
-from segmentry.sources.lines import DIGITS, first_reading
+from segmentry.sources.concepts import words_of
+from segmentry.sources.ledger import DIGITS
+from segmentry.sources.lines import first_reading
 from segmentry.sources.measured import Measured
 from segmentry.sources.order_columns import order_columns
 from segmentry.sources.parcels import Parcels, Share
 from segmentry.sources.reasons import Reason
 from segmentry.sources.row_kind import MEASURES
-from segmentry.sources.table import PART_BITS, Column, Table
-from segmentry.sources.words import match_name, words_of
+from segmentry.sources.table import Column, Table
+from segmentry.sources.words import match_name
 
 _OF_LINES = {"category", "subcategory", "product", "item", "lineitem", "sku", "brand", "department"}
 
@@ -69,8 +71,8 @@ class Orders:
             self._table.engine.arrow("customers", **context, by_money=self._by_money),
             [*self._measures, *(column.name for column in self.carried.shown)],
             {name: name for name in self._measures},
-            self._ledger(context),
-            order_checks.notes(self._parcels, currencies, self._settings.count_duplicates),
+            ledger_of(self._parcels),
+            order_notes.notes(self._parcels, currencies, self._settings),
             first,
             as_of,
         )
@@ -136,39 +138,3 @@ class Orders:
                 or self._table.engine.row("varies_in_orders", position=position)[0]
             )
         ]
-
-    def _ledger(self, context: dict[str, object]) -> Ledger:
-        parcels, engine = self._parcels, self._table.engine
-        entries, statuses = [], []
-        for market, reason, status, rows, units, refunded in engine.rows("accounts", **context):
-            entries.append(
-                Entry(
-                    market,
-                    reason,
-                    rows,
-                    None if units is None and reason is None else (units or 0) - refunded,
-                )
-            )
-            if refunded:
-                entries.append(Entry(market, Reason.REFUNDED.value, 0, refunded))
-            if shown := order_checks.shown_status(status):
-                statuses.append(StatusCount(market, shown, parcels.treatments[status].value, rows))
-        found = engine.rows(
-            "examples",
-            **context,
-            count=EXAMPLES,
-            is_streamed=self._table.is_streamed,
-            bits=PART_BITS,
-        )
-        details = order_checks.details(parcels, [(line, reason) for line, _, reason, _ in found])
-        examples = [
-            Example(
-                line,
-                market,
-                reason,
-                *self._table.place(line),
-                details.get(line) or order_checks.shown_status(detail),
-            )
-            for line, market, reason, detail in found
-        ]
-        return Ledger(tuple(entries), tuple(examples), tuple(statuses), parcels.lines.digits)

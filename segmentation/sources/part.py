@@ -3,6 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+ROW_BITS = 40
+"""A `_line` holds the row of a part in its low bits, and the part above them."""
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -20,6 +23,14 @@ class Shape:
     """The last column if it is mostly empty, so that a row can slip into it unnoticed..."""
     numeric: tuple[int, ...] = ()
     """...but for the text that it pushes into one of these."""
+    dense: tuple[int, ...] = ()
+    """Columns that most rows fill. A subtotal or title does not fill them all."""
+    items: tuple[int, ...] = ()
+    """Columns that name a line's item, or else say that it is its order's total."""
+    titles: tuple[str, ...] = ()
+    """The first cells of the rows above the header, which a report repeats on each page."""
+    is_grouped: bool = False
+    """Whether the first column is written once, as a heading above its rows."""
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ class Reason(StrEnum):
     FAILED = "failed"
     UNPAID = "unpaid"
     SETTLEMENT = "payment of an invoice"
+    NOT_A_SALE = "not a sale"
     REFUNDED = "refunded"
     VOID_REFUND = "refund of money already taken off"
     OTHER_CURRENCY = "not in the currency of the customer's market"

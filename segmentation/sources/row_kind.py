@@ -5,9 +5,12 @@ from typing import Literal
 from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
 from segmentry.sources import numbers
-from segmentry.sources.roles import SURE, candidates, rank, share_of
+from segmentry.sources.concepts import concepts_of, words_of
+from segmentry.sources.money_columns import ledger_sides
+from segmentry.sources.ranks import SURE, rank
+from segmentry.sources.roles import candidates, share_of
 from segmentry.sources.table import Column, Table
-from segmentry.sources.words import concepts_of, name_key, words_of
+from segmentry.sources.words import name_key
 
 MEASURES = ("spending", "frequency", "recency", "tenure", "order_value")
 """The features that order lines give."""
@@ -23,6 +26,7 @@ def row_kind(table: Table, settings: SourceSettings) -> Literal["orders", "custo
     told = settings.customer and [table.column(settings.customer, "--customer")]
     customer = next(iter(told or candidates(table, "customer")), None)
     money = candidates(table, "amount", [customer]) or candidates(table, "price", [customer])
+    money = money or ledger_sides(table)
     is_dated = max((rank("date", c.name) + 1 for c in candidates(table, "date")), default=0) - 1
     if any(_names_orders(table, c, customer) for c in candidates(table, "order", [customer])):
         return "orders"
@@ -39,7 +43,8 @@ def row_kind(table: Table, settings: SourceSettings) -> Literal["orders", "custo
         is_log |= is_dated >= 90 and bool(money) and not is_lifetime
         return "orders" if is_log and not names_columns else "customers"
     rows, customers, distinct_rows = _repeats(table, customer)
-    if rows == customers or not money or (customers == distinct_rows and not is_sale):
+    is_log = is_dated >= SURE and distinct_rows > 1.05 * customers  # Whose amount is unrecognised.
+    if rows == customers or not (money or is_log) or (customers == distinct_rows and not is_sale):
         return "customers"
     if has_measures and is_dated < SURE and rows < 1.05 * customers:
         raise InputError(
@@ -63,7 +68,7 @@ def _is_id(table: Table, column: Column) -> bool:
 
 def _is_measure(table: Table, column: Column) -> bool:
     """Whether a column holds numbers that an order line would not have."""
-    roles = ("amount", "price", "quantity", "date", "refunded", "status")
+    roles = ("amount", "price", "quantity", "date", "refunded", "status", "debit", "credit")
     if concepts_of(column.name) & {"id", "cancelled"} or any(
         rank(role, column.name) for role in roles
     ):

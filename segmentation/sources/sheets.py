@@ -13,7 +13,7 @@ from segmentry.sources import layout, limits, numbers
 from segmentry.sources.engine import Engine, gist
 from segmentry.sources.layout import Layout
 from segmentry.sources.part import Part
-from segmentry.sources.roles import rank
+from segmentry.sources.ranks import rank
 from segmentry.sources.words import listed, match_name
 
 _DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')

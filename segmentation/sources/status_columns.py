@@ -1,83 +1,114 @@
 """The columns that tell what became of an order."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from segmentry.sources import dates, statuses
-from segmentry.sources.roles import rank, share_of
-from segmentry.sources.statuses import Treatment
+from segmentry.sources.concepts import concepts_of, words_of
+from segmentry.sources.ranks import rank
+from segmentry.sources.roles import share_of
+from segmentry.sources.statuses import IS_RETURN, Treatment
 from segmentry.sources.table import Column, Table
-from segmentry.sources.words import concepts_of, name_key, words_of
+from segmentry.sources.words import name_key
 
-_FLAG_VALUES = {"true", "false", "t", "f", "yes", "no", "y", "n", "0", "1"}
-_MOST_STATUSES = 50
+_YES = "true|t|yes|y|x|1|ja|oui|si|sí|sim|wahr|vrai"
+_NO = r"false|f|no|n|not .*|nein|non|nee|não|falsch|faux|falso|0([.,]0+)?|-|n/a|0000-00-00.*"
+_SIDES = ("d|dr|debit|s|soll", "c|cr|credit|h|haben")
 _VAGUE_STATUS = re.compile(
     r"((current|post|final|order|payment|transaction) )*"
     r"(status( (name|code|label|text|description))?|stage|result|outcome)"
 )
+_OF_ROWS = {"order", "purchase", "sales", "invoice", "line", "billing"}
 
 
 @dataclass(frozen=True)
 class Flag:
-    """A column that gives a row a status by being set, or by being false."""
+    """A column that gives a row a status by being set, or by holding certain values."""
 
     column: Column
     status: str
-    when_set: bool = True
+    values: str | None = None
+    """A pattern, in lower case. None stands for all but `unset`."""
+    is_side: bool = False
+    """Whether it tells debits from credits."""
+    unset = _NO
 
 
 def is_flag(table: Table, column: Column) -> bool:
-    """Whether a column holds only yes and no."""
-    values = {value.lower() for value in table.values(column)}
-    if not values <= _FLAG_VALUES or concepts_of(column.name) & {"money", "total"}:
-        return False
-    if values != {"0"} or table.is_all_in_head:
-        return True
-    # So far it could as well be an amount that is seldom above zero.
-    flags = {"values": sorted(_FLAG_VALUES)}
-    return not table.engine.row("has_other_values", flags, column=column)[0]
+    """Whether a column holds only yes and no, and not amounts that are seldom above zero."""
+    return not concepts_of(column.name) & {"money", "total"} and _holds(table, column, _YES, _NO)
 
 
 def status_columns(table: Table) -> tuple[Column, ...]:
     """The columns named for a status, and any "type" or "result" whose values are statuses."""
-    found = []
-    for column in table.columns:
-        named, concepts = rank("status", column.name), concepts_of(column.name)
-        is_vague = concepts - {"order", "purchase", "invoice", "line"} in ({"type"}, {"state"})
-        is_vague |= _VAGUE_STATUS.fullmatch(" ".join(words_of(column.name))) is not None
-        if (
-            not (named or is_vague)
-            or not 0 < len(values := set(table.values(column))) <= _MOST_STATUSES
-        ):
-            continue
-        treatments = list(statuses.treat(values).values())
-        if named or treatments.count(Treatment.UNKNOWN) < len(values) / 2:
-            found.append(column)
+    found = [column for column in table.columns if _is_status(table, column)]
     return tuple(sorted(found, key=lambda column: (-rank("status", column.name), column.name)))
 
 
-def _marks_refunds(table: Table, column: Column) -> bool:
-    values = table.values(column)
-    return bool(values) and (is_flag(table, column) or share_of(values, dates.is_date) > 0.9)
-
-
-def flag_columns(table: Table) -> tuple[Flag, ...]:
+def flag_columns(table: Table, has_status: bool) -> tuple[Flag, ...]:
     """The columns such as is_cancelled and refunded_at."""
-    found = []
-    for column in table.columns:
-        concepts = concepts_of(column.name) - {"order"}
-        if concepts - {"date", "time"} == {"cancelled"}:
-            found.append(Flag(column, "cancelled"))
-        elif concepts - {"date", "time"} == {"refund"} and _marks_refunds(table, column):
-            found.append(Flag(column, "refunded"))
-        elif name_key(column.name) in ("isreturn", "returnflag") and is_flag(table, column):
-            found.append(Flag(column, statuses.IS_RETURN))
-        elif concepts == {"captured"} and is_flag(table, column):
-            found.append(Flag(column, "uncaptured", when_set=False))
-        elif (
-            words_of(column.name)[-1:] == ["paid"]
-            and concepts == {"payment"}
-            and is_flag(table, column)
-        ):
-            found.append(Flag(column, "unpaid", when_set=False))
+    found = filter(None, (_flag(table, column, has_status) for column in table.columns))
     return tuple(sorted(found, key=lambda flag: flag.status))
+
+
+def _is_status(table: Table, column: Column) -> bool:
+    name = " ".join(words_of(column.name))
+    concepts = concepts_of(re.sub("^(event|record|entry|row|movement) ", "", name)) - _OF_ROWS
+    if rank("status", column.name):
+        return bool(table.values(column))
+    if concepts - {"id"} == {"type"}:
+        return _are_statuses(set(table.values(column))) or _takes_back(table.tally(column))
+    is_vague = concepts == {"state"} or _VAGUE_STATUS.fullmatch(name)
+    return bool(is_vague) and _are_statuses(set(table.values(column)))
+
+
+def _are_statuses(values: Collection[str]) -> bool:
+    return list(statuses.treat(values).values()).count(Treatment.UNKNOWN) < len(values) / 2
+
+
+def _takes_back(values: Collection[str]) -> bool:
+    """Whether a few kinds of row, such as Retail and Online, include one that is no income."""
+    kept = {Treatment.COUNTED, Treatment.UNKNOWN, Treatment.FAILED}
+    return len(values) <= 30 and not set(statuses.treat(values).values()) <= kept
+
+
+def _flag(table: Table, column: Column, has_status: bool) -> Flag | None:
+    key, words = name_key(column.name), set(words_of(column.name))
+    concepts = concepts_of(column.name) - {"order"}
+    if concepts - {"date", "time"} == {"cancelled"}:
+        return Flag(column, "cancelled")
+    if concepts - {"date", "time"} == {"refund"} and (values := table.values(column)):
+        is_marker = share_of(values, dates.is_date) > 0.9 or is_flag(table, column)
+        return Flag(column, "refunded") if is_marker else None
+    if "status" in concepts and words & {"return", "refund"}:
+        return Flag(column, "refunded", "(fully )?(returned|refunded)|completed?|approved|yes")
+    if "status" in concepts and words & {"delivery", "shipping", "shipment"} and not has_status:
+        return Flag(column, "cancelled", "(order |shipping )?cancell?ed|returned")
+    if (concepts >= {"debit", "credit"} or key in ("d/c", "s/h", "dc", "shkzg")) and (
+        table.values(column) and _holds(table, column, *_SIDES)
+    ):
+        return Flag(column, IS_RETURN, _rarer_side(table, column), is_side=True)
+    if key in ("isreturn", "returnflag", "isrefund", "iscreditnote") and is_flag(table, column):
+        return Flag(column, IS_RETURN)
+    if key in ("istest", "istestorder", "testorder", "testmode") and is_flag(table, column):
+        return Flag(column, "test")
+    if concepts == {"captured"} and is_flag(table, column):
+        return Flag(column, "uncaptured", _NO)
+    if concepts == {"payment"} and key.endswith("paid") and is_flag(table, column):
+        return Flag(column, "unpaid", _NO)
+    return None
+
+
+def _holds(table: Table, column: Column, *patterns: str) -> bool:
+    fits = re.compile("|".join(patterns), re.IGNORECASE).fullmatch
+    return all(map(fits, table.values(column))) and all(map(fits, table.tally(column)))
+
+
+def _rarer_side(table: Table, column: Column) -> str:
+    """Sales are debits in a customer's account and credits in the shop's, but always commoner."""
+    tally = table.tally(column).items()
+    debits, credits = (
+        sum(rows for value, rows in tally if re.fullmatch(side, value.lower())) for side in _SIDES
+    )
+    return _SIDES[credits <= 2 * debits]

@@ -2,29 +2,26 @@
 
 Their columns are `_c0`, `_c1`..., so that no name of the user's can clash with one of ours, then
 `_line` (the part and the row in it) and `_aside` (why a row holds no data, or null).
+Streamed rows have their number only in `numbered_raw`, which is slow to read.
 """
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, Literal
 
 import duckdb
 
 from segmentry.errors import InputError
-from segmentry.sources import layout, limits
 from segmentry.sources.engine import Engine
-from segmentry.sources.footers import mark_footers
-from segmentry.sources.part import Part
+from segmentry.sources.fields import Field, Kind, fields_of
+from segmentry.sources.furniture import mark_furniture
+from segmentry.sources.part import ROW_BITS, Part
 from segmentry.sources.reasons import Reason
-from segmentry.sources.words import listed, match_name, name_key
-
-Kind = Literal["text", "integer", "float", "time"]
+from segmentry.sources.words import match_name
 
 _HEAD_ROWS = 2_000
-PART_BITS = 40
 _MISSING = {"", "na", "null", "nan", "none", "\\n"}
 
 
@@ -38,25 +35,8 @@ class Column:
     is_pointed: bool = False
     type: str | None = None
     """The SQL type that a typed source gave it, if it holds numbers, booleans or times."""
-
-
-@dataclass(frozen=True)
-class _Field:
-    """A column of one part."""
-
-    name: str
-    path: tuple[str, ...]
-    type: str
-    is_pointed: bool
-    zone: str | None = None
-
-    @property
-    def kind(self) -> Kind:
-        if self.type.startswith(("timestamp", "date")):
-            return "time"
-        if self.type.endswith(("int", "integer")) or self.type.endswith(",0)"):
-            return "integer"
-        return "float" if self.type.startswith(("float", "double", "decimal")) else "text"
+    parts: tuple["Column", ...] = ()
+    """The columns that it joins, if `ref` is an expression."""
 
 
 class Table:
@@ -96,15 +76,25 @@ class Table:
     def values(self, column: Column) -> list[str]:
         """A column's first values as text, without blanks. Empty only if the column is."""
         if column not in self._values:
-            found = [cell for cell in self.head[column] if cell.lower() not in _MISSING]
-            if len(found) < 20 and not self.is_all_in_head:
+            found = [cell for cell in self.head.get(column, ()) if cell.lower() not in _MISSING]
+            if column.parts or (len(found) < 20 and not self.is_all_in_head):
                 found = [row[0] for row in self.engine.rows("first_values", column=column)]
             self._values[column] = found
         return self._values[column]
 
+    def tally(self, column: Column) -> dict[str, int]:
+        """The commonest values of a column in all rows, and how often each occurs."""
+        if self.is_all_in_head:
+            return Counter(self.values(column))
+        if column not in self._tallies:
+            self._tallies[column] = dict(self.engine.rows("value_counts", column=column))
+        return self._tallies[column]
+
     def head_by_part(self, column: Column) -> list[list[str]]:
         """A column's first cells in each part."""
-        cells = groupby(zip(self._head_parts, self.head[column], strict=True), key=itemgetter(0))
+        cells = groupby(
+            zip(self._head_parts, self.head.get(column, ()), strict=False), key=itemgetter(0)
+        )
         return [[cell for _, cell in part] for _, part in cells]
 
     def example(self, column: Column) -> str:
@@ -113,25 +103,25 @@ class Table:
 
     def place(self, line: int) -> tuple[str, int]:
         """The file and line that a `_line` stands for."""
-        part = self.parts[line >> PART_BITS]
-        return part.name, part.line_of(line % 2**PART_BITS)
+        part = self.parts[line >> ROW_BITS]
+        return part.name, part.line_of(line % 2**ROW_BITS)
 
     def _open(self) -> None:
-        fields = [self._fields(part) for part in self.parts]
-        fields = self._aligned(fields)
+        fields = fields_of(self.engine, self.parts)
         self.columns = [_column(i, same) for i, same in enumerate(zip(*fields, strict=True))]
         for part, own in zip(self.parts, fields, strict=True):
             if part.shape and part.row and part.relation not in self._tidied:
                 self._tidied.add(part.relation)
-                self.engine.rows("tidy", part=part, blank=layout.BLANK)
-                mark_footers(self.engine, part, [field.path[0] for field in own])
+                mark_furniture(self.engine, part, [field.path[0] for field in own])
         each = max(_HEAD_ROWS // len(self.parts), 20)
-        view = {"parts": self.parts, "fields": fields, "columns": self.columns, "bits": PART_BITS}
-        self.engine.rows("raw", **view, limit=None)
-        self.engine.rows("raw", **view, limit=each)
+        view = {"parts": self.parts, "fields": fields, "columns": self.columns}
+        self.engine.rows("raw", **view, name="raw", limit=None)
+        self.engine.rows("raw", **view, name="head", limit=each)
+        if self.is_streamed:
+            self.engine.rows("raw", **view, name="numbered_raw", limit=None)
         rows = self.engine.rows("head", columns=self.columns)
         self.is_all_in_head = all(
-            n < each for n in Counter(row[0] >> PART_BITS for row in rows).values()
+            n < each for n in Counter(row[0] >> ROW_BITS for row in rows).values()
         )
         cells = list(zip(*(row[2:] for row in rows if not row[1]), strict=True))
         if not rows or (not cells and all(row[1] != Reason.SLIPPED for row in rows)):
@@ -142,62 +132,12 @@ class Table:
                 "texts hold the separator, they need quotes: export the file again."
             )
         self.head: dict[Column, Sequence[str]] = dict(zip(self.columns, cells, strict=True))
-        self._head_parts = [row[0] >> PART_BITS for row in rows if not row[1]]
+        self._head_parts = [row[0] >> ROW_BITS for row in rows if not row[1]]
         self._values: dict[Column, list[str]] = {}
-
-    def _fields(self, part: Part) -> list[_Field]:
-        described = self.engine.db.sql(f"from {part.relation}")
-        limits.check_columns(part.name, len(described.columns))
-        found = []
-        for position, (own, kind) in enumerate(
-            zip(described.columns, described.types, strict=True)
-        ):
-            if part.header is not None and position >= len(part.header):
-                break
-            if part.shape and position in part.shape.spare + part.shape.beside:
-                continue
-            name = " ".join((own if part.header is None else part.header[position]).split())
-            name = name or f"Unnamed: {position}"
-            found += _leaves(name, (own,), kind, position in part.pointed)
-        if any(field.type == "timestamp with time zone" for field in found):
-            zones = part.zones()
-            found = [replace(field, zone=zones.get(field.name)) for field in found]
-        seen: Counter[str] = Counter()
-        for position, field in enumerate(found):
-            seen[field.name] += 1
-            if seen[field.name] > 1:
-                found[position] = replace(field, name=f"{field.name} #{seen[field.name]}")
-        return found
-
-    def _aligned(self, fields: list[list[_Field]]) -> list[list[_Field]]:
-        """Each part's fields in the order of the first part's."""
-        wanted = {name_key(field.name): field.name for field in fields[0]}
-        for position, own in enumerate(fields):
-            if [field.name for field in own] == [field.name for field in fields[0]]:
-                continue
-            has = {name_key(field.name): field for field in own}
-            odd = [wanted.get(key) or has[key].name for key in sorted(has.keys() ^ wanted.keys())]
-            if odd or not len(own) == len(has) == len(fields[0]):
-                raise InputError(
-                    f"{self.parts[0].name} and {self.parts[position].name} do not have the same "
-                    f"columns: only one has {listed(odd)}. Pass files of one export."
-                )
-            fields[position] = [has[key] for key in wanted]
-        return fields
+        self._tallies: dict[Column, dict[str, int]] = {}
 
 
-def _leaves(name: str, path: tuple[str, ...], kind: Any, is_pointed: bool) -> list[_Field]:
-    if kind.id != "struct":
-        exact = str(kind).lower() if kind.id == "decimal" else kind.id
-        return [_Field(name, path, exact, is_pointed)]
-    return [
-        leaf
-        for key, inner in kind.children
-        for leaf in _leaves(f"{name}.{key}", (*path, key), inner, is_pointed)
-    ]
-
-
-def _column(position: int, fields: Sequence[_Field]) -> Column:
+def _column(position: int, fields: Sequence[Field]) -> Column:
     """Parts that disagree on a column's type meet as text."""
     kinds = {field.kind for field in fields}
     kind: Kind = (

@@ -11,7 +11,7 @@ from segmentry.errors import InputError
 from segmentry.sources import limits
 
 _BLOCK = 2**18
-_SAMPLE_BYTES = 2**16
+_JUDGED_BYTES = 2**27
 
 
 def unpack(path: Path, name: str, target: Path) -> Path:
@@ -29,34 +29,27 @@ def unpack(path: Path, name: str, target: Path) -> Path:
     return target
 
 
-def encoding_of(path: Path, name: str) -> str:
-    """The encoding of a file, judged from the first stretch of it that is not plain ASCII."""
+def encoding_of(path: Path, name: str, size: int) -> str:
+    """The encoding of a file, as charset-normalizer judges its first bytes."""
     with path.open("rb") as source:
-        while (block := source.read(_BLOCK)) and block.isascii():
-            pass
-        if not block:
-            return "utf_8"
-        lines = (block + source.readline(limits.LINE_BYTES)).splitlines(keepends=True)
-    if b"\0" not in block:
-        lines = [line for line in lines if not line.isascii()][: _SAMPLE_BYTES // 100]
-    sample = b"".join(lines)
-    found = from_bytes(
-        sample + b"\n" * (len(sample) % 2),  # UTF-16 needs an even length.
+        start = source.read(size) + source.readline(limits.LINE_BYTES)
+    fitting = from_bytes(
+        start + b"\n" * (len(start) % 2),  # UTF-16 cut after a line feed lacks a byte.
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         threshold=100,  # Rows of codes and prices look chaotic in any encoding.
         preemptive_behaviour=False,
     )
-    # Text in another encoding is all but never valid UTF-8 by chance, whatever it scores.
-    fitting = [name for match in found for name in match.could_be_from_charset]
     if not fitting:
         raise InputError(
             f"{name} is not text in UTF-8, UTF-16 or Windows-1252. If it is text, pass --encoding."
         )
-    return "utf_8" if "utf_8" in fitting else fitting[0]
+    # Its own ranking can put Windows-1252 above valid UTF-8.
+    return max(fitting, key=lambda match: match.encoding == "utf_8").encoding
 
 
-def recode(path: Path, name: str, encoding: str, target: Path, size: int = -1) -> Path:
+def recode(path: Path, name: str, encoding: str | None, target: Path, size: int = -1) -> Path:
     """Copy a file, or its first `size` characters, as UTF-8 with Unix line ends and no BOM."""
+    encoding = encoding or encoding_of(path, name, _JUDGED_BYTES)
     try:
         with (
             path.open(encoding=encoding) as source,

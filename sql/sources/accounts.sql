@@ -1,10 +1,12 @@
--- One row a market, reason and status: its rows, its money, and how much of that was refunded.
+-- One row a market, reason and status: its rows, its money, and how much of that was refunded in
+-- how many rows.
 select
     account,
     outcome::varchar,
     {{ 'status' if lines.has_status else 'null' }},
     sum(rows),
     sum(amount),
-    {{ 'sum(if(outcome is null, refunded, 0))' if lines.has_status or lines.columns.refunded else 0 }}
+    {{ 'sum(if(outcome is null, refunded, 0))' if lines.has_refunds else 0 }},
+    {{ 'sum(if(refunded <> 0, rows, 0))' if lines.has_refunds else 0 }}
 from accounted
 group by account, outcome {{ ', status' if lines.has_status }}

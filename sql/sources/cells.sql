@@ -42,6 +42,15 @@ coalesce(isnan({{ column.ref }}), true)
 {%- endif %}
 {%- endmacro %}
 
+{# Whether a number is below zero, without parsing it. #}
+{% macro is_negative(column) -%}
+{% if column.kind == 'text' %}
+({{ column.ref }} between '-' and '.' and regexp_matches({{ column.ref }}, '[1-9]'))
+{%- else %}
+({{ column.ref }} < 0)
+{%- endif %}
+{%- endmacro %}
+
 {# A column of text as numbers. #}
 {% macro parsed(x, notation) -%}
 {% if notation.mark == '.' %}
@@ -59,7 +68,7 @@ coalesce(
         regexp_extract({{ x }}, {{ notation.pattern | literal }}, 1),
         '[^-+0-9eE{{ notation.mark }}]', '', 'g'
     ), ',', '.') as double)
-    * if(regexp_matches({{ x }}, '^[^0-9]*[-−–(]|[0-9][^0-9,.]*[-−–][^0-9]*$'), -1, 1)
+    * if(regexp_matches({{ x }}, '^[^0-9]*[-−–(]|[0-9][^0-9,.]*([-−–]|C[Rr]\b)[^0-9]*$'), -1, 1)
 )
 {%- endif %}
 {%- endmacro %}
@@ -129,7 +138,10 @@ case
     when not regexp_full_match(
         {{ x }},
         '(?i)[\s\pZ(<#\[]*(n/?a|n\.a\.|null|nan|none|nil|\\n|-+|\?+|\.|blank|empty|missing|undefined'
-        || '|unknown|anonymous|guest|walk.?in)( (customer|checkout|user))?[\s\pZ)>\]]*'
+        || '|unknown|anonymous|guest|walk.?in|cash|counter|one.time|no (customer|name)|not (specified|provided|available)'
+        || '|gast|laufkund(e|schaft)|bar(verkauf|zahler)|invité|client (de passage|divers|comptoir)|passant'
+        || '|(consumidor|cliente) final|cliente (de )?contado|p[uú]blico (en )?general|cliente (occasionale|generico)'
+        || ')( (customer|checkout|user|sales?))?[\s\pZ)>\]]*'
     ) then nfc_normalize({{ text(column) }})
 end
 {%- endif %}
@@ -167,6 +179,11 @@ end
 {%- else %}
 (select *, true as _wanted from {{ source }})
 {%- endif %}
+{%- endmacro %}
+
+{# What a line shares with its parcel, and with next to no other. #}
+{% macro parcel_key(lines, filtered) -%}
+hash(customer, order_key{{ ', status' if lines.has_status }}{{ ", reason is not distinct from '%s'" | format(filtered) if lines.condition }})
 {%- endmacro %}
 
 {% macro because(reason) %}{{ reason | literal }}::reason{% endmacro %}

@@ -1,9 +1,9 @@
 -- The evidence that a column gives of whether its day or its month comes first.
 with spellings as (
     select
-        regexp_extract({{ column.ref }}::varchar, '(?:^|[^\d:./-])(\d\d?[-/. ]+\d\d?[-/. ]+(?:\d{4}|\d\d))(?:$|[^\d:])', 1) as cell,
+        regexp_extract(written::varchar, '(?:^|[^\d:./-])(\d\d?[-/. ]+\d\d?[-/. ]+(?:\d{4}|\d\d))(?:$|[^\d:])', 1) as cell,
         sum(rows) as rows
-    from (select {{ column.ref }}, count(*) as rows from {{ source }} where _aside is null group by all)
+    from (select {{ column.ref }} as written, count(*) as rows from {{ source }} where _aside is null group by all)
     group by all
 ),
 

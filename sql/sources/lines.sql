@@ -1,5 +1,5 @@
 -- One row an order line, with its money in whole units and the reason, if any, to leave it out.
-{% from 'sources/cells' import because, carried, customer_id, filtered, id, is_empty, number, text, time %}
+{% from 'sources/cells' import because, carried, customer_id, filtered, id, is_empty, is_negative, number, text, time %}
 {% set columns = lines.columns %}
 {% set factors = [columns.amount] if columns.amount else [columns.quantity, columns.price] %}
 {% macro units(value) %}({{ value }} * 1e{{ lines.digits }})::{{ lines.integer }}{% endmacro %}
@@ -31,13 +31,14 @@ parsed as (
         as customer,
         {{ id(columns.order, lines.order_form.is_float) if columns.order else 'null' }} as order_id,
         {{ time(columns.date, lines.date_form) if columns.date else "timestamp '2000-01-01'" }} as written_at,
-        {% for column in factors %}{{ number(column, lines.notations) }}{{ ' * ' if not loop.last }}{% endfor %} as value,
+        {% for column in factors %}{{ number(column, lines.notations) }}{{ ' * ' if not loop.last }}{% endfor %}
+        {{- ' / %d' | format(columns.divisor) if columns.divisor > 1 }} as value,
         {% if columns.refunds_are_listed %}
         coalesce(abs(try_cast({{ columns.refunded.ref }} as double)), list_sum(try_cast(
             regexp_extract_all({{ columns.refunded.ref }}::varchar, '(?:^|[|;,{]) ?"?(?:refund_)?(?:amount|total)"?: ?"?-?([0-9.]+)', 1) as double[]
         ))) as refund,
         {% elif columns.refunded %}
-        {% set refund = 'abs(%s)' | format(number(columns.refunded, lines.notations)) %}
+        {% set refund = 'abs(%s) / %d' | format(number(columns.refunded, lines.notations), columns.refund_divisor) %}
         {% if columns.dispute %}
         case
             when {{ columns.dispute.status.ref }}::varchar ilike 'lost' then least(
@@ -60,7 +61,7 @@ parsed as (
             {% for flag in columns.flags %}
             , case
                 when {{ is_empty(flag.column) }} then null
-                when {{ 'not' if flag.when_set }} regexp_full_match({{ text(flag.column) }}, '(?i)false|f|no|n|not .*|nein|non|falsch|faux|falso|0([.,]0+)?|-|n/a|0000-00-00.*')
+                when {{ 'not' if not flag.values }} regexp_full_match(lower({{ text(flag.column) }}), {{ (flag.values or flag.unset) | literal }})
                 then {{ flag.status | literal }}
             end
             {% endfor %}
@@ -87,6 +88,10 @@ checked as (
         end as ordered_at,
         case
             when _aside is not null then null
+            {% if lines.returns != 'by amount' %}
+            when {{ is_negative(columns.sign) }} and value between 1e-200 and 1e24
+            then {{ '-value' if lines.returns == 'by quantity' else 'null' }}
+            {% endif %}
             when abs(value) < 1e24 then value
             {% if factors[-1].kind == 'text' %}
             -- Excel's accounting format writes zero as a dash.
@@ -159,7 +164,7 @@ select
     {{ units('if(refund < 1e24, refund, 0)') }} as refunded,
     {% endif %}
     {% if lines.has_status %}
-    if(_aside is null, status, null) as status,
+    if(_aside is null and _wanted, status, null) as status,
     {% endif %}
     {% if lines.has_currency %}
     case

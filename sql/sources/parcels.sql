@@ -23,7 +23,7 @@ select
     min(ordered_at) as first_at,
     max(ordered_at) as last_at,
     sum(amount)::{{ lines.integer }} as amount,
-    {% if refunds or lines.has_status %}
+    {% if lines.has_refunds %}
     {{ 'sum(refunded)' if refunds else 0 }}::{{ lines.integer }} as refunded,
     {% endif %}
     {% if has_range %}
@@ -38,6 +38,7 @@ select
     {% endif %}
     {# One streamed file has a single, unknown line number. #}
     {{ '%d::bigint' | format(2 ** bits - 1) if is_streamed and not has_files else 'min(line)' }} as line,
+    count(*) > 1 and bit_xor((amount % 2147483647)::integer) = 0 as is_paired,
     count(*) as rows
 from (
     select
@@ -49,6 +50,6 @@ from (
 )
 group by
     {% for _ in range(2 + keys | length + lines.carried.shown | length + (1 if grain.share else 0)) %}{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
-    {% if refunds or lines.has_status %}, amount < 0{% endif %}
+    {% if lines.has_refunds %}, amount < 0{% endif %}
     {% if refunds %}, refunded <> 0{% endif %}
     {% if grain.by_line %}, {{ own('line') }}{% endif %}

@@ -1,7 +1,7 @@
 -- The orders of one share of the customers, as of one day.
-{% from 'sources/cells' import because %}
+{% from 'sources/cells' import because, parcel_key %}
 {% from 'sources/matching' import pairs %}
-{% set net = 'amount - refunded' if lines.has_status or lines.columns.refunded else 'amount' %}
+{% set net = 'amount - refunded' if lines.has_refunds else 'amount' %}
 {% set is_later = "first_at >= %s::date + 1" | format(end | literal) if end else 'false' %}
 {% set is_earlier = "first_at < %s::date" | format(start | literal) if start else 'false' %}
 {% set currency = 'currency' if has_currencies else 0 %}
@@ -99,3 +99,9 @@ select
     end as outcome,
     {{ 'if(outcome is null, home, market)' if lines.carried.market else 'null::varchar' }} as account
 from own {{ 'left join homes using (customer)' if lines.carried.market }};
+
+-- One row a parcel that is left out, wholly or for its refund.
+create or replace view left_out as
+select *, coalesce(outcome, {{ because(Reason.REFUNDED) }}) as why, {{ parcel_key(lines, Reason.FILTERED) }} as key
+from accounted
+where outcome is not null {{ 'or refunded <> 0' if lines.has_refunds }};

@@ -36,7 +36,7 @@ false
 {% endif %}
 {%- endmacro %}
 
-create or replace {{ 'table head' if limit else 'view raw' }} as
+create or replace {{ 'table' if limit else 'view' }} {{ name }} as
 {% for part in parts %}
 {% set own = fields[loop.index0] %}
 {% set is_tidied = part.shape and part.row %}
@@ -45,7 +45,7 @@ create or replace {{ 'table head' if limit else 'view raw' }} as
         {% for column in columns %}
         {{ cell(own[loop.index0], column.kind) }} as {{ column.ref }},
         {% endfor %}
-        {{ loop.index0 * 2 ** bits }}::bigint + {{ part.row or ('row_number() over () - 1' if limit else 2 ** bits - 1) }} as _line,
+        {{ loop.index0 * 2 ** bits }}::bigint + {{ part.row or (2 ** bits - 1 if name == 'raw' else 'row_number() over () - 1') }} as _line,
         {% if part.shape %}
         coalesce(
             {{ '_aside,' if is_tidied }}

@@ -20,7 +20,7 @@ where parcels.customer = sold.customer and parcels.order_key = sold.order_key an
     and {{ has(Treatment.REFUNDED) }} and refunded = 0 and amount between 0 and paid and first_at::date > paid_on;
 {% endif %}
 
-{% for name in ('CANCELLED', 'FAILED', 'UNPAID', 'SETTLEMENT') if Treatment[name] in treatments.values() %}
+{% for name in ('CANCELLED', 'FAILED', 'UNPAID', 'SETTLEMENT', 'NOT_A_SALE') if Treatment[name] in treatments.values() %}
 update parcels set reason = {{ because(Reason[name]) }}
 where {{ has(Treatment[name]) }}
     and (reason is null or reason in ({{ because(Reason.NO_DATE) }}, {{ because(Reason.NO_AMOUNT) }}));

@@ -38,7 +38,7 @@ def test_public_orders_match_their_check_totals(read, shared, name, rows, custom
         ("Mall_Customers.csv", 200, 3, "Annual Income (k$)", 12_112),
         ("wholesale.csv", 440, 6, "Fresh", 5_280_131),
         ("CC_GENERAL.csv", 8950, 17, "PURCHASES", 8_978_683.26),
-        ("marketing_campaign.csv", 2240, 14, "Income", 115_779_909),
+        ("marketing_campaign.csv", 2240, 13, "Income", 115_779_909),
     ],
 )
 def test_public_customers_match_their_check_totals(
@@ -159,7 +159,7 @@ def test_look_alike_columns_are_passed_over_and_ties_are_refused(read):
     assert list(found.customers.columns.values()) == [
         "household_key", "BASKETID", "PurchaseDate", "SALES_VALUE"
     ]  # fmt: skip
-    with pytest.raises(InputError, match=r'"client_id" or "customer_id".*--customer'):
+    with pytest.raises(InputError, match=r'--customer could be "client_id" or "customer_id"'):
         read("customer_id,client_id,date,amount\n1,2,2024-01-01,3\n")
     with pytest.raises(InputError, match="--customer"):
         read("store_id,date,amount\n1,2024-01-01,3\n1,2024-01-02,4\n")

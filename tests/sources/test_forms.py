@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segmentry.errors import InputError
-from segmentry.sources import dates, delimited, layout, numbers, statuses, words
+from segmentry.sources import concepts, dates, delimited, layout, numbers, statuses
 
 HEADER = "customer,order,date,amount\n"
 EPOCH = datetime(1970, 1, 1)
@@ -110,7 +110,7 @@ def test_cell_parsers_take_any_text(cells):
     for cell in cells:
         assert dates.is_date(cell) or dates.parse(cell, True) is None
         assert not numbers.is_number(cell) or any(map(str.isdigit, cell))
-        assert "filler" not in words.concepts_of(cell)
+        assert "filler" not in concepts.concepts_of(cell)
     assert statuses.treat(cells).keys() == set(cells)
     with suppress(InputError):
         assert layout.find_layout("fuzz", [cells, cells[::-1]]).start <= 2

@@ -76,7 +76,7 @@ def test_a_billing_email_stands_in_for_a_missing_one(read):
 
 def test_dated_sales_with_no_known_customer_are_not_taken_for_customers(read):
     with pytest.raises(InputError, match="--customer"):
-        read("Date,Num,Name,Amount,Balance\n2024-01-01,1,a,5.5,5.5\n2024-01-02,2,a,6,11.5\n")
+        read("Date,Ref,Name,Amount,Balance\n2024-01-01,1,a,5.5,5.5\n2024-01-02,2,a,6,11.5\n")
 
 
 @pytest.mark.parametrize(

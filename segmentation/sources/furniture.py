@@ -1,25 +1,38 @@
-"""Totals and remarks at the foot of a text file or sheet."""
+"""The rows of a text file or sheet that hold no data: titles, subtotals, totals and remarks."""
 
 import re
 from collections.abc import Sequence
 
 from segmentry.sources import numbers
 from segmentry.sources.engine import Engine
+from segmentry.sources.layout import BLANK, TOTAL
 from segmentry.sources.numbers import Notation
 from segmentry.sources.part import Part
 
 _LABEL = re.compile(
-    r"\W*((grand|sub|overall|report|order|sales)\W?)?"
-    r"(totals?|sum|summe|gesamt\w*|totale?s?|totaal|summa|suma|somme|average|count|合計|合计)"
+    rf"\W*({TOTAL}|sum|average|count)"
     r"(\W+(general|général|sales|amount|revenue|orders|result|of|all|rows|\d+))*\W*",
     re.IGNORECASE,
+)
+# Over a row's cells joined by ¦. "Total Wine" may be a customer, so a label with more words
+# counts only if every other cell is a number or empty.
+_NUMBERS = r"([^\pL/:¦.-]*|-?[^\pL/:¦-]{0,3}[\d,]*\.?[\d,]*[^\pL/:¦.]{0,2})"
+_SUBTOTAL = (
+    rf"(?i)(^|¦)\s*({TOTAL}:?|total (for|für|pour) [^¦]*)\s*¦"
+    rf"|^({_NUMBERS}¦)*\s*({TOTAL}[ :][^¦]*|[^¦]* ({TOTAL}|ergebnis)|\*+)\s*¦({_NUMBERS}¦)*$"
 )
 _HINT = re.compile(r"total|\b(all|sum|summe|gesamt)\b", re.IGNORECASE)
 _ROWS = 6
 
 
-def mark_footers(engine: Engine, part: Part, fields: Sequence[str]) -> None:
-    """Set `_aside` on the last rows, for as long as they are not data."""
+def mark_furniture(engine: Engine, part: Part, fields: Sequence[str]) -> None:
+    """Add the column `_aside` to a part's table, and set it where a row is not data."""
+    engine.rows("tidy", part=part, blank=BLANK, label=TOTAL, subtotal=_SUBTOTAL)
+    _mark_footers(engine, part, fields)
+
+
+def _mark_footers(engine: Engine, part: Part, fields: Sequence[str]) -> None:
+    """The last rows need no label, if they are remarks or sums."""
     rows = engine.rows("last_rows", part=part, fields=fields, count=_ROWS + 20)
     above = [cells for _, *cells in rows[_ROWS:] or rows[-1:]]
     usual = [i for i in range(len(fields)) if all(cells[i] for cells in above)]

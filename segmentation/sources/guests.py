@@ -1,0 +1,44 @@
+"""Ids that stand for anybody, such as 0, -1 and 99999. Judged on all rows."""
+
+from dataclasses import replace
+
+from segmentry.sources.ids import refuse_rounded
+from segmentry.sources.lines import Lines
+from segmentry.sources.order_columns import email_columns
+from segmentry.sources.table import Table
+
+_SUSPECTS = ["-1", *("0" * n for n in range(1, 13)), *("9" * n for n in range(4, 13))]
+_NEAR = 50
+
+
+def with_guests(table: Table, lines: Lines, source: str) -> Lines:
+    """The reading in which no guest is a customer. `source` is `parcels` or `lines`."""
+    columns = lines.columns
+    is_integer = columns.customer.kind == "integer" and not columns.guest_email
+
+    def rows_of(ids: list[str]) -> dict[str, int]:
+        return dict(table.engine.rows("id_rows", source=source, ids=ids, is_integer=is_integer))
+
+    def is_guest(suspect: str, rows: int) -> bool:
+        if suspect == "-1" or rows < 3:
+            return suspect == "-1"
+        near = range(max(int(suspect) - _NEAR, 1), int(suspect) + _NEAR)
+        neighbours = rows_of([str(n).zfill(len(suspect)) for n in near if n != int(suspect)])
+        if not neighbours:
+            return True
+        # Ids run through this one, so it takes far more rows than anyone else has.
+        if rows < 10 or rows <= 3 * max(neighbours.values()):
+            return False
+        return bool(rows > 3 * table.engine.row("most_rows", source=source, ids=_SUSPECTS)[0])
+
+    found = rows_of(_SUSPECTS)
+    refuse_rounded(table, columns.customer, found)
+    suspects = [suspect for suspect in _SUSPECTS if suspect in found]
+    guests = {suspect for suspect in suspects if is_guest(suspect, found[suspect])}
+    if suspects and (emails := email_columns(table, columns.customer)):
+        shared = table.engine.rows("shared_ids", lines=lines, email=emails[0], ids=suspects)
+        if sure := {suspect for (suspect,) in shared if suspect in guests or not int(suspect)}:
+            guests |= sure
+            columns = replace(columns, guest_email=columns.guest_email or emails[0])
+    form = replace(lines.customer_form, guests=(*lines.customer_form.guests, *sorted(guests)))
+    return replace(lines, columns=columns, customer_form=form)
