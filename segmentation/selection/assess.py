@@ -27,8 +27,10 @@ class Assessment:
     findings: list[Finding]
 
 
-def assess(X: ArrayLike, centers: Floats, labels: Ints, *, names: Sequence[str]) -> Assessment:
-    """Measures the segments that `labels`, one a row of X, make."""
+def assess(
+    X: ArrayLike, centers: Floats, labels: Ints, *, names: Sequence[str], stability: bool = True
+) -> Assessment:
+    """Measures the segments that `labels`, one a row of X, make. Stability left out is NaN."""
     data = prepare(X)
     probes = Probes(data)
     point_labels = np.empty(data.distinct, labels.dtype)
@@ -36,12 +38,13 @@ def assess(X: ArrayLike, centers: Floats, labels: Ints, *, names: Sequence[str])
     clusters = partition(data.points, data.weights, point_labels)
     filled = np.flatnonzero(np.bincount(point_labels))
 
-    stability, silhouette = np.full((2, len(centers)), np.nan)
-    stability[filled] = stabilities(data, [np.ascontiguousarray(centers[filled])])[0]
+    overlaps, silhouette = np.full((2, len(centers)), np.nan)
+    if stability:
+        overlaps[filled] = stabilities(data, [np.ascontiguousarray(centers[filled])])[0]
     quantiles: list[list[float]] = [[] for _ in centers]
     if len(filled) > 1:
         by_cluster = affordable_silhouettes(probes, [clusters])[0].by_cluster
         for c, values in zip(filled, by_cluster, strict=True):
             silhouette[c] = values.mean()
             quantiles[c] = np.quantile(values, np.linspace(1, 0, QUANTILES)).tolist()
-    return Assessment(stability, silhouette, quantiles, findings(probes, clusters, names))
+    return Assessment(overlaps, silhouette, quantiles, findings(probes, clusters, names))

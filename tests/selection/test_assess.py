@@ -69,6 +69,13 @@ def test_old_centres_are_judged_as_they_stand_even_if_one_is_empty(groups):
     assert found.stability[[0, 2]].min() == 1 > 0.9 > found.stability[3:].max()
 
 
+def test_stability_can_be_left_out(groups):
+    X, labels = groups([50, 50])
+    found = assess(X, np.zeros((2, 2)), labels, names="xy", stability=False)
+    assert np.isnan(found.stability).all()
+    assert found.silhouette.min() > 0.5
+
+
 def test_one_segment_is_stable_and_has_no_silhouette():
     found, _ = assessed(np.ones((1, 2)), 1)
     assert (found.stability.tolist(), found.silhouette_quantiles, found.findings) == ([1], [[]], [])
