@@ -1,6 +1,6 @@
 """The estimators, in the shape of scikit-learn's."""
 
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self, get_args
 
 import numpy as np
@@ -85,12 +85,7 @@ class MiniBatchKMeans(CenterEstimator):
         plan = self._plan(Stopping.checked(self.max_iter, self.time_limit, self.tol))
         batch_size = as_count(self.batch_size, "batch_size")
         X, k = self._read(X, fitting=True), as_count(self.n_clusters, "n_clusters")
-        pool = minibatch.thin(X, k) if sample_weight is None else X
-        data = self._prepare(pool, sample_weight)
-        fit = minibatch.fit_minibatch(data, k, plan, batch_size).for_rows(data.inverse)
-        if pool is not X:
-            last = run_from(X, None, fit.centers, Stopping(max_iter=1))
-            fit = replace(last, n_iter=fit.n_iter, stop_reason=fit.stop_reason)
+        fit = minibatch.fit_rows(X, sample_weight, k, plan, batch_size)
         weights = None if sample_weight is None else as_weights(sample_weight, len(X))
         self._absorbed = np.bincount(fit.labels, weights, k).astype(float)
         return self._keep(fit)

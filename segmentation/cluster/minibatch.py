@@ -1,37 +1,54 @@
 """Mini-batch k-means (Sculley 2010, doi:10.1145/1772690.1772862)."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.cluster.checks import LARGEST
+from segmentry.cluster.checks import LARGEST, check_distinct
 from segmentry.cluster.compiling import kernel
 from segmentry.cluster.fit import Fit, Stopping, StopReason
 from segmentry.cluster.lloyd import lloyd
 from segmentry.cluster.nearest import nearest
-from segmentry.cluster.order import FEW_COLUMNS, hash_rows
-from segmentry.cluster.prepared import Prepared
+from segmentry.cluster.order import FEW_COLUMNS, hash_rows, index_mask
+from segmentry.cluster.prepared import Prepared, prepare
 from segmentry.cluster.race import Plan, explore
 from segmentry.cluster.restarts import best_of
+from segmentry.cluster.rows import weighted_rows
+from segmentry.cluster.threads import together
 
 BATCH_SIZE = 1024
 TOL = 1e-5
 _POOL = 12_000
 
 
-def thin(X: Floats, k: int) -> Floats:
-    """As many rows as the batches will need, whatever their order; or X, if that saves little.
+def fit_rows(X: Floats, sample_weight: Any, k: int, plan: Plan, batch_size: int) -> Fit:
+    """`fit_minibatch` of a matrix. With many columns, only a pool of its rows is indexed."""
+    pool = _thin(X, k) if sample_weight is None else None
+    if pool is not None:
+        fit, rows = together(
+            lambda: fit_minibatch(prepare(pool), k, plan, batch_size),
+            lambda: weighted_rows(X, np.ones(len(X))),
+        )
+        if not rows.fragile:  # Otherwise the order of the rows would show in the sums.
+            last = lloyd(rows, fit.centers, Stopping(max_iter=1))
+            return replace(last, n_iter=fit.n_iter, stop_reason=fit.stop_reason)
+    data = prepare(X, sample_weight)
+    check_distinct(k, data.distinct)
+    return fit_minibatch(data, k, plan, batch_size).for_rows(data.inverse)
 
-    With many columns, indexing every row would take longer than the batches do.
-    """
+
+def _thin(X: Floats, k: int) -> Floats | None:
+    """As many rows as the batches will need, whatever their order; None if that saves little."""
     step = len(X) // max(_POOL, 256 * k)
     if X.shape[1] <= FEW_COLUMNS or step < 4:
-        return X
-    hashes = hash_rows(X)
-    drawn = np.argsort(hashes)[::step]
-    usable = len(np.unique(hashes[drawn])) >= k and np.abs(X[drawn]).max() <= LARGEST
-    return X[drawn] if usable else X
+        return None
+    mask = index_mask(len(X))
+    drawn = np.sort(hash_rows(X) & ~mask | np.arange(len(X)))[::step]
+    pool = X[drawn & mask]
+    usable = np.count_nonzero(np.diff(drawn & ~mask)) >= k and np.abs(pool).max() <= LARGEST
+    return pool if usable else None
 
 
 def fit_minibatch(data: Prepared, k: int, plan: Plan, batch_size: int) -> Fit:

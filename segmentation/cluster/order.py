@@ -44,9 +44,9 @@ def order_rows(X: Floats, weights: Floats | None) -> Ordered:
         bounds(X)  # So that an error names a row by its own number.
         by_weight = np.argsort(weights, kind="stable")
         points, entries = _sort(X[by_weight], 0)
-        _renumber(entries, by_weight, _index_mask(len(X)))
+        _renumber(entries, by_weight, index_mask(len(X)))
     merged, inverse = np.empty(len(X)), np.empty(len(X), np.int32)
-    count = _merge_copies(points, entries, _index_mask(len(X)), weights, merged, inverse)
+    count = _merge_copies(points, entries, index_mask(len(X)), weights, merged, inverse)
     keys = entries[:count] if X.shape[1] <= FEW_COLUMNS else entries[:count] >> _HASH_BITS
     return Ordered(points[:count], merged[:count], keys, inverse)
 
@@ -57,7 +57,7 @@ def hash_rows(X: Floats, salt: int = 0) -> Ints:
     return hashes
 
 
-def _index_mask(rows: int) -> int:
+def index_mask(rows: int) -> int:
     return (1 << rows.bit_length()) - 1
 
 
@@ -71,7 +71,7 @@ def _sort(X: Floats, depth: int) -> tuple[Floats, Ints]:
     Sorting such entries is several times faster than `argsort`.
     """
     n, d = X.shape
-    mask, points = _index_mask(n), np.empty_like(X)
+    mask, points = index_mask(n), np.empty_like(X)
     spans = blocks(n, _BLOCK)
     low, high = bounds(X)
     if d <= FEW_COLUMNS:
@@ -97,7 +97,7 @@ def _sort(X: Floats, depth: int) -> tuple[Floats, Ints]:
     # Rows crowd into one key beside a far outlier. They get a curve of their own.
     for start, stop in runs[: _break_ties(points, entries, mask, runs)]:
         points[start:stop], inner = _sort(points[start:stop], depth + 1)
-        entries[start:stop] = entries[start:stop][inner & _index_mask(int(stop - start))]
+        entries[start:stop] = entries[start:stop][inner & index_mask(int(stop - start))]
     return points, entries
 
 

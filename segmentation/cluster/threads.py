@@ -14,8 +14,6 @@ from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
-import joblib
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -29,6 +27,8 @@ def thread_count() -> int:
 
     joblib reads the limit of the topmost cgroup in sight, which is the container's own.
     """
+    import joblib  # Not before it is needed: it takes 50 ms.
+
     count, asked = int(joblib.cpu_count()), os.environ.get("NUMBA_NUM_THREADS", "")
     return max(1, min(count, int(asked))) if asked.isdecimal() else count
 
@@ -97,6 +97,11 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
         errors.append(error)
         raise
     return results
+
+
+def together(*jobs: Callable[[], Any]) -> list[Any]:
+    """The results of unlike jobs, by `parallel_map`."""
+    return parallel_map(lambda job: job(), jobs)
 
 
 class _IdleCores:

@@ -1,13 +1,12 @@
 """Everything that is measured about one K."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from segmentry.cluster.fit import Fit
-from segmentry.cluster.threads import parallel_map
+from segmentry.cluster.threads import parallel_map, together
 from segmentry.selection.gap import gaps
 from segmentry.selection.indices import calinski_harabasz, davies_bouldin
 from segmentry.selection.partition import partition
@@ -46,14 +45,13 @@ def gather(probes: Probes, fits: Mapping[int, Fit], seed: int) -> dict[int, Evid
     divided = [clusters for clusters in parts if len(clusters.sizes) > 1]
     wcss = {k: fit.wcss for k, fit in fits.items()}
     # Separation is mostly Python and the rest mostly kernels, so they share the cores well.
-    jobs: list[Callable[[], Any]] = [
+    apart, stable, gap, silhouettes, smooth = together(
         lambda: parallel_map(lambda part: separation(separation_sample(probes, part)), parts),
         lambda: stabilities(data, [fit.centers for fit in fits.values()]),
         lambda: gaps(data, wcss, GAP_REFERENCES, GAP_ROWS, seed),
         lambda: iter(affordable_silhouettes(probes, divided)),
         lambda: iter(smooth_silhouettes(probes, divided)),
-    ]
-    apart, stable, gap, silhouettes, smooth = parallel_map(lambda job: job(), jobs)
+    )
     evidence = {}
     for at, (k, clusters) in enumerate(zip(fits, parts, strict=True)):
         finest, scores = k == data.distinct, {}
