@@ -35,7 +35,13 @@ def console() -> int:
     """`main` for a process of its own, in which collecting the imports' objects is time lost."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its products here are too small to share.
     gc.set_threshold(200_000)
-    status = main()
+    if sys.argv[1:2] in (["run"], ["demo"], ["backfill"]):
+        from segmentry.side_process import OTHER_METHODS, importing_aside
+
+        with importing_aside(OTHER_METHODS):
+            status = main()
+    else:
+        status = main()
     gc.freeze()
     return status
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
 from itertools import count
 from typing import Any
 
@@ -15,6 +14,7 @@ from segmentry.segments.outcome import describe_segments, without_segments
 from segmentry.segments.stages import Case, fit_model, number_segments, scale_features
 from segmentry.settings.job import Job
 from segmentry.settings.run import Settings
+from segmentry.side_process import OTHER_METHODS, preload
 from segmentry.sources.customers import Customers
 from segmentry.sources.shares import combine
 from segmentry.store.recording import Run
@@ -25,8 +25,8 @@ def run_job(job: Job, destination: Destination, runner: Runner) -> Summary:
     """Read the source, segment its customers and publish them."""
     # These take over a second to import on one core, and DuckDB does not need Python to read.
     with ThreadPoolExecutor(1) as background:
-        for module in ("pandas", "segmentry.selection.opinions"):
-            background.submit(import_module, module)
+        for module in ("pandas", OTHER_METHODS):
+            background.submit(preload, module)
         try:
             customers = _read(job, runner)
         except InputError as error:

@@ -4,6 +4,7 @@ Importing holds the GIL, so only another process can do it on another core. On a
 importing scikit-learn would otherwise be a third of the run.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -13,6 +14,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any
+
+OTHER_METHODS = "segmentry.selection.other_methods"
+"""The module that needs scikit-learn."""
 
 _running: dict[str, subprocess.Popen[bytes]] = {}
 _turn = threading.Lock()
@@ -61,7 +65,10 @@ def _serve(name: str) -> None:
     os.dup2(2, 1)  # A library's print must not reach the replies.
     # scikit-learn loads pandas if it can, and does as well without.
     sys.modules["pandas"] = None  # type: ignore[assignment]
+    gc.disable()  # It would find nothing among the imports.
     module = import_module(name)
+    gc.enable()
+    del sys.modules["pandas"]
     while True:
         function, arguments = pickle.load(sys.stdin.buffer)
         pickle.dump(getattr(module, function)(*arguments), replies)

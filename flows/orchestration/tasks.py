@@ -100,6 +100,7 @@ def task_runner(dask: str | None) -> Iterator[Runner]:
         yield TaskRunner()
         return
     try:
+        from dask import config
         from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
         raise InputError("--dask needs an extra: pip install prefect-dask") from None
@@ -110,11 +111,11 @@ def task_runner(dask: str | None) -> Iterator[Runner]:
         "host": "127.0.0.1",
         "dashboard_address": None,
     }
-    with (
-        DaskTaskRunner(cluster_kwargs=local)
-        if dask == "local"
-        else DaskTaskRunner(address=dask) as runner
-    ):
+    runner = (
+        DaskTaskRunner(cluster_kwargs=local) if dask == "local" else DaskTaskRunner(address=dask)
+    )
+    # Customers travel inside the graph on purpose: scattered data would die with its worker.
+    with config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}), runner:
         try:
             client = runner.client
         except (OSError, ValueError) as error:

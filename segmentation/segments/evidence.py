@@ -10,6 +10,7 @@ from segmentry.segments.drift import Baseline, Drift
 from segmentry.segments.model import Model
 from segmentry.segments.population import Population, Row
 from segmentry.selection.choice import Choice
+from segmentry.selection.opinions import second_opinions
 
 Tables = dict[str, pa.Table | list[Row]]
 """Rows by table name, less `run_id` and `market`."""
@@ -44,8 +45,6 @@ def model_tables(model: Model, baseline: Baseline, drift: list[Drift]) -> Tables
 
 
 def opinion_tables(population: Population, *, every: bool, seed: int) -> Tables:
-    from segmentry.selection.opinions import second_opinions  # It brings in scikit-learn.
-
     rows = np.flatnonzero(population.segment_ids)[population.sample]
     ids = population.ids.take(rows).to_pylist()
     opinions = second_opinions(

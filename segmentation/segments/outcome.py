@@ -1,21 +1,20 @@
 """A market's finished segments: every row that a run stores about them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from segmentry.cluster.threads import parallel_map
+from segmentry.cluster.threads import together
 from segmentry.segments.drift import take_baseline
-from segmentry.segments.evidence import Tables, model_tables, notice, opinion_tables
+from segmentry.segments.evidence import Tables, model_tables, opinion_tables
 from segmentry.segments.markets import Market
 from segmentry.segments.matching import assign_colours
 from segmentry.segments.members import member_rows, unplaced_rows
 from segmentry.segments.migrations import count_migrations
 from segmentry.segments.model import Ids, Model, Placement, cluster_means
 from segmentry.segments.names import UNCLUSTERED
+from segmentry.segments.notices import notices_about
 from segmentry.segments.population import Population
 from segmentry.segments.portrait import portray
 from segmentry.segments.scaling import Floats
@@ -42,15 +41,18 @@ def describe_segments(case: Case, fitted: Fitted, settings: Settings) -> Outcome
     placed = model.place(values)
     members = member_rows(market, model, placed)
     population = _population(market, model, values, placed, members, settings)
-    jobs: list[Callable[[], Any]] = [
-        lambda: assess(placed.scaled, model.centers, placed.labels, names=model.scaling.features),
+    features, is_new = model.scaling.features, fitted.is_new
+    assessment, portrait, opinions, baseline = together(
+        # A kept model keeps its stability: refits from aged centres would measure their age.
+        lambda: assess(
+            placed.scaled, model.centers, placed.labels, names=features, stability=is_new
+        ),
         lambda: portray(population, stored.identities if stored else {}),
         lambda: opinion_tables(population, every=settings.all_opinions, seed=settings.seed),
         lambda: fitted.baseline or take_baseline(model, values, placed),
-    ]
-    assessment, portrait, opinions, baseline = parallel_map(lambda job: job(), jobs)
+    )
     segments = _segment_rows(case, fitted, portrait["segments"].to_pylist(), assessment)
-    notices = _notices(case, fitted, segments, assessment)
+    notices = notices_about(case, fitted, segments, assessment)
     silhouettes = zip(model.segment_ids.tolist(), assessment.silhouette_quantiles, strict=True)
     tables: Tables = {
         **fitted.tables,
@@ -143,7 +145,7 @@ def _segment_rows(case: Case, fitted: Fitted, rows: list[Row], assessment: Asses
     colours = assign_colours(ids, stored.colours if stored else {})
     renamed = {i for i, kept in stored.identities.items() if kept.is_custom} if stored else set()
     stability = dict(zip(ids, map(_known, assessment.stability), strict=True))
-    if stored and not fitted.is_new:  # Refits from aged centres would measure their age instead.
+    if stored and not fitted.is_new:
         stability = stored.stability
     silhouette = dict(zip(ids, map(_known, assessment.silhouette), strict=True))
     return [
@@ -160,29 +162,6 @@ def _segment_rows(case: Case, fitted: Fitted, rows: list[Row], assessment: Asses
 
 def _known(value: float) -> float | None:
     return None if np.isnan(value) else float(value)
-
-
-def _notices(case: Case, fitted: Fitted, segments: list[Row], assessment: Assessment) -> list[Row]:
-    notices = [notice("assumption", found.message, found.advice) for found in assessment.findings]
-    for scale in fitted.model.scaling.scales:
-        if not scale.factor:
-            message = f'"{scale.feature}" was ignored: it is constant, or its weight is 0.'
-            notices.append(notice("note", message))
-    if drifted := [str(measure) for measure in fitted.drift if measure.drifted]:
-        more = f"; and {len(drifted) - 3} more" if len(drifted) > 3 else ""
-        message = f"Drift since the stored model was fitted: {'; '.join(drifted[:3])}{more}."
-        notices.append(notice("alert", message, "If that is unexpected, check the export."))
-    if fitted.run["stop_reason"] in ("max_iter", "time_limit"):
-        limit = {"max_iter": "iteration cap", "time_limit": "time limit"}[fitted.run["stop_reason"]]
-        notices.append(notice("alert", f"The fit stopped at its {limit}, before it converged."))
-    for row in segments:
-        kept = case.stored.identities.get(row["segment_id"]) if case.stored else None
-        if kept and kept.name != row["name"]:
-            message = f'Segment {row["segment_id"]} is now "{row["name"]}", not "{kept.name}".'
-            notices.append(
-                notice("alert", message, "The old name no longer fits. segmentry rename sets one.")
-            )
-    return notices
 
 
 def _migrations(case: Case, fitted: Fitted, values: Floats, segment_ids: Ids) -> list[Row]:

@@ -47,7 +47,7 @@ def second_opinions(
     rows /= rows.std()
     means = quick_fit(rows, k, seed).centers
     arguments = rows, np.asarray(labels_sample)[order], means, every, seed
-    found = side_process.call("segmentry.selection.other_methods", "label", *arguments)
+    found = side_process.call(side_process.OTHER_METHODS, "label", *arguments)
     return [
         Opinion(method, labels[order.argsort()], len(np.unique(labels[labels >= 0])), agreement)
         for method, (labels, agreement) in found.items()

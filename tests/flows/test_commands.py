@@ -242,3 +242,12 @@ def test_a_plain_run_imports_neither_prefect_nor_matplotlib(demo_orders):
         "print({'prefect', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, demo_orders]) == b"set()\n"
+
+
+def test_the_command_gets_its_second_opinions_from_the_side_process(ask, demo_orders, tmp_path):
+    script = (
+        "import sys, segmentry.flows.cli as cli; cli.console(); print('sklearn' in sys.modules)"
+    )
+    command = [sys.executable, "-c", script, "run", demo_orders]
+    assert subprocess.check_output(command, cwd=tmp_path).endswith(b"False\n")
+    assert len(ask("from second_opinions")) == 3
