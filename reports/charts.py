@@ -62,6 +62,20 @@ class Chart:
         if all(max(abs(across - a), abs(up - b)) > PIN_ROOM for a, b, _ in self.pins):
             self.pins.append((across, up, key))
 
+    def pin_ends(self, ends: list[tuple[float, Key]]) -> None:
+        """Puts numbers right of their lines' ends, moved apart where they would overlap."""
+        ends = sorted(ends, key=lambda end: end[0])
+        true, steps = self.y.axis.place([y for y, _ in ends]), np.arange(len(ends)) * PIN_ROOM
+        # Halfway between pushing a crowd up and pushing it down.
+        low = true - steps
+        apart = (np.maximum.accumulate(low) + np.minimum.accumulate(low[::-1])[::-1]) / 2
+        ups = np.maximum(apart, PIN_ROOM / 2) + steps
+        if (np.abs(ups - true) <= 2 * PIN_ROOM).all() and (ups <= 1).all():
+            self.pins += [(0.96, up, key) for up, (_, key) in zip(ups.tolist(), ends, strict=True)]
+            return
+        for y, key in reversed(ends):  # Too many to stay near their lines, so some go without.
+            self.pin(self.x.axis.high - 0.04 * (self.x.axis.high - self.x.axis.low), y, key)
+
     def upright(self, x: float, style: str, colour: str = INK) -> None:
         self.line([x, x], [self.y.axis.low, self.y.axis.high], style, colour)
 

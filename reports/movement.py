@@ -1,19 +1,25 @@
-"""Who moved since the run before, and the segments' sizes over time."""
+"""What changed since the run before: who moved, which way, and what that did to each segment."""
 
-from collections import Counter
 from dataclasses import dataclass
+from math import fsum
+from types import SimpleNamespace as Row
 
-from segmentry.reports.charts import Cell, Matrix, Shape, ribbon
 from segmentry.reports.palette import Key
 from segmentry.reports.stored import StoredRun
-from segmentry.segments.wording import MISSING
+from segmentry.segments.wording import listed, plain
 
-ARRIVED, DEPARTED = (
-    Key("+", "First seen", "#5d6878"),
-    Key("\N{MINUS SIGN}", "No longer in the source", "#5d6878"),
-)
-FLOW_PIXELS, LABEL_PIXELS, GAP_PIXELS = 300, 34, 8
-RIBBONS = 300
+ARRIVED = Key("+", "First seen", "#5d6878")
+DEPARTED = Key("\N{MINUS SIGN}", "No longer in the source", "#5d6878")
+APART = 0.12
+"""The difference in rank from which a measure is said to part two segments."""
+_DIRECTIONS = {
+    # Upwards and downwards.
+    "spending": ("more spending", "less spending"),
+    "frequency": ("more orders", "fewer orders"),
+    "recency": ("more time since the last order", "a more recent order"),
+    "order_value": ("larger orders", "smaller orders"),
+    "tenure": ("more time as a customer", ""),
+}
 
 
 @dataclass(frozen=True)
@@ -21,51 +27,89 @@ class Move:
     origin: Key
     target: Key
     customers: int
+    by_model: int
+    towards: str
+    """How the target differs from the origin, if anything plain can be said."""
+
+    @property
+    def is_stay(self) -> bool:
+        return self.origin.mark == self.target.mark
 
     @property
     def is_change(self) -> bool:
-        """Whether a customer of both runs is now in another segment."""
-        is_turnover = self.origin == ARRIVED or self.target == DEPARTED
-        return self.origin.mark != self.target.mark and not is_turnover
+        """Whether customers of both runs are now in another segment."""
+        return not (self.is_stay or self.origin == ARRIVED or self.target == DEPARTED)
 
 
 @dataclass(frozen=True)
-class Node:
-    """A bar of the flow chart, in shares of the chart's height."""
+class Balance:
+    """One segment's customers, from the run before to this one."""
 
     key: Key
-    customers: int
-    top: float
-    height: float
+    gains: list[Move]
+    losses: list[Move]
+    """Both with the largest first."""
+    stayed: int
+    revenue_change: float | None
+
+    @property
+    def before(self) -> int:
+        return self.stayed + _total(self.losses)
+
+    @property
+    def now(self) -> int:
+        return self.stayed + _total(self.gains)
+
+    @property
+    def growth(self) -> int:
+        return self.now - self.before
+
+    @property
+    def moved_in(self) -> int:
+        return _total([move for move in self.gains if move.is_change])
+
+    @property
+    def moved_out(self) -> int:
+        return _total([move for move in self.losses if move.is_change])
+
+    @property
+    def arrived(self) -> int:
+        return _total(self.gains) - self.moved_in
+
+    @property
+    def departed(self) -> int:
+        return _total(self.losses) - self.moved_out
 
 
 @dataclass(frozen=True)
 class Movement:
     moves: list[Move]
     """The largest first."""
-    by_model: int
-    origins: list[Node]
-    targets: list[Node]
-    ribbons: list[Shape]
-    pixels: int
-    matrix: Matrix
+    balances: list[Balance]
+    highlights: list[Balance]
+    """The most valuable segment, and of the others the one whose size changed most."""
     changes: list[tuple[str, Key | None, Key | None, int]]
-
-    @property
-    def moved(self) -> int:
-        return sum(move.customers for move in self.moves if move.is_change)
-
-    @property
-    def arrived(self) -> int:
-        return sum(move.customers for move in self.moves if move.origin == ARRIVED)
-
-    @property
-    def departed(self) -> int:
-        return sum(move.customers for move in self.moves if move.target == DEPARTED)
+    """What became of the old segments at a refit."""
 
     @property
     def stayed(self) -> int:
-        return sum(move.customers for move in self.moves if move.origin.mark == move.target.mark)
+        return sum(own.stayed for own in self.balances)
+
+    @property
+    def moved(self) -> int:
+        return sum(own.moved_in for own in self.balances)
+
+    @property
+    def by_model(self) -> int:
+        return sum(move.by_model for move in self.moves)
+
+    @property
+    def arrived(self) -> int:
+        return sum(own.arrived for own in self.balances)
+
+    @property
+    def departed(self) -> int:
+        return sum(own.departed for own in self.balances)
 
 
 def movement(stored: StoredRun) -> Movement | None:
@@ -82,84 +126,81 @@ def movement(stored: StoredRun) -> Movement | None:
             key(row.from_segment_id, earlier, ARRIVED),
             key(row.to_segment_id, stored.keys, DEPARTED),
             row.customers,
+            row.by_model or 0,
+            _towards(stored, row),
         )
-        for row in rows
+        for row in sorted(rows, key=lambda row: -row.customers)
     ]
-    moves.sort(key=lambda move: (_place(move.origin), _place(move.target)))
-    before, after = Counter[Key](), Counter[Key]()
-    for move in moves:
-        before[move.origin] += move.customers
-        after[move.target] += move.customers
-    per_customer = FLOW_PIXELS / before.total()
-    pixels = round(
-        max(sum(_slot(n * per_customer) for n in side.values()) for side in (before, after))
-    )
-    origins, targets = (_nodes(side, per_customer, pixels) for side in (before, after))
-    return Movement(
-        moves=sorted(moves, key=lambda move: -move.customers),
-        by_model=sum(row.by_model or 0 for row in rows),
-        origins=origins,
-        targets=targets,
-        ribbons=_ribbons(moves, origins + targets, per_customer / pixels, len(origins)),
-        pixels=pixels,
-        matrix=_matrix(moves, origins, targets),
-        changes=[
-            (
-                row.change,
-                earlier.get(row.from_segment_id),
-                stored.keys.get(row.to_segment_id),
-                row.customers,
-            )
-            for row in stored.rows("segment_changes")
-        ],
-    )
+    keys = sorted((earlier | stored.keys).values(), key=place)
+    changes = [
+        (
+            row.change,
+            earlier.get(row.from_segment_id),
+            stored.keys.get(row.to_segment_id),
+            row.customers,
+        )
+        for row in stored.rows("segment_changes")
+    ]
+    balances = [_balance(stored, key, moves) for key in keys]
+    return Movement(moves, balances, _highlights(stored, balances), changes)
 
 
-def _place(key: Key) -> float:
+def place(key: Key) -> float:
     """Segments by id, then segment 0, then those who came or went."""
     return (int(key.mark) or 1e12) if key.mark.isdigit() else 1e13
 
 
-def _slot(pixels: float) -> float:
-    return max(pixels + GAP_PIXELS, LABEL_PIXELS)
+def _total(moves: list[Move]) -> int:
+    return sum(move.customers for move in moves)
 
 
-def _nodes(counts: Counter[Key], per_customer: float, pixels: int) -> list[Node]:
-    """Each bar lies in the middle of a slot that is tall enough for its label."""
-    spare = (pixels - sum(_slot(n * per_customer) for n in counts.values())) / len(counts)
-    nodes, top = [], 0.0
-    for key in sorted(counts, key=_place):
-        height = counts[key] * per_customer
-        slot = _slot(height) + spare
-        nodes.append(Node(key, counts[key], (top + (slot - height) / 2) / pixels, height / pixels))
-        top += slot
-    return nodes
-
-
-def _ribbons(moves: list[Move], nodes: list[Node], thickness: float, origins: int) -> list[Shape]:
-    """Those who stayed are drawn faintly and underneath: the moves are the news."""
-    left, right = (
-        {node.key: node.top for node in side} for side in (nodes[:origins], nodes[origins:])
+def _balance(stored: StoredRun, key: Key, moves: list[Move]) -> Balance:
+    id_ = int(key.mark)
+    now = [row.revenue for row in stored.segments if row.segment_id == id_]
+    before = [row.revenue for row in stored.previous.values() if row.segment_id == id_]
+    has_revenue = stored.previous and None not in now + before
+    return Balance(
+        key,
+        gains=[move for move in moves if move.target.mark == key.mark and not move.is_stay],
+        losses=[move for move in moves if move.origin.mark == key.mark and not move.is_stay],
+        stayed=_total([move for move in moves if move.origin.mark == key.mark and move.is_stay]),
+        revenue_change=round(fsum(now) - fsum(before), 6) if has_revenue else None,
     )
-    drawn = []
-    for move in moves:
-        width, start, end = move.customers * thickness, left[move.origin], right[move.target]
-        left[move.origin], right[move.target] = start + width, end + width
-        stayed = move.origin.mark == move.target.mark
-        title = f"{move.origin.name} to {move.target.name}: {move.customers:,}"
-        path = ribbon((start, start + width), (end, end + width))
-        drawn.append(
-            (width, Shape("area", path, move.origin.colour, 0.2 if stayed else 0.7, title))
+
+
+def _highlights(stored: StoredRun, balances: list[Balance]) -> list[Balance]:
+    worth = {row.key: (row.revenue or 0) / (row.customers or 1) for row in stored.clusters}
+    changed = [
+        own for own in balances if own.key in worth and own.stayed and own.gains + own.losses
+    ]
+    best = [own for own in changed if worth[own.key] == max(worth.values()) > 0][:1]
+    others = [own for own in changed if own not in best and own.growth]
+    return (best + sorted(others, key=lambda own: -abs(own.growth)))[:2]
+
+
+def _towards(stored: StoredRun, move: Row) -> str:
+    """The two features that most part the segments, of those that can have moved a customer."""
+    if stored.is_rerun or 2 * (move.by_model or 0) > move.customers:
+        return ""
+    is_orders = stored.run.source_kind == "orders"
+    only_rises = is_orders and not stored.settings.get("window_days")
+    found = []
+    for measure in stored.measures:
+        origin, target = map(measure.by_segment.get, (move.from_segment_id, move.to_segment_id))
+        if not (
+            measure.is_feature and origin and target and origin.segment_id and target.segment_id
+        ):
+            continue
+        rise = target.rank - origin.rank
+        if rise < 0 and only_rises and measure.meaning in ("spending", "frequency"):
+            continue
+        name = plain(measure.measure)
+        up, down = (
+            _DIRECTIONS[measure.meaning] if is_orders else (f"higher {name}", f"lower {name}")
         )
-    return [shape for _, shape in sorted(drawn, key=lambda pair: -pair[0])[:RIBBONS]]
-
-
-def _matrix(moves: list[Move], origins: list[Node], targets: list[Node]) -> Matrix:
-    counts = {(move.origin, move.target): move.customers for move in moves}
-
-    def cell(origin: Node, target: Node) -> Cell:
-        count = counts.get((origin.key, target.key), 0)
-        return Cell(f"{count:,}" if count else MISSING, (count / origin.customers) ** 0.5 * 0.8)
-
-    rows = [(origin.key, [cell(origin, target) for target in targets]) for origin in origins]
-    return Matrix([target.key for target in targets], rows)
+        if abs(rise) >= APART and (words := up if rise > 0 else down):
+            found.append((abs(rise), words))
+    said = [words for _, words in sorted(found, reverse=True)[:2]]
+    # Those who went quiet did not also spend more, even if their new segment has.
+    is_silence = only_rises and said[:1] == [_DIRECTIONS["recency"][0]]
+    return listed(said[:1] if is_silence else said)

@@ -7,7 +7,7 @@ from types import SimpleNamespace as Row
 
 from segmentry.reports.charts import Shape, ribbon
 from segmentry.reports.stored import StoredRun
-from segmentry.segments.wording import counted, number, percent
+from segmentry.segments.wording import counted, percent
 
 STEPS = 3
 
@@ -56,7 +56,7 @@ def next_steps(stored: StoredRun) -> list[tuple[Row, str]]:
     by_meaning = {row.meaning: row.by_segment for row in stored.measures if is_orders}
     recency, tenure = by_meaning.get("recency", {}), by_meaning.get("tenure", {})
     away = [
-        row for row in ranked if row.segment_id in recency and recency[row.segment_id].rank > 0.7
+        row for row in ranked if row.segment_id in recency and recency[row.segment_id].rank > 0.62
     ]
     young = [
         row for row in ranked if row.segment_id in tenure and tenure[row.segment_id].rank < 0.35
@@ -65,10 +65,10 @@ def next_steps(stored: StoredRun) -> list[tuple[Row, str]]:
     steps: dict[int, tuple[Row, str]] = {}
     for row in [*ranked[:1], *away[:1], *[row for row in young if row not in away][:1], *ranked]:
         stake = counted(row.customers, "customer")
-        if row in away:
-            stake += f", away about {number(recency[row.segment_id].median)} days"
-        elif row.revenue_share:
+        if row.revenue_share:
             stake += f", {percent(row.revenue_share)} of revenue"
+        if row in away:
+            stake += f", away about {counted(round(recency[row.segment_id].median), 'day')}"
         steps.setdefault(row.segment_id, (row, stake))
     return list(steps.values())[:STEPS]
 

@@ -2,8 +2,10 @@
 
 from duckdb import DuckDBPyConnection
 
-from segmentry.reports import accounts, choice, diagnostics, movement, overview, profiles
+from segmentry.reports import accounts, choice, diagnostics, overview, profiles
 from segmentry.reports.customer_map import customer_maps
+from segmentry.reports.flow_chart import flow_chart
+from segmentry.reports.movement import movement
 from segmentry.reports.rendering import render
 from segmentry.reports.sample_views import SampleView
 from segmentry.reports.stored import StoredRun, Tables
@@ -21,7 +23,7 @@ def render_report(
     """The page, from the database alone. A run that was made anonymous is always shown so."""
     stored = StoredRun(Tables(connection, run_id, market), anonymous=anonymous)
     tried, iterations = stored.rows("k_selection"), stored.rows("fit_iterations")
-    sample = SampleView(stored)
+    sample, moved = SampleView(stored), movement(stored)
     return render(
         "report.html",
         stored=stored,
@@ -36,7 +38,8 @@ def render_report(
         heat_map=profiles.heat_map(stored),
         distributions=profiles.distributions(stored),
         maps=customer_maps(stored),
-        movement=movement.movement(stored),
+        movement=moved,
+        flow=moved and flow_chart(moved.moves),
         trends=trends(stored),
         breakdowns=profiles.breakdowns(stored),
         tried=tried,

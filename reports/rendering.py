@@ -20,6 +20,13 @@ def _money(amount: float | None) -> str:
     return wording.MISSING if amount is None else f"{amount:z,.2f}"
 
 
+def _signed(change: float | None) -> str:
+    if not change:
+        return wording.MISSING
+    size = f"{abs(change):,}" if isinstance(change, int) else wording.amount(abs(change))
+    return ("+" if change > 0 else "\N{MINUS SIGN}") + size
+
+
 def _breakable(name: str) -> Markup:
     """A column's name, which may wrap after its underscores."""
     return Markup("_<wbr>").join(name.split("_"))
@@ -65,5 +72,6 @@ def _environment() -> Environment:
         money=_money,
         number=wording.number,
         percent=wording.percent,
+        signed=_signed,
     )
     return environment

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from types import SimpleNamespace as Row
 from typing import Any
@@ -117,6 +118,15 @@ class StoredRun:
         """The segments of the run before, by id."""
         before = self.run.previous_run_id
         return {row.segment_id: row for row in self.history if row.run_id == before}
+
+    @cached_property
+    def previous_day(self) -> date | None:
+        return next((row.as_of for row in self.previous.values()), None)
+
+    @property
+    def is_rerun(self) -> bool:
+        """Whether the run before was of the same day, so that no customer has done anything new."""
+        return self.previous_day is not None and self.previous_day == self.run.as_of
 
     @cached_property
     def sample(self) -> list[Row]:

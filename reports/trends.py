@@ -1,6 +1,7 @@
 """The segments' sizes over a run and those before it."""
 
-from itertools import groupby
+from dataclasses import dataclass
+from itertools import pairwise
 from types import SimpleNamespace as Row
 
 from segmentry.reports.charts import Chart
@@ -9,24 +10,38 @@ from segmentry.reports.stored import StoredRun
 from segmentry.segments.axes import Axis
 from segmentry.segments.wording import number, percent
 
+_KINDS: list[tuple[str, str, Label, Label | None]] = [
+    # Its title, its column, and how a value is spoken and how a tick is labelled.
+    ("Customers", "customers", number, None),
+    ("Share of revenue", "revenue_share", percent, percent),
+]
 
-def trends(stored: StoredRun) -> dict[str, Chart]:
-    """Charts by title, with a line for each segment, those that have ended included."""
-    runs = [next(rows) for _, rows in groupby(stored.history, key=lambda row: row.run_id)]
+
+@dataclass(frozen=True)
+class Trends:
+    charts: dict[str, Chart]
+    has_ended: bool
+    has_refits: bool
+
+
+def trends(stored: StoredRun) -> Trends | None:
+    """A line for each segment, those that have ended included. A day's last run stands for it."""
+    runs = list({row.as_of or row.run_id: row for row in stored.history}.values())
     if len(runs) < 2:
-        return {}
+        return None
     x, places = _timeline(runs)
+    history = [row for row in stored.history if row.run_id in places]
+    refits = [places[b.run_id] for a, b in pairwise(runs) if a.model_run_id != b.model_run_id]
     charts = {}
-    kinds: list[tuple[str, str, Label, Label | None]] = [
-        ("Customers", "customers", number, None),
-        ("Share of revenue", "revenue_share", percent, percent),
-    ]
-    for title, column, spoken, tick in kinds:
-        rows = [row for row in stored.history if getattr(row, column) is not None]
+    for title, column, spoken, tick in _KINDS:
+        rows = [row for row in history if getattr(row, column) is not None]
         if not rows:
             continue
-        y = Scale.around([0, *(getattr(row, column) for row in rows)], label=tick)
+        y = Scale.around([0, *(max(getattr(row, column), 0) for row in rows)], label=tick)
         chart = charts[title] = Chart(x, y, f"{title} over the last {len(runs)} runs.")
+        for at in refits:
+            chart.upright(at, "band slim")
+        ends = []
         for id_, key in stored.every_key.items():
             line = {places[r.run_id]: getattr(r, column) for r in rows if r.segment_id == id_}
             if not line:
@@ -37,15 +52,15 @@ def trends(stored: StoredRun) -> dict[str, Chart]:
             if len(runs) <= 16 or len(line) == 1:
                 chart.dots(xs, ys, "dot" if id_ in stored.keys else "dot small", key.colour)
             if id_ in stored.keys:
-                chart.pin(xs[-1] + (x.axis.high - x.axis.low) * 0.055, ys[-1], key)
-    return charts
+                ends.append((ys[-1], key))
+        chart.pin_ends(ends)
+    return Trends(charts, any(row.segment_id not in stored.keys for row in history), bool(refits))
 
 
 def _timeline(runs: list[Row]) -> tuple[Scale, dict[int, int]]:
-    """The axis, and each run's place on it: by date, unless runs lack one or share one."""
-    days = [row.as_of.toordinal() for row in runs if row.as_of]
-    is_dated = len(set(days)) == len(runs)
-    places = {row.run_id: days[i] if is_dated else i for i, row in enumerate(runs)}
+    """The axis, and each run's place on it: by date, unless runs lack one."""
+    is_dated = all(row.as_of for row in runs)
+    places = {row.run_id: row.as_of.toordinal() if is_dated else i for i, row in enumerate(runs)}
     labels: dict[float, str] = {
         places[row.run_id]: f"{row.as_of.day} {row.as_of:%b %Y}"
         if is_dated

@@ -5,8 +5,9 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from segmentry.segments.population import Indices, Population, Row
+from segmentry.segments.population import Indices, Population
 from segmentry.segments.wording import exact
+from segmentry.sql import Row
 
 COMMON, TELLING, CANDIDATES = 7, 5, 500
 """The commonest values are named, and a few of the next whose segments are the most lopsided."""

@@ -41,7 +41,9 @@ def _buying(units: dict[str, Profile], segment_id: int) -> str:
         spent += f" on {counted(median['frequency'], 'order')}"
     recency, is_repeated = units.get("recency"), median.get("frequency", 2) > 1
     gap = round(recency.gaps.get(segment_id, 0)) if recency and is_repeated else 0
-    parts = [f"{spent} about {counted(gap, 'day')} apart" if gap else spent]
+    # Medians of different members need not add up, which shows most with few orders.
+    is_steady = gap and median["frequency"] >= 3 and gap <= median["tenure"] - median["recency"]
+    parts = [f"{spent} about {counted(gap, 'day')} apart" if is_steady else spent]
     if "tenure" in median and is_repeated:
         parts.append(f"first bought {_ago(median['tenure'])}")
     but = ""
@@ -63,4 +65,4 @@ def _compared(ratio: float) -> str:
 
 
 def _ago(days: float) -> str:
-    return f"{counted(days, 'day')} ago" if days else "on the as-of date"
+    return f"{counted(round(days), 'day')} ago" if round(days) else "on the as-of date"

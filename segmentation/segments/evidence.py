@@ -8,9 +8,10 @@ import pyarrow as pa
 from segmentry.cluster.fit import Fit, Trace
 from segmentry.segments.drift import Baseline, Drift
 from segmentry.segments.model import Model
-from segmentry.segments.population import Population, Row
+from segmentry.segments.population import Population
 from segmentry.selection.choice import Choice
 from segmentry.selection.opinions import second_opinions
+from segmentry.sql import Row
 
 Tables = dict[str, pa.Table | list[Row]]
 """Rows by table name, less `run_id` and `market`."""

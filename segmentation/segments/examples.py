@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from segmentry.segments.population import Floats, Indices, Population, Row, thinned
+from segmentry.segments.population import Floats, Indices, Population, thinned
 from segmentry.segments.profiles import Profile
+from segmentry.sql import Row
 
 TYPICAL, CANDIDATES = 3, 5000
 OUTLIERS = 8

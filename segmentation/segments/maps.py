@@ -6,9 +6,10 @@ from itertools import combinations
 import numpy as np
 
 from segmentry.segments.axes import Axis
-from segmentry.segments.population import Floats, Indices, Population, Row, thinned
+from segmentry.segments.population import Floats, Indices, Population, thinned
 from segmentry.segments.profiles import Profile
 from segmentry.segments.wording import plain
+from segmentry.sql import Row
 
 REAL_AXES = 3
 """With more features than this, the map shows principal components."""

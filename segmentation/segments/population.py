@@ -9,8 +9,6 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
-Row = dict[str, Any]
-"""A row of a table in sql/tables, less `run_id` and `market`."""
 
 
 @dataclass(frozen=True)

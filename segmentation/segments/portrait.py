@@ -10,10 +10,11 @@ from segmentry.segments.descriptions import describe
 from segmentry.segments.examples import example_rows
 from segmentry.segments.maps import map_tables
 from segmentry.segments.names import UNCLUSTERED, name_segments
-from segmentry.segments.population import Identity, Indices, Population, Row
+from segmentry.segments.population import Identity, Indices, Population
 from segmentry.segments.profiles import profile_measures, profile_tables
 from segmentry.segments.rules import Rule, write_rules
 from segmentry.segments.wording import capital, listed
+from segmentry.sql import Row
 
 
 def portray(population: Population, kept: Mapping[int, Identity]) -> dict[str, pa.Table]:

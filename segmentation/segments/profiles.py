@@ -6,8 +6,9 @@ from itertools import compress
 import numpy as np
 
 from segmentry.segments.axes import Axis
-from segmentry.segments.population import Floats, Indices, Population, Row
+from segmentry.segments.population import Floats, Indices, Population
 from segmentry.segments.rhythm import usual_gaps
+from segmentry.sql import Row
 
 BINS = 36
 TWINS = 0.75

@@ -1,4 +1,4 @@
-// Every piece of text that leaves the page, is cut off, or lies on another.
+// Every piece of text that leaves the page, is cut off, lies on another, or breaks inside a word.
 () => {
   const width = document.documentElement.clientWidth;
   const faults = document.documentElement.scrollWidth > width ? ["the page scrolls sideways"] : [];
@@ -18,6 +18,14 @@
         faults.push(`"${text}" sticks out`);
       }
       pieces.push({ box, text, node });
+    }
+    if (range.getClientRects().length < 2) continue;
+    for (const { 0: word, index } of node.data.matchAll(/(?<![\w.@])[A-Z]?[a-z]{2,12}(?!\w)/g)) {
+      range.setStart(node, index);
+      range.setEnd(node, index + word.length);
+      const lines = [...range.getClientRects()].filter((box) => box.width >= 1);
+      const isHyphenated = /\u00ad/.test(node.data);
+      if (lines.length > 1 && !isHyphenated) faults.push(`"${word}" is broken`);
     }
   }
   pieces.sort((a, b) => a.box.top - b.box.top);

@@ -21,10 +21,12 @@ def faults_of(page):
 def test_the_check_finds_faults(visit, tmp_path):
     (tmp_path / "bad.html").write_text(
         "<p style='width:500px;text-align:right'>wide<p>one<p style='margin-top:-30px'>two"
+        "<p style='width:30px;overflow-wrap:anywhere'>Champions"
     )
     assert visit(tmp_path / "bad.html", 390).evaluate(FAULTS) == [
         "the page scrolls sideways",
         '"wide" sticks out',
+        '"Champions" is broken',
         '"one" overlaps "two"',
     ]
 

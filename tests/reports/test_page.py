@@ -73,6 +73,39 @@ def test_movement_matches_the_customers_own_history(visit, shop):
     )
 
 
+def test_each_segments_balance_leads_from_the_run_before_to_this_one(visit, shop):
+    page = visit(shop.path / "reports" / "run-2.html")
+    stored = shop.ask("""
+        select old.customers, new.customers, new.revenue - old.revenue
+        from segments as old join segments as new using (segment_id)
+        where old.run_id = 1 and new.run_id = 2 and segment_id > 0 order by segment_id""")
+    rows = page.locator(".balances tbody tr").all()
+    assert len(stored) >= 3
+    for row, (old, new, revenue) in zip(rows, stored, strict=False):
+        texts = [t.replace("\N{MINUS SIGN}", "-") for t in row.locator("td").all_inner_texts()]
+        before, *changes, now, money = [figure(t) if t[-1].isdigit() else 0 for t in texts]
+        assert (before, before + sum(changes), now) == (old, new, new)
+        assert money == pytest.approx(revenue, abs=0.5)
+
+
+def test_the_first_screen_explains_the_change_in_the_best_segment(visit, shop):
+    said = " ".join(visit(shop.path / "reports" / "run-2.html").inner_text(".changes").split())
+    [(moved, new, joined, left)] = shop.ask("""
+        select count_if(previous_segment_id != segment_id), count_if(previous_segment_id is null),
+            count_if(segment_id = 1 and previous_segment_id is distinct from 1),
+            count_if(segment_id != 1 and previous_segment_id = 1)
+        from customer_history where run_id = 2""")
+    assert f"{moved:,} customers changed segment. {new:,} are new." in said
+    assert re.search(rf"gained {joined} .* lost {left} [^.]*more time since the last order", said)
+
+
+def test_a_rerun_of_one_day_is_not_taken_for_behaviour(visit, folder, demo_orders):
+    made = folder().do("run", demo_orders, "--k", 2).do("run", demo_orders, "--k", 3)
+    page = visit(made.report)
+    assert "not from what customers did" in page.inner_text(".changes")
+    assert not re.search("behaviour|owards|over time", page.inner_text("#movement"))
+
+
 def test_breakdowns_match_the_customers(visit, shop):
     shares = shop.ask("""
         select segment_id, 100 * avg((country = 'Germany')::int)

@@ -88,7 +88,7 @@ def test_a_long_silence_is_judged_by_the_rhythm_of_the_business():
     monthly |= {"early too": monthly["early"], "and these": monthly["early"]}
     result = segment(orders_of(monthly, 40), k=3)
     assert names_by_kind(result)["left"].startswith("Lapsed")
-    assert result.segments.description.str.contains(r"orders about (?:29|30|31) days apart").all()
+    assert result.segments.description.str.contains("about (?:29|30|31) days apart").sum() == 2
 
 
 def test_a_description_owns_up_to_members_who_have_left():
