@@ -19,9 +19,6 @@ from segmentry.store.summary import Summary, summarise
 class Destination(Protocol):
     def earlier_runs(self) -> AbstractContextManager[Connection | None]: ...
 
-    def expect_run(self) -> None:
-        """Get ready for `record`."""
-
     def record(self, run: Run) -> None:
         """Add a run, which only this destination sees until it is published."""
 
@@ -35,12 +32,10 @@ class InMemory:
 
     def __init__(self) -> None:
         self.connection = connect()
+        create_schema(self.connection)
 
     def earlier_runs(self) -> AbstractContextManager[None]:
         return nullcontext()
-
-    def expect_run(self) -> None:
-        create_schema(self.connection)
 
     def record(self, run: Run) -> None:
         record_run(self.connection, run)
@@ -63,9 +58,6 @@ class InFolder:
         if self._draft.changed or not (self._out / FILE_NAME).exists():
             return nullcontext(self._draft.changed)
         return open_store(self._out)
-
-    def expect_run(self) -> None:
-        self._draft.prepare()
 
     def record(self, run: Run) -> None:
         def change(connection: Connection) -> Pages:
@@ -94,4 +86,5 @@ class InFolder:
 @contextmanager
 def in_folder(out: Path) -> Iterator[InFolder]:
     with changing(out) as draft:
+        draft.prepare()
         yield InFolder(out, draft)

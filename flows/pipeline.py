@@ -51,7 +51,6 @@ def add_run(
     if history.is_repeat:
         return destination.summary(history.run_id, is_new=False)
 
-    destination.expect_run()
     if name_afresh:
         history = history.without_names()
     cases = [

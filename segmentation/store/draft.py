@@ -73,15 +73,15 @@ class Draft:
                 (self._folder / "ready").touch()
                 self._copy.replace(self._published)
                 _flush(self._out)
-            elif self._folder.exists():
+            elif (self._folder / "pages").exists():
+                self._close()
+                self._copy.unlink(missing_ok=True)
                 (self._folder / "ready").touch()
             self.settle()
 
     def settle(self) -> None:
         """Finish a committed draft, or discard one that is not."""
-        if self._opening and not self._opening.exception():
-            self._opening.result().close()
-        self._opening = self.changed = None
+        self._close()
         ready, pages = self._folder / "ready", self._folder / "pages"
         if ready.exists() and not self._copy.exists():
             for page in sorted(pages.rglob("*.html")):
@@ -91,14 +91,17 @@ class Draft:
         ready.unlink(missing_ok=True)  # First, or a half-deleted draft could pass for committed.
         shutil.rmtree(self._folder, ignore_errors=True)
 
+    def _close(self) -> None:
+        if self._opening and not self._opening.exception():
+            self._opening.result().close()
+        self._opening = self.changed = None
+
     def _open_copy(self) -> Connection:
         self._folder.mkdir(exist_ok=True)
         if has_runs := self._published.exists():
             _flush(shutil.copyfile(self._published, self._copy))
         connection = attach(self._copy, "storage_version 'v1.0.0'")
         connection.execute(f"set temp_directory = {sql.literal(self._folder / 'spill')}")
-        # Trying these on each column takes a quarter of the time, and they seldom win.
-        connection.execute("set disabled_compression_methods = 'alprd,dictionary'")
         connection.begin()
         if not has_runs:
             create_schema(connection)

@@ -1,5 +1,8 @@
 -- One row a customer in the current run. `members` is its customer_segments beside the source's
 -- columns, which are named by position.
+-- Trying these on each column takes a quarter of the time, for little in a table with no history.
+set disabled_compression_methods = 'alprd,dictionary';
+
 create or replace table current_customers as
 select
     members.customer_id,
@@ -13,6 +16,8 @@ select
     members.{{ name }},
 {% endfor %}
 from members;
+
+reset disabled_compression_methods;
 
 create or replace table current_segments as
 from segments where run_id = {{ run_id }} order by market, segment_id;
