@@ -27,7 +27,7 @@ def headline(stored: StoredRun) -> Headline:
         customers = sum(row.customer_share for row in paying[:count])
         revenue = sum(row.revenue_share for row in paying[:count])
         if revenue >= 0.5 or count == len(paying) - 1:
-            if 1.15 * customers <= revenue <= 1:
+            if 1.15 * customers <= revenue <= 1 and not stored.deficit:
                 text = f"{percent(customers)} of customers bring {percent(revenue)} of revenue"
                 return Headline(text, paying[:count])
             break

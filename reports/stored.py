@@ -1,6 +1,7 @@
 """A stored run as the report reads it: its small tables, never those of one row a customer."""
 
 import json
+import re
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -12,7 +13,7 @@ from duckdb import DuckDBPyConnection
 from segmentry import sql
 from segmentry.errors import InputError
 from segmentry.reports.palette import Key
-from segmentry.segments.wording import amount, capital, number
+from segmentry.segments.wording import amount, capital, number, plain
 from segmentry.store import database
 
 HISTORY = 60
@@ -67,6 +68,18 @@ class StoredRun:
         """The segments but segment 0."""
         return [segment for segment in self.segments if segment.segment_id]
 
+    @property
+    def deficit(self) -> float | None:
+        """Segment 0's revenue, if it is so far below zero that the other shares mislead."""
+        return next(
+            (
+                r.revenue
+                for r in self.segments
+                if (r.revenue_share or 0) < -0.05 and not r.segment_id
+            ),
+            None,
+        )
+
     @cached_property
     def keys(self) -> dict[int, Key]:
         return {segment.segment_id: segment.key for segment in self.segments}
@@ -80,11 +93,11 @@ class StoredRun:
             own = {row.segment_id: row for row in distributions if row.measure == measure.measure}
             measure.by_segment = own
             measure.apart = sum(abs(row.rank - 0.5) for id_, row in own.items() if id_)
-            measure.label = measure.measure
+            is_shouted = re.fullmatch("[A-Z_]{6,}", measure.measure)
+            measure.label = capital(plain(measure.measure)) if is_shouted else measure.measure
             measure.show = amount if measure.meaning in ("spending", "order_value") else number
             if self.run.source_kind == "orders":
-                own_words = capital(measure.meaning.replace("_", " "))
-                measure.label = _LABELS.get(measure.meaning, own_words)
+                measure.label = _LABELS.get(measure.meaning, capital(plain(measure.meaning)))
         return measures
 
     def telling(self, count: int) -> list[Row]:

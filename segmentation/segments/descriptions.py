@@ -22,7 +22,7 @@ def _standing(trait: Trait, *, is_first: bool) -> str:
     level, overall = trait.levels()[0], trait.profile.overall.median
     against = f"against {number(overall)}{' for all customers' if is_first else ''}"
     if trait.median == 0 == trait.profile.overall.minimum:
-        return f"no {trait.words}" + (f" ({against})" if overall else "")
+        return trait.absent + (f" ({against})" if overall else "")
     if trait.median == overall:
         return f"the usual {trait.words} ({number(overall)})"
     if trait.words == "age":

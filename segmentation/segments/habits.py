@@ -104,15 +104,15 @@ class Habits:
     @property
     def is_fading(self) -> bool:
         """Over half of them have let three usual gaps between orders pass, and six weeks."""
-        own = self._own("recency")
-        return bool(own and self._gap and self._reaches(own.median, max(3 * self._gap, 42)))
+        return self._is_late(gaps=3, days=42)
 
     @property
     def is_quiet(self) -> bool:
         """Away for unusually long, and hardly any of them bought in the last two weeks."""
         own = self._own("recency")
         away = bool(own and self._reaches(own.median, 30) and self._reaches(own.p10, 15))
-        return away and (self._ranks("recency", low=0.55) or self.is_fading)
+        longer_than = 0.5 if self._is_late(gaps=1.5, days=60) else 0.55
+        return away and (self._ranks("recency", low=longer_than) or self.is_fading)
 
     @property
     def is_overdue(self) -> bool:
@@ -138,7 +138,8 @@ class Habits:
     def is_active(self) -> bool:
         if "recency" not in self._profiles:
             return True
-        if self.clearly.is_fading or self.clearly._has_missed(gaps=1):
+        strict = self.clearly
+        if strict.is_fading or strict._is_late(gaps=1.5, days=60) or strict._has_missed(gaps=1):
             return False
         own = self._own("recency")
         is_on_time = bool(own and self._gap and self._reaches(self._gap, own.median))
@@ -164,6 +165,11 @@ class Habits:
     @property
     def _is_long_past_due(self) -> bool:
         return bool(self._gap) and self._has_missed(gaps=6)
+
+    def _is_late(self, gaps: float, days: float) -> bool:
+        """Whether the median member has let so many usual gaps pass, and so many days."""
+        own = self._own("recency")
+        return bool(own and self._gap and self._reaches(own.median, max(gaps * self._gap, days)))
 
     def _has_missed(self, gaps: float) -> bool:
         """Whether they are quiet and, if their usual gap is known, have been for so many gaps."""

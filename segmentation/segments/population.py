@@ -1,11 +1,15 @@
 """What describing segments starts from: one market's customers, already assigned."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:  # Rendering a stored report uses this module, and has no other need of Arrow.
+    import pyarrow as pa
 
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
@@ -50,7 +54,7 @@ class Population:
     def column(self, name: str, rows: Indices | None = None) -> Floats:
         """A numeric column of `values`, or some rows of it, with NaN where it is missing."""
         values = self.values[name] if rows is None else self.values[name].take(rows)
-        return np.asarray(values.cast(pa.float64(), safe=False).to_numpy())
+        return np.asarray(values.cast("float64", safe=False).to_numpy())
 
     def members(self) -> dict[int, Indices]:
         """The rows of each segment, by rising id, with segment 0 first even when it is empty."""

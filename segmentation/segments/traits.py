@@ -85,7 +85,12 @@ class Trait:
         """The level as a part of a name."""
         if self._own_words:
             return self._own_words[list(_LEVELS).index(level)]
-        return f"{level} {self.words}"
+        return self.absent if level == "no" else f"{level} {self.words}"
+
+    @property
+    def absent(self) -> str:
+        is_figure = self.since or self.words.endswith(("frequency", "rate", "ratio", "score"))
+        return f"{'zero' if is_figure else 'no'} {self.words}"
 
     def repeats(self, other: "Trait") -> bool:
         """Whether the two correlate closely, or sound alike and point the same way."""

@@ -4,6 +4,7 @@ import re
 import shutil
 
 import duckdb
+import pandas as pd
 import pytest
 
 from segmentry.errors import InputError
@@ -223,6 +224,15 @@ def test_sections_with_nothing_to_say_are_left_out(visit, table):
     sections = page.eval_on_selector_all("section", "all => all.map(section => section.id)")
     assert sections == ["segments", "profiles", "choice", "diagnostics", "reference"]
     assert "revenue" not in page.inner_text("header").lower() + page.inner_text("#segments").lower()
+
+
+def test_shares_that_a_huge_refund_inflates_make_no_headline(visit, folder, demo_orders, tmp_path):
+    orders = pd.read_parquet(demo_orders)[["customer_id", "order_date", "amount"]]
+    payout = orders.head(1).assign(customer_id="us", amount=-float(orders.amount.sum()) / 4)
+    pd.concat([orders.astype({"amount": float}), payout]).to_parquet(tmp_path / "orders.parquet")
+    page = visit(folder().do("run", tmp_path / "orders.parquet", "--k", 3).report)
+    assert "revenue" not in page.inner_text("h1")
+    assert "inflates every other share" in page.inner_text("header")
 
 
 def test_money_has_no_currency_symbol(visit, shop):
