@@ -8,7 +8,7 @@ from segmentry.sources.ledger import EXAMPLES, Entry, Example, Ledger, StatusCou
 from segmentry.sources.parcels import Parcels
 from segmentry.sources.reasons import Reason
 
-_EXAMPLE_LINES = 200
+_EXAMPLE_LINES = 60
 
 
 def ledger_of(parcels: Parcels) -> Ledger:

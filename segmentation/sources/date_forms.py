@@ -43,12 +43,15 @@ def date_form(table: Table, column: Column, told: str | None, is_thorough: bool)
             f'{table.name}: "{column.name}" holds no dates in a known form{table.example(column)}. '
             "Pass --date-format, such as %d%m%Y, or --date with another column."
         )
-    day_first = _order(table, column, "raw" if is_thorough else "head")
-    if day_first is None and not is_thorough:
-        day_first = _order(table, column, "raw")
-    formats = Counter(filter(None, (format_of(value, day_first) for value in values[:300])))
+    day_first = _order(table, column, "all") if is_thorough else None
+    if not all(parse(value, None) or is_numeric_date(value) for value in values[:300]):
+        for which in ("first", "telling", "all"):
+            day_first = _order(table, column, which) if day_first is None else day_first
+    counted = Counter(filter(None, (format_of(value, day_first) for value in values[:300])))
+    formats = tuple(form for form, _ in counted.most_common(4))
+    is_mixed = is_thorough or len(formats) > 1
     return DateForm(
-        formats=_short_years_first([f for f, _ in formats.most_common(4)]), day_first=day_first
+        formats=_short_years_first(formats) if is_mixed else formats, day_first=day_first
     )
 
 
@@ -70,15 +73,15 @@ def _short_years_first(formats: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*short, *formats]))
 
 
-def _order(table: Table, column: Column, source: str) -> bool | None:
+def _order(table: Table, column: Column, which: str) -> bool | None:
     """Whether the day comes first, if the values tell. Only all of them can warrant a refusal."""
     rows, days, months, day, month, doubtful = table.engine.row(
-        "day_order", column=column, source=source
+        "day_order", column=column, which=which
     )
     is_mixed = min(days, months) > min(limits.UNREADABLE_SHARE * rows, max(days, months) / 10)
     if (days or months) and not is_mixed:
         return bool(days > months)
-    if source == "head":
+    if which != "all":
         return None
     if is_mixed:
         raise InputError(

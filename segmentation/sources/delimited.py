@@ -19,7 +19,7 @@ from segmentry.sources.layout import Layout
 from segmentry.sources.line_numbers import TextFile
 from segmentry.sources.part import Part
 
-STREAM_ABOVE_BYTES = 2**26
+STREAM_ABOVE_BYTES = 2**24
 _DELIMITERS = ",;\t|"
 _SPARE_COLUMNS = 3
 

@@ -8,7 +8,6 @@ from segmentry.sources.order_columns import email_columns
 from segmentry.sources.table import Table
 
 _SUSPECTS = ["-1", *("0" * n for n in range(1, 13)), *("9" * n for n in range(4, 13))]
-_NEAR = 50
 
 
 def with_guests(table: Table, lines: Lines, source: str) -> Lines:
@@ -16,22 +15,21 @@ def with_guests(table: Table, lines: Lines, source: str) -> Lines:
     columns = lines.columns
     is_integer = columns.customer.kind == "integer" and not columns.guest_email
 
-    def rows_of(ids: list[str]) -> dict[str, int]:
-        return dict(table.engine.rows("id_rows", source=source, ids=ids, is_integer=is_integer))
+    def rows_of(near: str | None) -> dict[str, int]:
+        return dict(table.engine.rows("id_rows", source=source, near=near, is_integer=is_integer))
 
     def is_guest(suspect: str, rows: int) -> bool:
         if suspect == "-1" or rows < 3:
             return suspect == "-1"
-        near = range(max(int(suspect) - _NEAR, 1), int(suspect) + _NEAR)
-        neighbours = rows_of([str(n).zfill(len(suspect)) for n in near if n != int(suspect)])
+        neighbours = [n for other, n in rows_of(suspect).items() if other not in _SUSPECTS]
         if not neighbours:
             return True
         # Ids run through this one, so it takes far more rows than anyone else has.
-        if rows < 10 or rows <= 3 * max(neighbours.values()):
+        if rows < 10 or rows <= 3 * max(neighbours):
             return False
         return bool(rows > 3 * table.engine.row("most_rows", source=source, ids=_SUSPECTS)[0])
 
-    found = rows_of(_SUSPECTS)
+    found = rows_of(None)
     refuse_rounded(table, columns.customer, found)
     suspects = [suspect for suspect in _SUSPECTS if suspect in found]
     guests = {suspect for suspect in suspects if is_guest(suspect, found[suspect])}

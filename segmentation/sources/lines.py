@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass, replace
+from statistics import mode
 from typing import Literal
 
 from segmentry.settings.source import SourceSettings
@@ -32,6 +33,8 @@ class Lines:
     notations: dict[Column, Notation]
     identity: tuple[Column, ...]
     """With the order and day, what tells a line from another in an overlapping file."""
+    usual: dict[Column, str]
+    """The commonest text of the currency and the flags."""
     filled: tuple[Column, ...] = ()
     """Columns that are written on an order's first line only."""
     may_lack_amounts: bool = False
@@ -118,6 +121,7 @@ def first_reading(
     date = columns.date
     statuses = [value for column in columns.statuses for value in table.values(column)[:1]]
     is_woocommerce = bool(columns.guest_email) or any(value.startswith("wc-") for value in statuses)
+    repetitive = [columns.currency, *(flag.column for flag in columns.flags)]
     return Lines(
         columns,
         carried,
@@ -127,6 +131,7 @@ def first_reading(
         date_form(table, date, settings.date_format, False) if date else DateForm(),
         notations_of(table, columns.number_columns, settings.decimal),
         _identity(table, columns),
+        {c: mode(table.head[c]) for c in repetitive if c and c.kind == "text"},
         returns="unread" if columns.sign else "by amount",
     )
 

@@ -16,7 +16,7 @@ from segmentry.sources.lines import first_reading
 from segmentry.sources.measured import Measured
 from segmentry.sources.order_columns import order_columns
 from segmentry.sources.parcels import Parcels, Share
-from segmentry.sources.reasons import Reason
+from segmentry.sources.reasons import OF_CUSTOMERS, Reason
 from segmentry.sources.row_kind import MEASURES
 from segmentry.sources.table import Column, Table
 from segmentry.sources.words import match_name
@@ -110,6 +110,7 @@ class Orders:
         parcels.make(share, by_line=bool(is_cut))
         assert parcels.grain
         currencies = order_checks.currencies(parcels)
+        counts = parcels.counts.values()
         context = {
             "lines": parcels.lines,
             "is_split": parcels.is_split,
@@ -117,6 +118,8 @@ class Orders:
             "no_market": NO_MARKET,
             "start": start,
             "end": end,
+            "uncounted": [reason for reason in OF_CUSTOMERS if reason in parcels.counts],
+            "has_later": bool(end) and (end != last or any(c.has_future for c in counts)),
         }
         engine.rows("period", **context, share=share, grain=parcels.grain)
         return context, currencies, first, as_of

@@ -40,6 +40,7 @@ class Count(NamedTuple):
     is_undated: bool = False
     spans_files: bool = False
     spans_today: bool = False
+    has_future: bool = False
 
 
 @dataclass(frozen=True)
@@ -222,4 +223,5 @@ class Parcels:
             are_types = any("type" in concepts_of(column.name) for column in lines.columns.statuses)
             self.treatments = statuses.treat(found, self._settings.count_statuses, are_types)
             engine.rows("settle", lines=lines, treatments=self.treatments, Treatment=Treatment)
+        if lines.has_refunds or self.repeats_totals:
             self._count()

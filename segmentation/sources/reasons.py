@@ -32,3 +32,8 @@ class Reason(StrEnum):
 
 
 UNREADABLE = (Reason.SLIPPED, Reason.BAD_DATE, Reason.BAD_AMOUNT)
+OF_CUSTOMERS = (
+    Reason.CANCELLED, Reason.FAILED, Reason.UNPAID, Reason.VOID_REFUND, Reason.NO_AMOUNT,
+    Reason.BAD_AMOUNT, Reason.REPEATED_TOTAL,
+)  # fmt: skip
+"""A row left out for one of these still shows that its customer exists."""

@@ -1,7 +1,7 @@
 -- One row a market, reason and status: its rows, its money, and how much of that was refunded in
 -- how many rows.
 select
-    account,
+    {{ 'account' if lines.carried.market else 'null' }},
     outcome::varchar,
     {{ 'status' if lines.has_status else 'null' }},
     sum(rows),
@@ -9,4 +9,4 @@ select
     {{ 'sum(if(outcome is null, refunded, 0))' if lines.has_refunds else 0 }},
     {{ 'sum(if(refunded <> 0, rows, 0))' if lines.has_refunds else 0 }}
 from accounted
-group by account, outcome {{ ', status' if lines.has_status }}
+group by outcome {{ ', account' if lines.carried.market }} {{ ', status' if lines.has_status }}

@@ -10,7 +10,7 @@
 {% macro text(column) -%}
 {% set x = column.ref %}
 {% if column.kind == 'text' %}
-case when {{ x }} >= '!' and {{ x }} < '~' and {{ x }}[-1] between '!' and '~' then {{ x }}
+case when {{ x }} >= '!' and {{ x }} < '~' and unicode({{ x }}[-1]) between 33 and 126 then {{ x }}
 else nullif(trim({{ x }}, e' \t\r\n' || chr(160) || chr(8239) || chr(12288)), '') end
 {%- elif column.kind == 'float' %}
 case when {{ x }} = trunc({{ x }}) then try_cast({{ x }} as hugeint)::varchar
@@ -39,6 +39,16 @@ coalesce(regexp_full_match({{ column.ref }}, '(?i)[\s\pZ]*(na|null|nan|nat|none|
 coalesce(isnan({{ column.ref }}), true)
 {%- else %}
 ({{ column.ref }} is null)
+{%- endif %}
+{%- endmacro %}
+
+{# The caller's expression of a column, worked out once for the value that most rows have. #}
+{% macro mostly(column, usual) -%}
+{% if column in usual %}
+{% set constant = {'ref': '(%s::varchar)' | format(usual[column] | literal), 'kind': 'text'} %}
+case when {{ column.ref }} = {{ constant.ref }} then {{ caller(constant) }} else {{ caller(column) }} end
+{%- else %}
+{{ caller(column) }}
 {%- endif %}
 {%- endmacro %}
 
@@ -110,9 +120,12 @@ coalesce(
     )::timestamp,
     {% endif %}
     {% if column.kind == 'text' %}
-    case when regexp_matches({{ x }}, '^\d{4}-\d\d-\d\d[^mM]*$') then try_cast({{ x }} as timestamp) end,
-    {{ numeric_time('try_cast(replace(' ~ x ~ ", ',', '.') as double)") }},
-    case when {{ x }} <> '' then parse_date({{ x }}, {{ 'null' if form.day_first is none else form.day_first }}) end
+    {# Outside a CASE, DuckDB would work out the repeated cast for every row. #}
+    case when {{ x }} <> '' then coalesce(
+        case when regexp_matches({{ x }}, '^\d{4}-\d\d-\d\d[^mM]*$') then try_cast({{ x }} as timestamp) end,
+        {{ numeric_time('try_cast(replace(' ~ x ~ ", ',', '.') as double)") }},
+        parse_date({{ x }}, {{ 'null' if form.day_first is none else form.day_first }})
+    ) end
     {% else %}
     {{ numeric_time(x ~ '::double') }}
     {% endif %}
@@ -121,7 +134,7 @@ coalesce(
 {%- endmacro %}
 
 {# An id as spelled, but trimmed, an email in lower case, and null for a word that means "none". #}
-{% macro id(column, is_float=false) -%}
+{% macro id(column, is_float=false, is_email=false) -%}
 {% set x = column.ref %}
 {% if column.kind == 'integer' %}
 {{ x }}
@@ -132,7 +145,10 @@ case
     {% if is_float %}
     when regexp_full_match({{ x }}, '\s*-?\d+(\.0+|,00?)\s*') then split_part(replace(trim({{ x }}), ',', '.'), '.', 1)
     {% endif %}
-    when {{ x }} >= '#' and {{ x }} < '~' and {{ x }}[-1] between '0' and '9' then {{ x }}
+    {% if is_email %}
+    when {{ x }} >= 'A' and {{ x }} < '~' and contains({{ x }}, '@') and unicode({{ x }}[-1]) between 65 and 122 then lower({{ x }})
+    {% endif %}
+    when {{ x }} >= '#' and {{ x }} < '~' and unicode({{ x }}[-1]) between 48 and 57 then {{ x }}
     when {{ x }} = '' then null
     when instr(ltrim({{ x }}), '@') > 1 then lower({{ text(column) }})
     when not regexp_full_match(
@@ -150,7 +166,7 @@ end
 {# A customer's id, or null. Gives text, but for a column of integers. #}
 {% macro customer_id(column, form) -%}
 {% for _ in form.guests %}nullif({% endfor %}
-{{ id(column, form.is_float) }}
+{{ id(column, form.is_float, form.is_email) }}
 {% for guest in form.guests %}, {{ guest if column.kind == 'integer' else guest | literal }}){% endfor %}
 {%- endmacro %}
 

@@ -7,6 +7,7 @@ select
     max(if(last_at < $today + 1, last_at, null))::date,
     count(first_at) < count(*),
     {{ 'bool_or(line >> %d <> last_line >> %d)' | format(bits, bits) if has_files else 'false' }},
-    bool_or(first_at < $today + 1 and last_at >= $today + 1)
+    bool_or(first_at < $today + 1 and last_at >= $today + 1),
+    max(last_at) >= $today + 1
 from parcels
 group by reason

@@ -4,10 +4,10 @@ with summed as (
     select
         customer,
         sum(spent) as units,
-        count(if(is_purchase {{ 'and ordered_at >= %s::date' | format(start | literal) if start }}, 1, null)) as purchases,
-        min(if(is_purchase, ordered_at, null)) as first_at,
-        max(if(is_purchase, ordered_at, null)) as last_at
-    from purchases
+        count({{ 'if(bought_on >= %s, 1, null)' | format(start | literal) if start else 'bought_on' }}) as purchases,
+        min(bought_on) as first_at,
+        max(bought_on) as last_at
+    from (select *, if(is_purchase, ordered_at::date, null) as bought_on from purchases)
     {% if has_currencies %}
     join homes using (customer)
     where coalesce(currency = home_currency, true)
@@ -60,8 +60,8 @@ select
     money as spending,
     purchases::double as frequency,
     {% if lines.columns.date %}
-    ({{ (end or '2000-01-01') | literal }}::date - last_at::date)::double as recency,
-    ({{ (end or '2000-01-01') | literal }}::date - first_at::date)::double as tenure,
+    ({{ (end or '2000-01-01') | literal }}::date - last_at)::double as recency,
+    ({{ (end or '2000-01-01') | literal }}::date - first_at)::double as tenure,
     {% endif %}
     money / nullif(purchases, 0) as order_value,
     {% for _ in lines.carried.shown %}

@@ -1,5 +1,5 @@
 -- One row an order line, with its money in whole units and the reason, if any, to leave it out.
-{% from 'sources/cells' import because, carried, customer_id, filtered, id, is_empty, is_negative, number, text, time %}
+{% from 'sources/cells' import because, carried, customer_id, filtered, id, is_empty, is_negative, mostly, number, text, time %}
 {% set columns = lines.columns %}
 {% set factors = [columns.amount] if columns.amount else [columns.quantity, columns.price] %}
 {% macro units(value) %}({{ value }} * 1e{{ lines.digits }})::{{ lines.integer }}{% endmacro %}
@@ -59,18 +59,19 @@ parsed as (
             ' / '
             {% for column in columns.statuses %}, {{ text(column) }}{% endfor %}
             {% for flag in columns.flags %}
-            , case
-                when {{ is_empty(flag.column) }} then null
-                when {{ 'not' if not flag.values }} regexp_full_match(lower({{ text(flag.column) }}), {{ (flag.values or flag.unset) | literal }})
+            , {% call(column) mostly(flag.column, lines.usual) %}case
+                when {{ is_empty(column) }} then null
+                when {{ 'not' if not flag.values }} regexp_full_match(lower({{ text(column) }}), {{ (flag.values or flag.unset) | literal }})
                 then {{ flag.status | literal }}
-            end
+            end{% endcall %}
+
             {% endfor %}
         ), '')
         {% endif %}
         as status,
         {% endif %}
         {% if columns.currency %}
-        upper({{ id(columns.currency) }}::varchar) as symbol,
+        {% call(column) mostly(columns.currency, lines.usual) %}upper({{ id(column) }}::varchar){% endcall %} as symbol,
         {% elif lines.symbol_column %}
         nullif(upper(regexp_extract({{ lines.symbol_column.ref }}, {{ symbols | literal }})), '') as symbol,
         {% endif %}

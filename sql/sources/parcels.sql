@@ -38,7 +38,7 @@ select
     {% endif %}
     {# One streamed file has a single, unknown line number. #}
     {{ '%d::bigint' | format(2 ** bits - 1) if is_streamed and not has_files else 'min(line)' }} as line,
-    count(*) > 1 and bit_xor((amount % 2147483647)::integer) = 0 as is_paired,
+    count(*) > 1 and bit_xor((amount & 2147483647)::integer) = 0 as is_paired,
     count(*) as rows
 from (
     select

@@ -2,7 +2,7 @@
 {% from 'sources/cells' import because, parcel_key %}
 {% from 'sources/matching' import pairs %}
 {% set net = 'amount - refunded' if lines.has_refunds else 'amount' %}
-{% set is_later = "first_at >= %s::date + 1" | format(end | literal) if end else 'false' %}
+{% set is_later = "first_at >= %s::date + 1" | format(end | literal) if has_later else 'false' %}
 {% set is_earlier = "first_at < %s::date" | format(start | literal) if start else 'false' %}
 {% set currency = 'currency' if has_currencies else 0 %}
 create or replace view own as
@@ -17,15 +17,14 @@ where hash(customer) % {{ share[1] }} = {{ share[0] }}
 create or replace view seen as
 select
     *,
-    if(reason is null, {{ net }}, 0) as total,
-    if(reason is null and not {{ is_earlier }}, {{ net }}, 0) as spent
+    {{ 'if(reason is null, %s, 0)' | format(net) if uncounted else net }} as total,
+    {{ 'if(%s, 0, total)' | format(is_earlier) if start else 'total' }} as spent
 from own
-where customer is not null and first_at is not null and not {{ is_later }} and (
-    reason is null or reason in (
-        {% for name in ('CANCELLED', 'FAILED', 'UNPAID', 'VOID_REFUND', 'NO_AMOUNT', 'BAD_AMOUNT', 'REPEATED_TOTAL') %}
-        {{ because(Reason[name]) }},
-        {% endfor %}
-    )
+where not {{ is_later }} and (
+    reason is null
+    {% for reason in uncounted %}
+    or reason = {{ because(reason) }} and customer is not null and first_at is not null
+    {% endfor %}
 );
 
 -- One row an order.

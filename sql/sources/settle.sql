@@ -68,13 +68,15 @@ from (
             if(min(amount) < 0, 0, sum(if(reason is null, refunded, amount))) as voided
         from parcels
         where customer in (select customer from troubled where has_refund_line and not is_sold)
+            and customer in (select customer from parcels where reason = {{ because(Reason.CANCELLED) }} or refunded <> 0)
             and (reason is null or reason = {{ because(Reason.CANCELLED) }})
         group by all
     ),
 
     events as (
         select * exclude (total, voided), abs(total) as money, sign(total) as step, false as is_void
-        from orders where total <> 0
+        from orders
+        where total <> 0 and hash(customer, abs(total)) in (select hash(customer, voided) from orders where voided > 0)
         union all
         select * exclude (total, voided), voided, 1, true from orders where voided > 0
     ),
