@@ -50,6 +50,7 @@ def _templates() -> "Environment":
     templates = Environment(
         loader=FunctionLoader(load),
         bytecode_cache=template_cache(),
+        extensions=["jinja2.ext.do"],
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -8,6 +8,7 @@ from segmentry.segments.model import MUST_BE_POSITIVE, Model
 Models = Mapping[str | None, Model]
 
 _RESERVED = ("customer_id", "market", "segment_id", "segment_name")
+_MOST_TERMS = 100  # Features times centres.
 _ABOUT = "0 with no purchase or no net spending, otherwise NULL where a feature is NULL or NaN."
 
 
@@ -43,5 +44,6 @@ def _expression(models: Models, *, portable: bool) -> str:
         models=models,
         columns=_columns(models),
         must_be_positive=MUST_BE_POSITIVE,
+        most_terms=_MOST_TERMS,
         portable=portable,
     ).strip()

@@ -1,5 +1,5 @@
-{#- A customer's segment as one expression. It repeats Model.place step for step, in the same order
-    of arithmetic, so that it gives the stored labels exactly. -#}
+{#- A customer's segment as one expression. It repeats Model.place, and up to 16 features in the
+    same order of arithmetic, so that even a customer on a border gets the stored label. -#}
 
 {% macro number(value) %}{{ "%.16e" | format(value) }}{% endmacro %}
 
@@ -21,18 +21,41 @@ case when abs({{ value }}) <= 1e308 then {{ value }} else {{ number(scale.fill) 
 ({{ value }} - {{ number(scale.center) }}) * {{ number(scale.factor) }}
 {%- endmacro %}
 
-{% macro length(scales) %}
-greatest(1e-300, sqrt(
-{%- for scale in scales %}{{ " + " if not loop.first }}({{ scaled(scale) }}) * ({{ scaled(scale) }}){% endfor -%}
-))
-{%- endmacro %}
+{# In groups, because a parser's time and stack grow with the depth of an expression. #}
+{% macro joined(terms, operator) %}
+{% for group in terms | batch(16) %}{{ operator if not loop.first }}({{ group | join(operator) }}){% endfor %}
+{% endmacro %}
 
 {% macro distance(scaling, center) %}
-{% set divided = " / " ~ length(scaling.scales) if scaling.unit_length else "" %}
+{% set terms, squares = [], [] %}
 {% for scale in scaling.scales %}
-{% set gap = "(%s%s - %s)" | format(scaled(scale), divided, number(center[loop.index0])) %}
-{{ " + " if not loop.first }}{{ gap }} * {{ gap }}
-{%- endfor %}
+{% set value, middle = scaled(scale), number(center[loop.index0]) %}
+{% if scaling.unit_length %}
+{% do terms.append("%s * %s" | format(value, middle)) %}
+{% do squares.append("(%s) * (%s)" | format(value, value)) %}
+{% else %}
+{% do terms.append("(%s - %s) * (%s - %s)" | format(value, middle, value, middle)) %}
+{% endif %}
+{% endfor %}
+{% if scaling.unit_length %}
+{{ to_direction(center, joined(terms, " + "), joined(squares, " + ")) }}
+{%- else %}
+{{ joined(terms, " + ") }}
+{%- endif %}
+{% endmacro %}
+
+{# The squared distance of x / |x| from a centre, less the part that all centres share. #}
+{% macro to_direction(center, product, square) %}
+{{ number(center.dot(center)) }} - 2 * ({{ product }}) / greatest(1e-300, sqrt({{ square }}))
+{%- endmacro %}
+
+{% macro list_distance(scaling, center) %}
+{% set x, c = '"scaled row"', "'%s'::double[]" | format(center.tolist()) %}
+{% if scaling.unit_length %}
+{{ to_direction(center, "list_dot_product(%s, %s)" | format(x, c), "list_dot_product(%s, %s)" | format(x, x)) }}
+{%- else %}
+list_distance({{ x }}, {{ c }})
+{%- endif %}
 {% endmacro %}
 
 {% macro segment(model) %}
@@ -40,12 +63,14 @@ greatest(1e-300, sqrt(
 {% set has_nothing %}
 {% for scale in scales if scale.meaning in must_be_positive %}{{ known(scale) }} <= 0 or {% endfor %}1 = 0
 {%- endset %}
-{% set is_complete %}
-{% for scale in scales %}{{ " and " if not loop.first }}abs({{ known(scale) }}) <= 1e308{% endfor %}
-{% endset %}
+{% set finite = [] %}
+{% for scale in scales %}{% do finite.append("abs(%s) <= 1e308" | format(known(scale))) %}{% endfor %}
+{% set is_complete = joined(finite, " and ") %}
+{# Spelled out, each feature is scaled again for each centre. A list is slower, but stays short. #}
+{% set as_list = not portable and scales | length * model.k > most_terms %}
 {% set distances %}
 {% for center in model.centers %}
-        {{ distance(model.scaling, center) }}{{ "," if not loop.last }}
+        {{ (list_distance if as_list else distance)(model.scaling, center) }}{{ "," if not loop.last }}
 {% endfor %}
 {% endset %}
 {% if portable %}
@@ -59,13 +84,22 @@ case
     end
 end
 {% else %}
+{% set nearest %}
+list_extract({{ model.segment_ids.tolist() }}, list_position([{{ distances }}], least({{ distances }})))
+{%- endset %}
 {# DuckDB shares repeated terms only outside CASE, so the guards stand beside the distances. #}
 least(
     case when {{ has_nothing }} then 0 end,
-    case when {{ is_complete }} then 1 end * list_extract(
-        {{ model.segment_ids.tolist() }},
-        list_position([{{ distances }}], least({{ distances }}))
-    )
+    case when {{ is_complete }} then 1 end *
+{% if as_list %}
+    (select {{ nearest }} from (select [
+{% for scale in scales %}
+        coalesce({{ scaled(scale) }}, 0){{ "," if not loop.last }}
+{% endfor %}
+    ] as "scaled row"))
+{% else %}
+    {{ nearest }}
+{% endif %}
 )
 {% endif %}
 {% endmacro %}

@@ -61,6 +61,17 @@ def test_scorers_agree_far_outside_the_data(demo_orders):
     assert len(set(in_sql)) > 3
 
 
+@pytest.mark.parametrize("scale", ["log", "unit"])
+def test_the_macro_of_a_wide_model_gives_the_stored_labels(cli, ask, scale):
+    values = np.random.default_rng(0).lognormal(0, 1, (300, 30))
+    values[0, 7] = np.nan
+    customers = pd.DataFrame(values).add_prefix("x")
+    customers.to_parquet("wide.parquet")
+    cli("run", "wide.parquet", "--k", 4, "--k-max", 4, "--scale", scale)
+    found = ask(f"select segment_id, segment_of({', '.join(customers)}) from current_customers")
+    assert set(found) == {(0, None), (1, 1), (2, 2), (3, 3), (4, 4)}
+
+
 def test_the_macro_gives_zero_for_no_purchase_and_null_for_unknowns(cli, ask, demo_orders):
     cli("run", demo_orders)
     calls = ["0, 1, 5", "-3, 1, 5", "5, 0, null", "null, 1, 5", "5, 1, 'nan'", "'nan', 1, 5"]
