@@ -17,7 +17,7 @@ from segmentry.cluster.tree import Tree
 # Handing work to another thread pays from about this many rows * columns * centres.
 _WORTH_SHARING = 1_000_000
 # A run is given up if it trails its rival by this many times what its latter half has gained.
-_HOPE = 4
+_HOPE = 8
 
 
 class _Run:
@@ -80,8 +80,7 @@ def lloyd(
         if rival < math.inf and n_iter >= 2 and n_iter.bit_count() == 1:
             before, wcss = wcss, run.wcss()
             if wcss - rival > _HOPE * (before - wcss):
-                reason = "wcss_change"
-                break
+                return Fit(run.state.centers, run.state.labels, wcss, n_iter, "wcss_change")
         if at_means and not changed:
             reason = "no_change"
         elif stopping.wcss_tol and steps[-1][1] >= steps[-2][1] * (1 - stopping.wcss_tol):

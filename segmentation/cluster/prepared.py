@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
+from segmentry.cluster.calibration import Calibration
 from segmentry.cluster.checks import as_floats, as_weights
 from segmentry.cluster.order import FEW_COLUMNS, order_rows
 from segmentry.cluster.rows import Rows, weighted_rows
-from segmentry.cluster.sampling import calibrate, draw, importance
+from segmentry.cluster.sampling import draw, importance
 from segmentry.cluster.tree import Tree, build_tree, cut
 from segmentry.errors import InputError
 
@@ -59,14 +60,16 @@ class Prepared:
             if self.has_cells:
                 self._summaries[size] = Summary(*cut(self.rows, self.tree, size))
             else:
-                self._summaries[size] = Summary(
-                    *calibrate(self.rows, self.tree, *self.sample(size)), 0.0
-                )
+                self._summaries[size] = Summary(*self._calibration.apply(*self.sample(size)), 0.0)
         return self._summaries[size]
 
     def sample(self, size: int) -> tuple[Ints, Floats]:
         """The positions and weights of about `size` points, spread evenly over their order."""
         return draw(self.weights, self._importance, size)
+
+    @cached_property
+    def _calibration(self) -> Calibration:
+        return Calibration(self.rows, self.tree)
 
     @cached_property
     def _importance(self) -> Floats:

@@ -22,6 +22,7 @@ from segmentry.cluster.restarts import MANY_CENTERS, Attempt, Bench, best_of
 from segmentry.errors import InputError
 
 _SMALL = 12_288  # Up to this many points, the second summary is all of them.
+_CROWD = 16  # So many near-equal optima mean that there are more, which new restarts look for.
 _SAME = 0.005  # Two fits are one if their centres' squared gap is this share of a squared radius.
 _SETTLED = 1e-5  # On a finer summary a run ends at this squared shift, in the same unit.
 
@@ -60,13 +61,13 @@ _SAMPLES = Ladder(first=2048, growth=5, most=math.inf)
 class Effort(NamedTuple):
     patience: int  # Rounds of swaps that may gain nothing.
     entrants: int  # Fits that go on to the second summary.
-    finalists: int  # Fits that go on from any later one.
+    survivors: int  # Fits that go on from any later one.
     doubt: float  # How far behind they may be, in units of the summary's error.
 
 
-_NARROW = Effort(patience=2, entrants=5, finalists=2, doubt=0.5)
-_WIDE_ON_CELLS = Effort(patience=4, entrants=20, finalists=4, doubt=1)
-_WIDE_ON_SAMPLES = Effort(patience=4, entrants=24, finalists=10, doubt=1)
+_NARROW = Effort(patience=2, entrants=5, survivors=2, doubt=0.5)
+_WIDE_ON_CELLS = Effort(patience=4, entrants=20, survivors=4, doubt=1)
+_WIDE_ON_SAMPLES = Effort(patience=4, entrants=40, survivors=12, doubt=1)
 
 
 class Start(NamedTuple):
@@ -108,9 +109,13 @@ def search(data: Prepared, k: int, plan: Plan) -> Fit:
         if early.stopping.out_of_time():
             break
         most = _affordable(data, size, k)
-        field = _contenders(data, summary, field, min(places, most), effort.doubt)
+        choose = partial(_contenders, data, summary, places=min(places, most), doubt=effort.doubt)
+        field = choose(field)
+        if plan.swaps and places == effort.entrants and len(field) >= _CROWD:
+            more = early.bench(summary, k).restarts(min(places, most), derive(plan.seed, k, "more"))
+            field = choose(field + more)
         floor = _SETTLED * k * _squared_radius(summary, field[0])
-        summary, places = data.summary(size), effort.finalists
+        summary, places = data.summary(size), effort.survivors
         bench = early.bench(summary, k)
         whole = summary.points is data.points
         field = bench.runs([attempt.centers for attempt in field], 0.0 if whole else floor)
@@ -119,7 +124,8 @@ def search(data: Prepared, k: int, plan: Plan) -> Fit:
     if summary.points is data.points:
         fit = _conclude(data, best_of(field), plan)
     else:
-        fit = _final(data, _contenders(data, summary, field, effort.finalists, effort.doubt), plan)
+        places = min(effort.survivors, _affordable(data, len(data.points), k))
+        fit = _final(data, _contenders(data, summary, field, places, effort.doubt), plan)
     if fit.wcss == 0 and k < data.distinct:
         raise InputError("Some rows of X differ by too little to square. Round or rescale it.")
     return replace(fit, restart_wcss=restart_wcss)
@@ -133,7 +139,9 @@ def _finer_sizes(data: Prepared, k: int) -> list[int]:
         return [n]
     ladder = _CELLS if data.has_cells else _SAMPLES
     finer = (size * ladder.growth**step for step in range(1, 6))
-    return [size for size in finer if size <= min(n // 3, ladder.most)]
+    sizes = [size for size in finer if size <= min(n // 3, ladder.most)]
+    too_coarse = max([size, *sizes]) * ladder.growth < n  # To pick the few that run on all rows.
+    return [*sizes, n // 3] if too_coarse and n // 3 <= ladder.most else sizes
 
 
 def _affordable(data: Prepared, size: int, k: int) -> int:

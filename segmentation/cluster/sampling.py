@@ -5,8 +5,6 @@ import numpy as np
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.nearest import nearest, nearest_two
 from segmentry.cluster.quick import quick_fit
-from segmentry.cluster.rows import Rows
-from segmentry.cluster.tree import Tree, weights_of
 
 STRATUM_BITS = 5
 _PILOT = 512
@@ -40,23 +38,3 @@ def strata(X: Floats, hashes: Ints) -> Ints:
     pilot = X[lowest[np.unique(hashes[lowest], return_index=True)[1]]]
     k = min(1 << STRATUM_BITS, len(pilot))
     return nearest(X, quick_fit(pilot, k, restarts=1).centers)
-
-
-def calibrate(rows: Rows, tree: Tree, drawn: Ints, weights: Floats) -> tuple[Floats, Floats]:
-    """Shifts and reweighs a sample so that each leaf of the tree has its true mean and weight.
-
-    That takes the chance out of everything but the boundaries that pass through a leaf.
-    """
-    leaves = np.flatnonzero(tree.child == 0)
-    leaves = leaves[np.argsort(tree.start[leaves])]
-    edges = drawn.searchsorted(np.append(tree.start[leaves], len(rows.points)))
-    points, weights = rows.points[drawn], weights.copy()
-    for leaf, weight, start, stop in zip(
-        leaves, weights_of(tree, leaves), edges, edges[1:], strict=False
-    ):
-        if start < stop:
-            share = weights[start:stop] / weights[start:stop].sum()
-            points[start:stop] += tree.mean[leaf] - np.einsum("i,ij->j", share, points[start:stop])
-            weights[start:stop] = share * weight
-    missed = leaves[edges[:-1] == edges[1:]]
-    return np.vstack([points, tree.mean[missed]]), np.append(weights, weights_of(tree, missed))

@@ -26,6 +26,13 @@ def test_a_summary_keeps_the_weight_the_mean_and_about_the_wcss(cloud, squared, 
     assert estimate == pytest.approx(squared(X, X[:5]).min(axis=1).sum(), rel=0.03)
 
 
+def test_a_sample_has_the_covariance_of_all_rows():
+    X = np.random.default_rng(0).random((50_000, 8))
+    points, weights, _ = prepare(X).summary(1000)
+    error = np.cov(points.T, aweights=weights, bias=True) - np.cov(X.T, bias=True)
+    assert np.abs(error).max() < 0.003 * X.var()
+
+
 def test_every_box_holds_its_rows_sums(cloud):
     data = prepare(cloud(40_000, 3))
     tree = data.tree
