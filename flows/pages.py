@@ -1,6 +1,7 @@
 """Which HTML files an output folder holds, and what they are called."""
 
 import re
+from collections.abc import Collection
 from hashlib import sha256
 from pathlib import Path
 
@@ -23,8 +24,14 @@ def page_name(run_id: int, market: str | None = None) -> str:
     return f"{_FOLDER}run-{run_id}-{plain}-{sha256(market.encode()).hexdigest()[:6]}.html"
 
 
-def pages_of(connection: Connection, run_id: int, *, anonymous: bool = False) -> dict[str, str]:
-    """A run's reports and the index of runs, by path."""
+def pages_of(
+    connection: Connection,
+    run_id: int,
+    *,
+    anonymous: bool = False,
+    markets: Collection[str | None] | None = None,
+) -> dict[str, str]:
+    """A run's reports, or only those of some markets, and the index of runs, by path."""
     links = _links(connection)
     siblings = {key: link.removeprefix(_FOLDER) for key, link in links.items()}
     runs = rows_of(connection, "runs", run_id)
@@ -33,7 +40,7 @@ def pages_of(connection: Connection, run_id: int, *, anonymous: bool = False) ->
             connection, run_id, market=run["market"], anonymous=anonymous
         )
         for run in runs
-        if run["problem"] is None
+        if run["problem"] is None and (markets is None or run["market"] in markets)
     }
     has_markets = runs[0]["market"] is not None
     if has_markets:
@@ -48,12 +55,12 @@ def pages_of(connection: Connection, run_id: int, *, anonymous: bool = False) ->
     return pages | {f"{_FOLDER}index.html": render_index(connection, siblings)}
 
 
-def pages_again(connection: Connection, out: Path) -> dict[str, str]:
-    """The current run's pages afresh. Those that `report --anonymous` left stay anonymous."""
+def pages_again(connection: Connection, out: Path, markets: set[str | None]) -> dict[str, str]:
+    """Pages of the current run afresh. Those that `report --anonymous` left stay anonymous."""
     run_id = current_run_id(connection)
-    pages = (out / link for (run, _), link in _links(connection).items() if run == run_id)
+    pages = (out / page_name(run_id, market) for market in markets)
     anonymous = any(page.exists() and is_anonymous(page.read_text("utf-8")) for page in pages)
-    return pages_of(connection, run_id, anonymous=anonymous)
+    return pages_of(connection, run_id, anonymous=anonymous, markets=markets)
 
 
 def remove_other_pages(out: Path, kept: set[int]) -> None:

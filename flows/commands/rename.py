@@ -27,9 +27,8 @@ def execute(arguments: Namespace) -> None:
 
     def change(connection: Connection) -> Pages:
         ids.extend(segment_ids(connection, arguments.segment))
-        for segment_id in ids:
-            rename_segment(connection, segment_id, arguments.name)
-        return pages_again(connection, out)
+        markets = [rename_segment(connection, segment_id, arguments.name) for segment_id in ids]
+        return pages_again(connection, out, set().union(*markets))
 
     with changing(out) as draft:
         draft.change(change)

@@ -9,8 +9,11 @@ from segmentry.store.database import fetch
 LONGEST_NAME = 80
 
 
-def rename_segment(connection: Connection, segment_id: int, name: str) -> None:
-    """Rename a current segment, in earlier runs too, so that history groups under one name."""
+def rename_segment(connection: Connection, segment_id: int, name: str) -> set[str | None]:
+    """Rename a current segment, and give the markets that have it.
+
+    Earlier runs change too, so that history groups under one name.
+    """
     name = " ".join(name.split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise InputError(f"A segment's name needs 1 to {LONGEST_NAME} characters.")
@@ -27,3 +30,4 @@ def rename_segment(connection: Connection, segment_id: int, name: str) -> None:
         "update current_customers set segment_name = $name where segment_id = $segment_id",
     ):
         connection.execute(statement, {"name": name, "segment_id": segment_id})
+    return markets
