@@ -55,9 +55,7 @@ def next_steps(stored: StoredRun) -> list[tuple[Row, str]]:
     is_orders = stored.run.source_kind == "orders"
     by_meaning = {row.meaning: row.by_segment for row in stored.measures if is_orders}
     recency, tenure = by_meaning.get("recency", {}), by_meaning.get("tenure", {})
-    away = [
-        row for row in ranked if row.segment_id in recency and recency[row.segment_id].rank > 0.62
-    ]
+    away = [row for row in ranked if _is_away(recency.get(row.segment_id))]
     young = [
         row for row in ranked if row.segment_id in tenure and tenure[row.segment_id].rank < 0.35
     ]
@@ -71,6 +69,11 @@ def next_steps(stored: StoredRun) -> list[tuple[Row, str]]:
             stake += f", away about {counted(round(recency[row.segment_id].median), 'day')}"
         steps.setdefault(row.segment_id, (row, stake))
     return list(steps.values())[:STEPS]
+
+
+def _is_away(recency: Row | None) -> bool:
+    """For clearly longer than most, or for longer than most and for months."""
+    return bool(recency and recency.rank > (0.5 if recency.median >= 120 else 0.62))
 
 
 def _distinctness(stored: StoredRun, segment: Row) -> float:

@@ -24,6 +24,8 @@ class Sample:
         """Features x cuts from 1 up: the rows below each."""
         self._by_word = np.ascontiguousarray(self._below.transpose(2, 0, 1))
         self._members = _packed(labels == np.arange(self.k)[:, None])
+        self._counted: dict[bytes, Indices] = {}
+        """The trees that are tried share most of their nodes, and so most of their counts."""
         self.everyone: Rows = np.bitwise_or.reduce(self._members)
 
     def left_of(self, split: Split) -> Rows:
@@ -54,9 +56,12 @@ class Sample:
 
         Rows are in order of label, so a set of few labels has few words that are not zero.
         """
-        [words] = rows.nonzero()
-        bits = np.bitwise_count(self._by_word[words] & rows[words, None, None])
-        return np.asarray(bits.sum(axis=0, dtype=np.int32))
+        key = rows.tobytes()
+        if key not in self._counted:
+            [words] = rows.nonzero()
+            bits = np.bitwise_count(self._by_word[words] & rows[words, None, None])
+            self._counted[key] = bits.sum(axis=0, dtype=np.int32)
+        return self._counted[key]
 
     def tally(self, rows: Rows) -> tuple[Indices, Indices, Indices]:
         """The labels among these rows, with how many each has below each cut, and in all."""

@@ -52,9 +52,10 @@ def fit_boxes(bins: Indices, labels: Indices, appeal: Floats, enough: float) -> 
     if sample.k > MANY:
         return best.boxes
     for _ in range(MORE_LEAVES):
-        if fitter.accuracy(best.boxes) >= AMPLE:
+        accuracy = fitter.accuracy(best.boxes)
+        if accuracy >= AMPLE:
             break
-        stems = stems if sample.k <= FEW else [best]
+        stems = stems if sample.k <= FEW and accuracy < enough else [best]
         sprouts = [own for stem in stems for own in fitter.grow(stem)]
         grown = max([best, *sprouts], key=lambda own: fitter.merit(own.boxes))
         if grown is best:
