@@ -101,6 +101,12 @@ def as_amount(value: Any, name: str) -> float:
     return float(value)
 
 
+def check_told_apart(cost: float, k: int, distinct: int) -> None:
+    """Fewer clusters than points cost nothing only if some of their distances have vanished."""
+    if cost == 0 and k < distinct:
+        raise InputError("Some rows of X differ by too little to square. Round or rescale it.")
+
+
 def check_distinct(k: int, distinct: int) -> None:
     if k > distinct:
         found = "is only 1 distinct point" if distinct == 1 else f"are {distinct} distinct points"

@@ -6,7 +6,7 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.chance import derive
-from segmentry.cluster.checks import as_matrix
+from segmentry.cluster.checks import as_matrix, check_told_apart
 from segmentry.cluster.fit import StopReason
 from segmentry.cluster.lanes import DOUBLES
 from segmentry.cluster.nearest import all_distances, nearest, nearest_two
@@ -73,6 +73,7 @@ def find_medoids(data: Prepared, k: int, plan: Plan, metric: Metric) -> Medoids:
 
     found = parallel_map(restart, range(plan.n_init))
     if len(small) == data.distinct:
+        check_told_apart(found[0].cost, k, data.distinct)
         return min(found, key=lambda medoids: medoids.cost)
     large, weights = data.sample(max(_EXACT_ROWS, 16 * k))
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.cluster.checks import LARGEST, check_distinct
+from segmentry.cluster.checks import LARGEST, check_distinct, check_told_apart
 from segmentry.cluster.compiling import kernel
 from segmentry.cluster.fit import Fit, Stopping, StopReason
 from segmentry.cluster.lloyd import lloyd
@@ -81,6 +81,7 @@ def fit_minibatch(data: Prepared, k: int, plan: Plan, batch_size: int) -> Fit:
         shift = float(np.square(centers - before).sum(axis=1).mean())
         reason = stopping.reason(n_iter, shift <= least_shift)
     last = lloyd(data.rows, centers, Stopping(max_iter=1), data.tree)
+    check_told_apart(last.wcss, k, data.distinct)
     return replace(last, n_iter=n_iter, stop_reason=reason, restart_wcss=found.restart_wcss)
 
 

@@ -14,12 +14,12 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats
 from segmentry.cluster.chance import derive
+from segmentry.cluster.checks import check_told_apart
 from segmentry.cluster.fit import Fit, Stopping
 from segmentry.cluster.lloyd import lloyd
 from segmentry.cluster.nearest import nearest_two
 from segmentry.cluster.prepared import Prepared, Summary
 from segmentry.cluster.restarts import MANY_CENTERS, Attempt, Bench, best_of
-from segmentry.errors import InputError
 
 _SMALL = 12_288  # Up to this many points, the second summary is all of them.
 _CROWD = 16  # So many near-equal optima mean that there are more, which new restarts look for.
@@ -126,8 +126,7 @@ def search(data: Prepared, k: int, plan: Plan) -> Fit:
     else:
         places = min(effort.survivors, _affordable(data, len(data.points), k))
         fit = _final(data, _contenders(data, summary, field, places, effort.doubt), plan)
-    if fit.wcss == 0 and k < data.distinct:
-        raise InputError("Some rows of X differ by too little to square. Round or rescale it.")
+    check_told_apart(fit.wcss, k, data.distinct)
     return replace(fit, restart_wcss=restart_wcss)
 
 

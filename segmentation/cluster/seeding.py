@@ -1,31 +1,37 @@
 """Where centres start: k-means++ and Forgy."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from segmentry.cluster.arrays import Floats
+from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.chance import uniform
-from segmentry.cluster.compiling import flag, index, inner_kernel, kernel
+from segmentry.cluster.compiling import index, inner_kernel, kernel
 from segmentry.cluster.lanes import DOUBLES, element, fma, if_less, load, splat, store, total
+
+_MOST_TRIALS = 16
 
 
 class Urn(NamedTuple):
     """Points to draw centres from, padded with weightless ones to whole blocks of lanes."""
 
-    columns: Floats  # (d, padded)
+    tiles: Floats  # (blocks, d, DOUBLES)
     weights: Floats  # (padded,)
     gaps: Floats  # (padded,): the squared distance to the nearest centre so far.
     odds: Floats  # (blocks,): the running total of the blocks' chances.
+    tried: Ints  # The points drawn for one centre.
+    costs: Floats  # (tried, DOUBLES): the WCSS with each of them, by lane.
 
 
 def new_urn(points: Floats, weights: Floats) -> Urn:
     n, d = points.shape
     blocks = -(-n // DOUBLES)
-    table = np.zeros((d + 2, blocks * DOUBLES))
-    table[:d, :n], table[d, :n] = points.T, weights
-    return Urn(table[:d], table[d], table[d + 1], np.empty(blocks))
+    padded, (shares, gaps) = np.zeros((blocks * DOUBLES, d)), np.zeros((2, blocks * DOUBLES))
+    padded[:n], shares[:n] = points, weights
+    tiles = np.ascontiguousarray(padded.reshape(blocks, DOUBLES, d).transpose(0, 2, 1))
+    trials = np.empty(_MOST_TRIALS, np.intp), np.empty((_MOST_TRIALS, DOUBLES))
+    return Urn(tiles, shares, gaps, np.empty(blocks), *trials)
 
 
 def plus_plus(urn: Urn, points: Floats, k: int, seed: int) -> Floats:
@@ -42,24 +48,32 @@ def forgy(points: Floats, weights: Floats, k: int, seed: int) -> Floats:
 
 
 @inner_kernel
-def _cost_with(urn: Urn, points: Floats, row: int, keep: bool) -> float:
-    """The WCSS if `points[row]` became a centre. With `keep`, it does."""
-    d, padded = urn.columns.shape
-    cost, running = splat(0.0), 0.0
-    for at in range(0, padded, DOUBLES):
-        distance = splat(0.0)
-        for j in range(d):
-            step = load(urn.columns, j * padded + at) - splat(element(points, row * d + j))
-            distance = fma(step, step, distance)
-        gap = load(urn.gaps, at)
-        gap = if_less(distance, gap, distance, gap)
-        chance = gap * load(urn.weights, at)
-        cost = cost + chance
-        if keep:
-            store(urn.gaps, at, gap)
-            running += total(chance)
-            urn.odds[at // DOUBLES] = running
-    return float(total(cost))
+def _gaps_with(urn: Urn, block: int, points: Floats, row: int) -> Any:
+    """A block's gaps if `points[row]` became a centre, as lanes."""
+    d = points.shape[1]
+    distance = splat(0.0)
+    for j in range(d):
+        step = load(urn.tiles, (block * d + j) * DOUBLES) - splat(element(points, row * d + j))
+        distance = fma(step, step, distance)
+    gap = load(urn.gaps, block * DOUBLES)
+    return if_less(distance, gap, distance, gap)
+
+
+@inner_kernel
+def _best_tried(urn: Urn, points: Floats, trials: int) -> int:
+    """The one that would leave the least WCSS. Each block is fetched once for them all."""
+    for trial in range(trials):
+        store(urn.costs, trial * DOUBLES, splat(0.0))
+    for block in range(len(urn.odds)):
+        weights = load(urn.weights, block * DOUBLES)
+        for trial in range(trials):
+            cost = _gaps_with(urn, block, points, element(urn.tried, trial)) * weights
+            store(urn.costs, trial * DOUBLES, load(urn.costs, trial * DOUBLES) + cost)
+    best = 0
+    for trial in range(1, trials):
+        if total(load(urn.costs, trial * DOUBLES)) < total(load(urn.costs, best * DOUBLES)):
+            best = trial
+    return index(urn.tried[best])
 
 
 @inner_kernel
@@ -98,18 +112,20 @@ def add_centers(
     for block in range(len(urn.odds)):
         running += total(load(urn.weights, block * DOUBLES))
         urn.odds[block] = running
-    trials = 2 + index(math.log(len(centers))) if greedy else 1
+    trials = min(2 + index(math.log(len(centers))), _MOST_TRIALS) if greedy else 1
     for c in range(len(centers)):
         if c >= kept:
-            chosen, least = 0, np.inf
-            for trial in range(trials if c else 1):
-                row = _draw(urn, uniform(seed, c * trials + trial))
-                cost = _cost_with(urn, points, row, flag(False)) if c and greedy else 0.0
-                if cost < least:
-                    chosen, least = row, cost
+            for trial in range(trials):
+                urn.tried[trial] = _draw(urn, uniform(seed, c * trials + trial))
+            chosen = _best_tried(urn, points, trials) if c and greedy else urn.tried[0]
             for j in range(points.shape[1]):
                 centers[c, j] = points[chosen, j]
         if c == 0:
             for i in range(len(urn.gaps)):
                 urn.gaps[i] = np.inf
-        _cost_with(urn, centers, c, flag(True))
+        running = 0.0
+        for block in range(len(urn.odds)):
+            gaps = _gaps_with(urn, block, centers, c)
+            store(urn.gaps, block * DOUBLES, gaps)
+            running += total(gaps * load(urn.weights, block * DOUBLES))
+            urn.odds[block] = running

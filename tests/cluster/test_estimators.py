@@ -49,6 +49,8 @@ def test_it_works_in_a_pipeline_and_a_grid_search(cloud, kind):
         ([[0, 1], [np.inf, 1], [2, 2]], "infinity"),
         (np.empty((0, 2)), "0 sample"),
         ([[0, 1], [0, 1], [2, 2]], "2 distinct points"),
+        ([[0, 0], [1e-200, 0], [2e-200, 0], [1, 1]], "differ by too little"),
+        (pd.DataFrame({"a": [1.0, 2, 3], "b": pd.date_range("2020", periods=3)}), "real numbers"),
     ],
 )
 def test_bad_data_is_refused_with_the_reason(kind, X, message):

@@ -70,6 +70,12 @@ def test_fuzzy_centres_are_the_means_under_bezdeks_shares(cloud, squared, m):
     np.testing.assert_allclose(fit.cluster_centers_, pulls.T @ X / pulls.sum(0)[:, None], atol=1e-4)
 
 
+def test_fuzzy_centres_stay_apart_in_many_columns():
+    X = np.random.default_rng(0).normal(size=(120, 200))
+    X[:, :3] += 8 * np.eye(3)[np.arange(120) % 3]
+    assert np.bincount(FuzzyCMeans(3).fit(X).labels_).tolist() == [40, 40, 40]
+
+
 @pytest.mark.parametrize(
     "estimator",
     [SoftKMeans(3, beta) for beta in (0, 1e-300, 1e6, 1e308, np.inf)]
