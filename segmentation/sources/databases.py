@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -46,7 +47,7 @@ def read_sqlite(
     """Cells cross as text, because a SQLite column may hold any mix of types."""
     address = f"{path.resolve().as_uri()}?mode=ro"
     try:
-        with closing(sqlite3.connect(address, _LOCK_WAIT_SECONDS, uri=True)) as db:
+        with closing(sqlite3.connect(address, timeout=_LOCK_WAIT_SECONDS, uri=True)) as db:
             db.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)  # ATTACH and VACUUM INTO write files.
             if query is None:
                 _, table = _choose(name, db.execute(sql.load("sources/sqlite_tables")), table)
@@ -73,20 +74,19 @@ def read_postgres(engine: Engine, url: str, table: str | None, query: str | None
             cursor.execute(sql.load("sources/postgres_tables"))
             schema, table = _choose(name, cursor.fetchall(), table)
             name, query = f"{name}, table {table}", f"select * from {ident(schema)}.{ident(table)}"
-        query = query.rstrip("; \t\r\n")
-        cursor.execute(sql.render("sources/postgres_rows", query=query, as_text=None))
-        fields = list(cursor.fetch_arrow_table().schema)
-        # The driver hands over numerics as text, and uuids, enums and the like as raw bytes.
-        types = [getattr(field.type, "storage_type", field.type) for field in fields]
-        as_text = [not (pa.types.is_primitive(kind) or kind == pa.string()) for kind in types]
-        cursor.execute(sql.render("sources/postgres_rows", query=query, as_text=as_text))
+        select = partial(sql.render, "sources/postgres_rows", query=query.rstrip("; \t\r\n"))
+        cursor.execute(select(names=None, types=None))
+        names = cursor.fetch_arrow_table().column_names
+        cursor.execute(select(names=names, types=None))
+        (types,) = cursor.fetchall()
+        cursor.execute(select(names=names, types=types))
         staged = _stage(engine, name, cursor.fetch_record_batch())
-    for position, field in enumerate(fields):
-        if b"numeric" in (field.metadata or {}).values():
+    for position, own in enumerate(types):
+        if own.startswith(("numeric", "money")):
             is_whole = engine.row("is_whole", table=staged, field=f"f{position}")[0]
             kind = "decimal(38, 0)" if is_whole else "double"  # A double would round a long id.
             engine.db.execute(f"alter table {staged} alter f{position} type {kind}")
-    return Part(name, staged, [field.name for field in fields], "rowid")
+    return Part(name, staged, names, "rowid")
 
 
 def _choose(name: str, found: Iterable[Sequence[str]], wanted: str | None) -> tuple[str, str]:

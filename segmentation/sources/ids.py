@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from segmentry.errors import InputError
 from segmentry.sources.table import Column, Table
@@ -17,8 +18,8 @@ class IdForm:
 
     is_float: bool = False
     """Whether they are whole numbers written as 17850.0."""
-    is_email: bool = False
-    """Whether most are emails, which only decides what is tried first."""
+    usual: Literal["code", "email", "accented"] = "code"
+    """What most look like, which decides the shortcut that is tried first."""
     guests: tuple[str, ...] = ()
     """The ids that stand for anybody."""
 
@@ -29,7 +30,9 @@ def id_form(table: Table, column: Column, guests: tuple[str, ...] = ()) -> IdFor
     refuse_rounded(table, column, values)
     in_parts = ([v for v in part if v[:1].isdigit()] for part in table.head_by_part(column))
     is_float = any(part and all(map(_FLOAT.fullmatch, part)) for part in (values, *in_parts))
-    return IdForm(is_float, "@" in "".join(values[:1]), guests)
+    if not all(map(str.isascii, values)):
+        return IdForm(is_float, "accented", guests)
+    return IdForm(is_float, "email" if "@" in "".join(values[:1]) else "code", guests)
 
 
 def refuse_rounded(table: Table, column: Column, ids: Iterable[str]) -> None:

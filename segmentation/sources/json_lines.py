@@ -36,9 +36,10 @@ def read_json(engine: Engine, path: Path, name: str) -> Part:
 
 
 def _has_an_object_a_line(path: Path) -> bool:
+    """Judged on the first line that is not empty or a comment."""
     with path.open("rb") as source:
         lines = (line.strip() for line in iter(partial(source.readline, limits.LINE_BYTES), b""))
-        first = next(filter(None, lines), b"")
+        first = next((line for line in lines if line[:1] not in b"`/#"), b"")
     return first.startswith(b"{") and first.endswith(b"}")
 
 

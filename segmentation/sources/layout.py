@@ -38,6 +38,7 @@ def find_layout(name: str, rows: Sequence[Row]) -> Layout:
     limits.check_columns(name, max(map(len, rows), default=0))
     position = find_header(rows)
     start = 0 if position is None else position + 1
+    start += position is not None and _gives_units(rows[start : start + 2])
     body = [row for row in rows[start:] if not is_blank(row)]
     if position is None:
         header = [f"column{index + 1}" for index in range(max(map(len, body), default=0))]
@@ -99,6 +100,14 @@ def has_totals(rows: Sequence[Row]) -> bool:
     """Whether any cell is the label of a total."""
     is_label = re.compile(TOTAL, re.IGNORECASE).fullmatch
     return any(is_label(cell) for row in rows for cell in row)
+
+
+def _gives_units(rows: Sequence[Row]) -> bool:
+    """Whether the row under the header has a currency, and no digit, above a row of values."""
+    if len(rows) < 2 or re.search(r"\d", "".join(rows[0])):
+        return False
+    pairs = zip(*rows, strict=False)
+    return any(re.search(numbers.CURRENCY, unit) and is_value(cell) for unit, cell in pairs)
 
 
 def _is_grouped(body: Sequence[Row]) -> bool:

@@ -111,7 +111,7 @@ class Parcels:
             return True
         first_rows = list(zip(*self.table.head.values(), strict=True))
         paired = self.table.engine.row("paired_share", grain=self.grain)[0]
-        return bool(paired > _BY_CHANCE or len(first_rows) - len(set(first_rows)) > 1)
+        return bool(paired > _BY_CHANCE or len(first_rows) - len(set(first_rows)) > 4)
 
     def _read(self, grain: Grain) -> None:
         """Make the table, as often as its contents call for another reading."""

@@ -22,7 +22,7 @@ from segmentry.sources.reasons import Reason
 from segmentry.sources.words import match_name
 
 _HEAD_ROWS = 2_000
-_MISSING = {"", "na", "null", "nan", "none", "\\n"}
+_MISSING = {"", "na", "n/a", "#n/a", "null", "nan", "none", "\\n"}
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ replace({{ x }}::varchar, ' 00:00:00', '')
 {# Whether a cell is empty, or holds what R, pandas or a database writes for empty. #}
 {% macro is_empty(column) -%}
 {% if column.kind == 'text' %}
-coalesce(regexp_full_match({{ column.ref }}, '(?i)[\s\pZ]*(na|null|nan|nat|none|\\n)?[\s\pZ]*'), true)
+coalesce(regexp_full_match({{ column.ref }}, '(?i)[\s\pZ]*(#?n/?a|null|nan|nat|none|\\n)?[\s\pZ]*'), true)
 {%- elif column.kind == 'float' %}
 coalesce(isnan({{ column.ref }}), true)
 {%- else %}
@@ -134,7 +134,7 @@ coalesce(
 {%- endmacro %}
 
 {# An id as spelled, but trimmed, an email in lower case, and null for a word that means "none". #}
-{% macro id(column, is_float=false, is_email=false) -%}
+{% macro id(column, is_float=false, usual='code') -%}
 {% set x = column.ref %}
 {% if column.kind == 'integer' %}
 {{ x }}
@@ -145,12 +145,13 @@ case
     {% if is_float %}
     when regexp_full_match({{ x }}, '\s*-?\d+(\.0+|,00?)\s*') then split_part(replace(trim({{ x }}), ',', '.'), '.', 1)
     {% endif %}
-    {% if is_email %}
+    {% if usual == 'email' %}
     when {{ x }} >= 'A' and {{ x }} < '~' and contains({{ x }}, '@') and unicode({{ x }}[-1]) between 65 and 122 then lower({{ x }})
-    {% endif %}
+    {% elif usual == 'code' %}
     when {{ x }} >= '#' and {{ x }} < '~' and unicode({{ x }}[-1]) between 48 and 57 then {{ x }}
+    {% endif %}
     when {{ x }} = '' then null
-    when instr(ltrim({{ x }}), '@') > 1 then lower({{ text(column) }})
+    when instr(ltrim({{ x }}), '@') > 1 then nfc_normalize(lower({{ text(column) }}))
     when not regexp_full_match(
         {{ x }},
         '(?i)[\s\pZ(<#\[]*(n/?a|n\.a\.|null|nan|none|nil|\\n|-+|\?+|\.|blank|empty|missing|undefined'
@@ -166,7 +167,7 @@ end
 {# A customer's id, or null. Gives text, but for a column of integers. #}
 {% macro customer_id(column, form) -%}
 {% for _ in form.guests %}nullif({% endfor %}
-{{ id(column, form.is_float, form.is_email) }}
+{{ id(column, form.is_float, form.usual) }}
 {% for guest in form.guests %}, {{ guest if column.kind == 'integer' else guest | literal }}){% endfor %}
 {%- endmacro %}
 

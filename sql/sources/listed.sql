@@ -1,6 +1,6 @@
 -- One row a row of a customer table. Gives the number of rows and of unreadable ones, the first of
 -- those and its faulty column, and the first line that gives a customer a second set of values.
-{% from 'sources/cells' import because, carried, filtered, id, number, text %}
+{% from 'sources/cells' import because, carried, customer_id, filtered, number, text %}
 {% set values %}{% for _ in numbers %}, number_{{ loop.index0 }}{% endfor %}{% for _ in texts %}, text_{{ loop.index0 }}{% endfor %}{% endset %}
 create or replace table listed as
 with parsed as (
@@ -15,7 +15,7 @@ with parsed as (
 select
     _line as line,
     {% if id_column %}
-    ({{ id(id_column, form.is_float) }})::varchar as customer,
+    ({{ customer_id(id_column, form) }})::varchar as customer,
     {% else %}
     count(if(_aside = {{ because(Reason.FURNITURE) }}, null, 1)) over (order by _line rows unbounded preceding) as customer,
     {% endif %}

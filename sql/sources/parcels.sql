@@ -1,4 +1,5 @@
--- One row the lines of an order that agree in everything that is kept of them.
+-- One row the lines of an order that agree in everything that is kept of them. Its types are
+-- narrow because the time goes with the bytes.
 {% set refunds = lines.columns.refunded %}
 {% set keys = ['reason']
     + (['status'] if lines.has_status else [])
@@ -21,7 +22,7 @@ select
     is_foreign,
     {% endif %}
     min(ordered_at) as first_at,
-    max(ordered_at) as last_at,
+    max(ordered_at{{ '::date' if not lines.carried.shown and not grain.by_line }}) as last_at,
     sum(amount)::{{ lines.integer }} as amount,
     {% if lines.has_refunds %}
     {{ 'sum(refunded)' if refunds else 0 }}::{{ lines.integer }} as refunded,
@@ -36,10 +37,13 @@ select
     {% if has_files and grain.by_line %}
     min(identity) as identity,
     {% endif %}
-    {# One streamed file has a single, unknown line number. #}
-    {{ '%d::bigint' | format(2 ** bits - 1) if is_streamed and not has_files else 'min(line)' }} as line,
+    {% if has_files or grain.by_line %}
+    min(line) as line,
+    {% else %}
+    {{ 0 if is_streamed else 'min(least(line, 4294967295)::uinteger)' }} as line,
+    {% endif %}
     count(*) > 1 and bit_xor((amount & 2147483647)::integer) = 0 as is_paired,
-    count(*) as rows
+    count(*)::uinteger as rows
 from (
     select
         *,

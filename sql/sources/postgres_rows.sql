@@ -1,12 +1,22 @@
--- The rows of a query, or with no `as_text` only its columns. In Postgres's dialect.
-{% if as_text is none %}
-select * from (
+-- The names of a query's columns, with `names` their types, and with `types` too its rows.
+-- In Postgres's dialect.
+{% set source %}
+(
 {{ query }}
-) as source limit 0
-{% else %}
-select {% for is_cast in as_text %}f{{ loop.index0 }}{{ '::text' if is_cast }}{{ ', ' if not loop.last }}{% endfor %}
+) as source {{ '(f%s)' | format(range(names | length) | join(', f')) if names }}
+{% endset %}
+{% if not names %}
+select * from {{ source }} limit 0
+{% elif not types %}
+select {% for _ in names %}pg_typeof(f{{ loop.index0 }})::text as type_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
 
-from (
-{{ query }}
-) as source ({% for _ in as_text %}f{{ loop.index0 }}{{ ', ' if not loop.last }}{% endfor %})
+from (select 1) as one left join (select * from {{ source }} limit 0) as no_rows on true
+{% else %}
+{# The driver hands over money as whole cents, and uuids, enums and the like as raw bytes. #}
+{% set native = 'boolean,smallint,integer,bigint,real,double precision,date,timestamp without time zone,timestamp with time zone' %}
+select
+    {% for type in types %}
+    f{{ loop.index0 }}{{ '::numeric' if type == 'money' }}{{ '::text' if type not in native.split(',') }}{{ ',' if not loop.last }}
+    {% endfor %}
+from {{ source }}
 {% endif %}

@@ -108,6 +108,12 @@ def test_postgres_types_cross_intact(read, postgres):
     assert list(found["spending"].values()) == [2.25, 2.25]
     assert found.ids[0] == "c4ca4238-a0b9-2382-0dcc-509a6f75849b"
     assert server.split_password(postgres)[1] not in str(found.everything())
+    query = "select 12345678901234567890::numeric as customer, 1234.5::money as amount"
+    assert read(postgres, query=query, rows="orders")["spending"] == {
+        "12345678901234567890": 1234.5
+    }
+    with pytest.raises(InputError, match="no rows"):
+        read(postgres, query=query + " where false")
 
 
 def test_postgres_errors_never_hold_the_password(read, postgres, free_port):
