@@ -131,7 +131,9 @@ def movement(stored: StoredRun) -> Movement | None:
         )
         for row in sorted(rows, key=lambda row: -row.customers)
     ]
-    keys = sorted((earlier | stored.keys).values(), key=place)
+    # From the moves, since the run before may have been pruned. Today's names win.
+    ended = {move.origin.mark: move.origin for move in moves if move.origin != ARRIVED}
+    keys = sorted((ended | {key.mark: key for key in stored.keys.values()}).values(), key=place)
     changes = [
         (
             row.change,
