@@ -80,6 +80,7 @@ def fit_model(case: Case, scaled: Scaled, settings: Settings) -> Fitted:
     if decision.adopted is None:
         assert stored
         match = Match(stored.model.segment_ids.tolist(), [])
+        run["reason"] = f"In a fresh fit: {choice.reason}"  # Its stability is not the stored one.
         return Fitted(stored.model, stored.baseline, match, run, *evidence)
 
     model = Model(scaled.scaling, np.arange(choice.k, dtype=np.int32), decision.adopted.centers)
