@@ -32,9 +32,9 @@ _CONCEPTS = {
     "bestel bestelling vbeln",
     "purchase": "purchase purchased transaction trans tran txn trx tx sale sold venta vente compra "
     "venda vendita verkoop verkauf verkaufs achat acquisto kauf transaktion transaktions "
-    "transactie transaccion transacao transazione donation gift contribution spenden",
+    "transactie transaccion transacao transazione donation contribution spenden",
     "sales": "sales ventas ventes vendas vendite",
-    "invoice": "invoice inv basket receipt ticket bill booking cart checkout document doc voucher "
+    "invoice": "invoice inv basket receipt ticket bill booking cart checkout document doc "
     "rechnung rechnungs beleg bon facture piece factura fatura fattura documento scontrino "
     "factuur",
     "payment": "payment paid charge charged financial zahlung zahlungs paiement pago pagamento "

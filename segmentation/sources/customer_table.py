@@ -1,27 +1,24 @@
 """A source with one row a customer, taken as it is."""
 
-import re
 from collections import defaultdict
 from datetime import date
 from functools import cached_property
 
 from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
-from segmentry.sources import faults, ids, numbers
+from segmentry.sources import faults, ids
 from segmentry.sources.carried import NO_MARKET, carried_columns
 from segmentry.sources.concepts import concepts_of
 from segmentry.sources.condition import read_condition
 from segmentry.sources.ledger import DIGITS, EXAMPLES, Entry, Example, Ledger
 from segmentry.sources.measured import Measured
-from segmentry.sources.measurements import Profile, meanings, measurements
-from segmentry.sources.notations import notations_of, survey_notations
+from segmentry.sources.measurements import meanings, measurements
+from segmentry.sources.number_columns import MISSING, is_numeric, number_columns
 from segmentry.sources.parcels import Share
 from segmentry.sources.reasons import Reason
-from segmentry.sources.roles import Casting, share_of
+from segmentry.sources.roles import Casting
 from segmentry.sources.table import Column, Table
 from segmentry.sources.words import listed
-
-_MISSING = r"(?i)[\s\pZ#]*(n/?a|n\.a\.|null|nan|none|\\n|-+|\?+|\.|missing|unknown)?[\s\pZ]*"
 
 
 class CustomerTable:
@@ -39,10 +36,11 @@ class CustomerTable:
         self.columns = {"customer": self._id.name} if self._id else {}
         self.carried = carried_columns(table, settings)
         self._condition = read_condition(table, settings)
-        self._profile(named)
+        found = number_columns(table, named, self._id, settings.decimal)
+        self._notations = found.notations
         aside = (*self.carried.described_by, self.carried.market)
         judged = measurements(
-            {c: p for c, p in self._profiles.items() if c not in aside}, self._rows
+            {c: p for c, p in found.profiles.items() if c not in aside}, found.rows
         )
         self._passed_over = {} if named else {c: why for c, why in judged.items() if why}
         self._features = named or [column for column, why in judged.items() if not why]
@@ -53,7 +51,7 @@ class CustomerTable:
                 f"order lines pass --customer and --amount. The columns are {names}."
             )
         self.features = tuple(column.name for column in self._features)
-        self._meanings = meanings(self._profiles)
+        self._meanings = meanings(found.profiles)
         self._numbers = list(dict.fromkeys([*self._features, *self._meanings.values()]))
 
     def period(self) -> tuple[None, None]:
@@ -95,39 +93,6 @@ class CustomerTable:
             "digits": DIGITS,
         }
 
-    def _profile(self, named: list[Column]) -> None:
-        """Find the columns of numbers, how they are written and what they hold."""
-        table, mark = self._table, self._settings.decimal
-        found = [
-            c for c in table.columns if c in named or (c != self._id and _is_numeric(table, c))
-        ]
-        # Doubt about the decimal mark of a column that is not used must not refuse the table.
-        needed = named or [c for c in found if not concepts_of(c.name) & {"id", "phone"}]
-        self._notations = dict.fromkeys(found, numbers.Notation(is_plain=False))
-        self._profiles: dict[Column, Profile] = {}
-        self._rows = 0
-        texts = [column for column in found if column.kind == "text"]
-        for read in (notations_of, survey_notations):
-            try:
-                self._notations |= read(table, texts, mark)
-            except InputError:
-                self._notations |= survey_notations(table, [c for c in texts if c in needed], mark)
-            for column in (
-                c for c in found if c not in self._profiles or self._profiles[c].unreadable
-            ):
-                self._rows, *profile = table.engine.row(
-                    "profile", {"missing": _MISSING}, column=column, notations=self._notations
-                )
-                self._profiles[column] = Profile(*profile)
-            if not any(profile.unreadable for profile in self._profiles.values()):
-                break
-        for column in named:
-            if not self._profiles[column].numbers and self._profiles[column].unreadable:
-                raise InputError(
-                    f'--features: "{column.name}" holds text, not numbers. To break segments down '
-                    "by it, pass --describe-by."
-                )
-
     @cached_property
     def _list(self) -> list[str]:
         """Make the table `listed` and check it. Gives the notes."""
@@ -135,7 +100,7 @@ class CustomerTable:
         form = ids.id_form(table, self._id) if self._id else None
         rows, unreadable, line, position, clash = table.engine.row(
             "listed", **self._context, form=form, notations=self._notations,
-            condition=self._condition, missing=_MISSING, features=self._features,
+            condition=self._condition, missing=MISSING, features=self._features,
         )  # fmt: skip
         if clash is not None and self._id:
             file, number = table.place(clash)
@@ -165,14 +130,6 @@ class CustomerTable:
         return notes
 
 
-def _is_numeric(table: Table, column: Column) -> bool:
-    if column.kind != "text":
-        return column.kind != "time"
-    is_missing = re.compile(_MISSING.replace(r"\pZ", "")).fullmatch
-    values = [value for value in table.values(column)[:400] if not is_missing(value)]
-    return share_of(values, numbers.is_number) >= 0.7
-
-
 def _id_column(table: Table, told: str | None, features: list[Column]) -> Column | None:
     """A customer column, else one called id, else a first column of distinct words."""
     if told:
@@ -199,6 +156,6 @@ def _id_column(table: Table, told: str | None, features: list[Column]) -> Column
     words = [
         c for c in distinct
         if c.kind == "text" and (c == table.columns[0] or concepts_of(c.name) == {"name"})
-        and concepts_of(c.name) <= {"name", "unknown"} and not _is_numeric(table, c)
+        and concepts_of(c.name) <= {"name", "unknown"} and not is_numeric(table, c)
     ]  # fmt: skip
     return next(iter(plain + coded + words), None)

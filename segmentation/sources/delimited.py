@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import duckdb
@@ -44,7 +44,8 @@ def read_delimited(
         found = layout.find_layout(name, rows)
     file = TextFile(path, name, delimiter, records[found.start - 1][0] if found.start else 0)
     load = partial(_load, engine, file, encoding, found)
-    is_report = found.shape.is_grouped or layout.has_totals(rows[found.start :])
+    cells = chain.from_iterable(rows[found.start :])
+    is_report = found.shape.is_grouped or any(map(layout.is_total, cells))
     if not may_stream or is_report or file.skip != found.start:
         return load()
     width = len(found.header)

@@ -10,16 +10,17 @@ from segmentry.sources.numbers import Notation
 from segmentry.sources.part import Part
 
 _LABEL = re.compile(
-    rf"\W*({TOTAL}|sum|average|count)"
+    rf"\W*({TOTAL}|sum|summa|suma|somme|average|count)"
     r"(\W+(general|général|sales|amount|revenue|orders|result|of|all|rows|\d+))*\W*",
     re.IGNORECASE,
 )
-# Over a row's cells joined by ¦. "Total Wine" may be a customer, so a label with more words
-# counts only if every other cell is a number or empty.
-_NUMBERS = r"([^\pL/:¦.-]*|-?[^\pL/:¦-]{0,3}[\d,]*\.?[\d,]*[^\pL/:¦.]{0,2})"
+# Over a row's cells, each followed by ¦. No other cell may hold a word. "Total Wine" may be a
+# customer, so beside a label with more words there may be no date either.
+_WORDLESS = r"([^\pL¦]*¦)*"
+_NUMBERS = r"([^\pL\d¦]*[\d,]*\.?[\d,]*[^\pL\d¦]*¦)*"
 _SUBTOTAL = (
-    rf"(?i)(^|¦)\s*({TOTAL}:?|total (for|für|pour) [^¦]*)\s*¦"
-    rf"|^({_NUMBERS}¦)*\s*({TOTAL}[ :][^¦]*|[^¦]* ({TOTAL}|ergebnis)|\*+)\s*¦({_NUMBERS}¦)*$"
+    rf"(?i)^{_WORDLESS}\s*({TOTAL}:?|total (for|für|pour) [^¦]*)\s*¦{_WORDLESS}$"
+    rf"|^{_NUMBERS}\s*({TOTAL}[ :][^¦]*|[^¦]* ({TOTAL}|ergebnis)|\*+)\s*¦{_NUMBERS}$"
 )
 _HINT = re.compile(r"total|\b(all|sum|summe|gesamt)\b", re.IGNORECASE)
 _ROWS = 6

@@ -22,12 +22,13 @@ def with_guests(table: Table, lines: Lines, source: str) -> Lines:
         if suspect == "-1" or rows < 3:
             return suspect == "-1"
         neighbours = [n for other, n in rows_of(suspect).items() if other not in _SUSPECTS]
-        if not neighbours:
+        if not neighbours and not int(suspect):
             return True
-        # Ids run through this one, so it takes far more rows than anyone else has.
-        if rows < 10 or rows <= 3 * max(neighbours):
+        # Where ids run through this one, it takes far more rows than anyone else has.
+        times = 3 if neighbours else 1
+        if neighbours and (rows < 10 or rows <= times * max(neighbours)):
             return False
-        return bool(rows > 3 * table.engine.row("most_rows", source=source, ids=_SUSPECTS)[0])
+        return bool(rows > times * table.engine.row("most_rows", source=source, ids=_SUSPECTS)[0])
 
     found = rows_of(None)
     refuse_rounded(table, columns.customer, found)

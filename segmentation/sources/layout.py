@@ -13,7 +13,7 @@ BLANK = r"[\s\-=+|:`]*"
 """A row that holds nothing else is empty, or a ruler."""
 TOTAL = (
     "(((grand|sub|sous|overall|report|order|invoice|sales|zwischen|gesamt)[ -]?)?"
-    "(totale?s?|summe|totaal|summa|suma|somme)|gesamt(ergebnis)?|合計|合计)"
+    "(totale?s?|summe|totaal)|gesamt(ergebnis)?|合計|合计)"
 )
 """What a row of sums is labelled."""
 _TITLE_ROWS = 60
@@ -96,10 +96,9 @@ def is_blank(row: Row) -> bool:
     return re.fullmatch(BLANK, "".join(row)) is not None
 
 
-def has_totals(rows: Sequence[Row]) -> bool:
-    """Whether any cell is the label of a total."""
-    is_label = re.compile(TOTAL, re.IGNORECASE).fullmatch
-    return any(is_label(cell) for row in rows for cell in row)
+def is_total(cell: str) -> bool:
+    """Whether a cell is the label of a total."""
+    return re.fullmatch(TOTAL, cell, re.IGNORECASE) is not None
 
 
 def _gives_units(rows: Sequence[Row]) -> bool:
@@ -141,5 +140,10 @@ def _shape(header: Row, body: Sequence[Row]) -> Shape:
         last=used[-1] if is_sparse and numeric else None,
         numeric=tuple(numeric),
         dense=tuple(i for i in used if len(columns[i]) >= len(body) / 3 > 0),
-        items=tuple(i for i in used if _ITEM.fullmatch(header[i])),
+        items=tuple(
+            i
+            for i in used
+            # A product may be called Total, but is not on every order.
+            if _ITEM.fullmatch(header[i]) and sum(map(is_total, columns[i])) > len(body) / 10
+        ),
     )

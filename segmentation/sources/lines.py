@@ -78,7 +78,7 @@ class Lines:
         found = replace(self, notations=survey_notations(table, self.columns.number_columns, mark))
         if not self.columns.sign:
             return found
-        is_signed = table.engine.row("has_negative", lines=found)[0]
+        is_signed = table.engine.row("is_signed", lines=found)[0]
         return replace(found, returns="by amount" if is_signed else "by quantity")
 
     def with_first_lines(self, table: Table, source: str) -> tuple["Lines", int]:

@@ -12,7 +12,7 @@ _COUNTS = (
     "frequency freq orders purchases transactions invoices visits count num n nb total quantity "
     "qty items units days weeks months years age tenure recency spend spent spending monetary "
     "amount value revenue sales income score rating sessions calls returns products size "
-    "fee fees price cost balance dues premium"
+    "fee fees price cost balance dues"
 )
 # A name that ends in one of the first is a code whatever else it says: "size_code". The second
 # yield to a count with many values ("sales_channel"), and the third to any count ("spend_mobile").

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from segmentry.errors import InputError
 from segmentry.sources import limits
@@ -28,15 +29,14 @@ def _guess(values: Sequence[str], mark: str | None) -> Notation | None:
     """
     odd = [value for value in values if not PLAIN.fullmatch(value)]
     marked = [value for value in odd or values if "." in value or "," in value]
-    proofs = {
-        found
-        for value in ([*marked[:200], *values[:200]] if marked and not mark else ())
-        if len(fitting := [m for m in PATTERNS if _fits(value, m)]) == 1
-        for found in fitting
-    }
-    if not mark and marked and len(proofs) != 1:
-        return None
-    mark = mark or next(iter(proofs), None)
+    if marked and not mark:
+        tried = [*marked[:200], *values[:200]] if odd else marked
+        fitting = ([m for m in PATTERNS if _fits(value, m)] for value in tried)
+        proofs = (marks[0] for marks in fitting if len(marks) == 1)
+        proven = set(proofs if odd else islice(proofs, 1))  # Plain numbers cannot disagree.
+        if len(proven) != 1:
+            return None
+        mark = proven.pop()
     return Notation(mark, not odd and mark != ",") if mark or not odd else None
 
 

@@ -19,6 +19,7 @@ _EXPORTS = {
     "increment_id, grand_total": {"order": "increment_id"},  # Magento
     # On PayPal's refunds the two addresses change places, and only the name stays the customer's.
     "From Email Address, Gross": {"customer": "Name", "amount": "Gross", "order": "Transaction ID"},
+    "Gift Date, Gift Amount": {"date": "Gift Date", "amount": "Gift Amount", "order": "Gift ID"},
     # In Xero and QuickBooks, an account is one of the ledger.
     "AccountCode, InvoiceNumber, UnitAmount": {"customer": "ContactName"},
     "Date, Num, Name": {"customer": "Name"},

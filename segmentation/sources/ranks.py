@@ -84,7 +84,7 @@ _RULES = {
         _Rule(59, "money debit|credit", _UNIT),
         _Rule(58, "converted money|total", _MONEY),
         _Rule(55, "total cost", f"{_SALE} line {_UNIT}"),
-        _Rule(50, "purchase|denomination|cents"),
+        _Rule(50, "purchase|denomination"),
     ],
     "price": [
         _Rule(101, "unit price taxed", f"line {_UNIT}"),

@@ -108,6 +108,8 @@ def _judged(role: str, named: int, column: Column, values: Sequence[str]) -> int
         is_flag = {value.lower() for value in values} <= {"true", "false", "yes", "no", "y", "n"}
         if is_flag or share_of(values, re.compile(r"-?\d+[.,]\d*[1-9]\d*").fullmatch) > 0.2:
             return 0
+        if role == "order" and name_key(column.name) in ("documento", "piece"):
+            return 0  # As often the customer's identity card, or a count.
         if role == "order" and named <= 80 and share_of(values, numbers.is_number) > 0.5:
             return 0  # A bare "Purchase" that holds numbers is an amount.
         # Two people may share a name, so an email tells them apart better.
@@ -135,8 +137,10 @@ def _is_staff(table: Table, column: Column, ranks: Mapping[Column, int]) -> bool
 
 def _by_values(role: str, column: Column, table: Table) -> int:
     """For a name in words that are not listed, values of an unmistakable kind decide."""
+    if column.kind in ("integer", "float"):
+        return 0
     if role == "currency" and concepts_of(column.name) <= {"unknown", "unit", "id"}:
-        codes = {value.lower() for value in table.values(column)}
+        codes = {value.lower() for value in table.values(column)[:200]}
         return int(bool(codes) and codes <= set(CURRENCY_CODES.split()))
     if role not in ("date", "customer") or not concepts_of(column.name) <= {"unknown"}:
         return 0

@@ -1,7 +1,7 @@
 """The columns that tell what became of an order."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from segmentry.sources import dates, statuses
@@ -58,7 +58,9 @@ def _is_status(table: Table, column: Column) -> bool:
     if rank("status", column.name):
         return bool(table.values(column))
     if concepts - {"id"} == {"type"}:
-        return _are_statuses(set(table.values(column))) or _takes_back(table.tally(column))
+        if _are_statuses(set(table.values(column))):
+            return True
+        return "line" not in concepts_of(name) and _has_refunds(table.tally(column))
     is_vague = concepts == {"state"} or _VAGUE_STATUS.fullmatch(name)
     return bool(is_vague) and _are_statuses(set(table.values(column)))
 
@@ -67,10 +69,11 @@ def _are_statuses(values: Collection[str]) -> bool:
     return list(statuses.treat(values).values()).count(Treatment.UNKNOWN) < len(values) / 2
 
 
-def _takes_back(values: Collection[str]) -> bool:
-    """Whether a few kinds of row, such as Retail and Online, include one that is no income."""
-    kept = {Treatment.COUNTED, Treatment.UNKNOWN, Treatment.FAILED}
-    return len(values) <= 30 and not set(statuses.treat(values).values()) <= kept
+def _has_refunds(rows: Mapping[str, int]) -> bool:
+    """Whether types such as Retail and Online have a rarer one beside them that is a refund."""
+    treatments = statuses.treat(rows, are_types=True)
+    refunds = sum(rows[value] for value in rows if treatments[value] == Treatment.REFUND)
+    return 0 < refunds <= sum(rows.values()) / 3
 
 
 def _flag(table: Table, column: Column, has_status: bool) -> Flag | None:
@@ -93,6 +96,8 @@ def _flag(table: Table, column: Column, has_status: bool) -> Flag | None:
         return Flag(column, IS_RETURN)
     if key in ("istest", "istestorder", "testorder", "testmode") and is_flag(table, column):
         return Flag(column, "test")
+    if key == "gifttype":  # A pledge's payments are rows of their own.
+        return Flag(column, "pledge", "(mg )?pledge|recurring gift")
     if concepts == {"captured"} and is_flag(table, column):
         return Flag(column, "uncaptured", _NO)
     if concepts == {"payment"} and key.endswith("paid") and is_flag(table, column):

@@ -49,7 +49,7 @@ _SALE = _words(
     "venda vendita verkoop"
 )
 _REFUND = _words(
-    f"{_CREDIT_NOTES} (sales.)?(refunds?|returns?)(.receipt)? reversal chargeback (sales.)?credit "
+    f"{_CREDIT_NOTES} (sales.)?(refunds?|returns?)(.receipt)? reversal chargeback "
     "(ruck)?erstattung ruckgabe remboursement reembolso rimborso terugbetaling"
 )
 # Beside invoices, these are the other entries of a ledger.
@@ -119,12 +119,12 @@ def treat(
     spelled = _spelled_out({piece for row in rows.values() for piece in row})
     forced = {name_key(_spaced(status)) for status in counted}
     # As a type, or beside "sale", "refund" says what a row is, and else what became of an order.
-    has_sales = are_types or any(map(_SALE.fullmatch, spelled.values()))
+    has_sales = any(map(_SALE.fullmatch, spelled.values()))
     has_invoices = any(map(_INVOICE.fullmatch, spelled.values()))
     treatments = {
         piece: Treatment.COUNTED
         if name_key(piece) in forced
-        else _of_words(words, has_sales, has_invoices)
+        else _of_words(words, are_types, has_sales, has_invoices)
         for piece, words in spelled.items()
     }
 
@@ -137,8 +137,10 @@ def treat(
     return {status: of_row(row) for status, row in rows.items()}
 
 
-def _of_words(words: str, has_sales: bool, has_invoices: bool) -> Treatment:
-    if words == IS_RETURN or (has_sales and _REFUND.fullmatch(words)):
+def _of_words(words: str, are_types: bool, has_sales: bool, has_invoices: bool) -> Treatment:
+    if words == IS_RETURN or ((are_types or has_sales) and _REFUND.fullmatch(words)):
+        return Treatment.REFUND
+    if has_sales and words in ("credit", "sales credit"):  # Beside "cash", it is a way to pay.
         return Treatment.REFUND
     if has_invoices and _SETTLEMENT.fullmatch(words):
         return Treatment.SETTLEMENT

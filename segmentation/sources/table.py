@@ -22,6 +22,7 @@ from segmentry.sources.reasons import Reason
 from segmentry.sources.words import match_name
 
 _HEAD_ROWS = 2_000
+_HEAD_CELLS = 60_000
 _MISSING = {"", "na", "n/a", "#n/a", "null", "nan", "none", "\\n"}
 
 
@@ -113,7 +114,7 @@ class Table:
             if part.shape and part.row and part.relation not in self._tidied:
                 self._tidied.add(part.relation)
                 mark_furniture(self.engine, part, [field.path[0] for field in own])
-        each = max(_HEAD_ROWS // len(self.parts), 20)
+        each = max(min(_HEAD_ROWS, _HEAD_CELLS // len(self.columns)) // len(self.parts), 20)
         view = {"parts": self.parts, "fields": fields, "columns": self.columns}
         self.engine.rows("raw", **view, name="raw", limit=None)
         self.engine.rows("raw", **view, name="head", limit=each)
@@ -123,7 +124,8 @@ class Table:
         self.is_all_in_head = all(
             n < each for n in Counter(row[0] >> ROW_BITS for row in rows).values()
         )
-        cells = list(zip(*(row[2:] for row in rows if not row[1]), strict=True))
+        data = zip(*(row[2:] for row in rows if not row[1]), strict=True)
+        cells = [[(cell or "").strip() for cell in column] for column in data]
         if not rows or (not cells and all(row[1] != Reason.SLIPPED for row in rows)):
             raise InputError(f"{self.name} has no rows of data.")
         if not cells:

@@ -195,3 +195,18 @@ def test_codes_that_share_a_word_with_measures_are_not_features(read):
         for i in range(30)
     ]
     assert read("\n".join([header, *rows])).customers.features == ("spend_mobile",)
+
+
+@pytest.mark.parametrize(
+    ("columns", "usual", "odd"),
+    [
+        ("type", "Bottle", "Draft"),
+        ("type", "Cash", "Credit"),
+        ("product", "Tea", "Total"),
+        ("cover,coupon", "Basic,X1", "Total,"),
+        ("quantity", "-1", "-2"),
+    ],
+)
+def test_a_word_or_sign_out_of_its_context_takes_no_money_away(read, columns, usual, odd):
+    rows = "".join(f"a,{i},2024-01-01,{i + 1},{usual if i else odd}\n" for i in range(12))
+    assert read(f"{ORDERS},{columns}\n{rows}")["spending"] == {"a": 78}
