@@ -16,8 +16,6 @@ from segmentry.cluster.tree import Tree
 
 # Handing work to another thread pays from about this many rows * columns * centres.
 _WORTH_SHARING = 1_000_000
-# A run is given up if it trails its rival by this many times what its latter half has gained.
-_HOPE = 8
 
 
 class _Run:
@@ -62,8 +60,12 @@ def lloyd(
     momentum: bool = False,
     record: bool = False,
     rival: float = math.inf,
+    hope: float = 0.0,
 ) -> Fit:
-    """Iterates from the centres `start`. However it ends, each row is at its nearest centre."""
+    """Iterates from the centres `start`. However it ends, each row is at its nearest centre.
+
+    It is given up if it trails the WCSS `rival` by `hope` times what its latter half has gained.
+    """
     run = _Run(rows, start, tree)
     watches_wcss = record or stopping.wcss_tol > 0
     least_shift = stopping.tol and stopping.tol * _mean_variance(rows)
@@ -79,7 +81,7 @@ def lloyd(
             steps.append((run.state.centers.copy(), run.wcss()))
         if rival < math.inf and n_iter >= 2 and n_iter.bit_count() == 1:
             before, wcss = wcss, run.wcss()
-            if wcss - rival > _HOPE * (before - wcss):
+            if wcss - rival > hope * (before - wcss):
                 return Fit(run.state.centers, run.state.labels, wcss, n_iter, "wcss_change")
         if at_means and not changed:
             reason = "no_change"

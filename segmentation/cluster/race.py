@@ -63,11 +63,12 @@ class Effort(NamedTuple):
     entrants: int  # Fits that go on to the second summary.
     survivors: int  # Fits that go on from any later one.
     doubt: float  # How far behind they may be, in units of the summary's error.
+    hope: float = 4  # How long a run on all rows may trail the leader; see `lloyd`.
 
 
 _NARROW = Effort(patience=2, entrants=5, survivors=2, doubt=0.5)
 _WIDE_ON_CELLS = Effort(patience=4, entrants=20, survivors=4, doubt=1)
-_WIDE_ON_SAMPLES = Effort(patience=4, entrants=40, survivors=12, doubt=1)
+_WIDE_ON_SAMPLES = Effort(patience=4, entrants=40, survivors=12, doubt=1, hope=8)
 
 
 class Start(NamedTuple):
@@ -125,7 +126,8 @@ def search(data: Prepared, k: int, plan: Plan) -> Fit:
         fit = _conclude(data, best_of(field), plan)
     else:
         places = min(effort.survivors, _affordable(data, len(data.points), k))
-        fit = _final(data, _contenders(data, summary, field, places, effort.doubt), plan)
+        finalists = _contenders(data, summary, field, places, effort.doubt)
+        fit = _final(data, finalists, plan, effort.hope)
     check_told_apart(fit.wcss, k, data.distinct)
     return replace(fit, restart_wcss=restart_wcss)
 
@@ -149,7 +151,7 @@ def _affordable(data: Prepared, size: int, k: int) -> int:
     return int((2_000_000 + 4 * n * d) * max(k // 8, 1) // (size * d))
 
 
-def _final(data: Prepared, field: list[Attempt], plan: Plan) -> Fit:
+def _final(data: Prepared, field: list[Attempt], plan: Plan, hope: float) -> Fit:
     """The best of the runs on all rows. One that cannot catch up with the leader is given up."""
     run = partial(
         lloyd, data.rows, stopping=plan.stopping, tree=data.tree, momentum=True, record=plan.record
@@ -158,7 +160,7 @@ def _final(data: Prepared, field: list[Attempt], plan: Plan) -> Fit:
     for attempt in field[1:]:
         if plan.stopping.out_of_time():
             return replace(fit, stop_reason="time_limit")
-        other = run(attempt.centers, rival=fit.wcss)
+        other = run(attempt.centers, rival=fit.wcss, hope=hope)
         fit = other if other.wcss < fit.wcss else fit
     return fit
 

@@ -11,6 +11,7 @@ from segmentry.cluster.fit import Fit, Stopping
 from segmentry.cluster.prepared import Prepared, prepare
 from segmentry.cluster.race import Plan
 from segmentry.cluster.search import MAX_ITER, sweep_points
+from segmentry.cluster.threads import together
 from segmentry.errors import InputError
 from segmentry.selection.evidence import Evidence, gather
 from segmentry.selection.reasons import reason
@@ -124,6 +125,8 @@ def choose_k(
         raise InputError(f"min_share is {min_share}. Pass a fraction: 0.02 means 2% of customers.")
     ks = range(k_min, min(k_max, data.distinct) + 1)
     search = Search(Probes(data), as_count(n_init, "n_init"), time_limit, as_seed(random_state))
-    evidence = search.run(sorted({*ks, *fixed}))
-    rule = Rule([evidence[tried] for tried in ks], min_share, Shapes(search.probes).curved)
+    evidence, curved = together(
+        lambda: search.run(sorted({*ks, *fixed})), lambda: Shapes(search.probes).curved
+    )
+    rule = Rule([evidence[tried] for tried in ks], min_share, curved)
     return Choice(int(k or rule.ranking[0].k), k is not None, search, rule, evidence)
