@@ -1,11 +1,13 @@
 """How often the choice of K is right: python -m benchmarks.choosing_accuracy [TABLE ...]
 
-The tables `known` and `shops` read public data from ../shared/data.
+The tables `known`, `shops` and `seeds` read public data from ../shared/data.
 """
 
 import sys
+import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from datetime import date, timedelta
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,7 +17,9 @@ import segmentry
 from benchmarks.datasets import KINDS
 from benchmarks.timing import print_table
 from segmentry.cluster.arrays import Floats
-from segmentry.selection import evidence, silhouette, stability
+from segmentry.flows.demo_shop import write_orders
+from segmentry.segments.scaling import fit_scaling
+from segmentry.selection import evidence, silhouette
 from segmentry.selection.choice import Choice, choose_k
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -103,16 +107,49 @@ def shops() -> Rows:
         yield [name, ks, runs[0].verdict, f"{chosen.stability:.2f}", f"{chosen.smallest_share:.0%}"]
 
 
+def variations(source: Path) -> Iterator[Floats]:
+    """A shop's scaled customers on five dates: all of them, and a random half."""
+    features = ["spending", "frequency", "recency"]
+    last = date.fromisoformat(str(segmentry.segment(source).summary["as_of"]))
+    for days in range(0, 150, 30):
+        found = segmentry.segment(source, as_of=last - timedelta(days)).customers
+        everyone = found.loc[found.segment_id > 0, features]
+        for part in everyone, everyone.sample(frac=0.5, random_state=days):
+            values = part.to_numpy(float)
+            scaling = fit_scaling(values, features, meanings={name: name for name in features})
+            yield scaling.transform(values)
+
+
+def seeds() -> Rows:
+    with tempfile.TemporaryDirectory() as folder:
+        write_orders(generated := Path(folder, "generated.parquet"), customers=8_000, seed=11)
+        for source in [*(DATA / "transactions" / name for name in SHOPS), generated]:
+            ks = [{choose_k(X, random_state=s).k for s in range(5)} for X in variations(source)]
+            steady = f"{sum(len(found) == 1 for found in ks)} of {len(ks)}"
+            yield [source.name, steady, ", ".join(map(str, sorted(set.union(*ks))))]
+
+
+def plain_stability(X: Floats, choice: Choice, ks: range, resamples: int = 16) -> Floats:
+    """The weakest segment's overlap, with ten restarts on all the rows of each resample."""
+    overlaps: dict[int, list[Floats]] = {k: [] for k in ks}
+    for seed in range(resamples):
+        rows = np.random.default_rng(seed).integers(len(X), size=len(X))
+        for k, refit in segmentry.sweep(X[rows], ks, random_state=seed, swaps=False).items():
+            both = np.eye(k)[choice.fit_at(k).labels[rows]].T @ np.eye(k)[refit.labels]
+            overlaps[k].append((both / (both.sum(1)[:, None] + both.sum(0) - both)).max(axis=1))
+    return np.array([np.mean(overlaps[k], axis=0).min() for k in ks])
+
+
 def shortcuts(n: int = 20_000) -> Rows:
     """The choice from samples and summaries, and with the same figures from all rows."""
     for kind, make in KINDS.items():
         for d in (2, 3, 8):
             X = make(n, d, 11)
             quick = choose_k(X)
+            stable = [np.ones(1), *plain_stability(X, quick, range(2, 11))[:, None]]
             with (
-                patch.multiple(stability, SUMMARY_POINTS=n, MOST_ROWS=n),
-                patch.multiple(silhouette, EXACT_ROWS=n * d),
-                patch.multiple(evidence, GAP_ROWS=n),
+                patch.multiple(silhouette, EXACT_ROWS=n * d, SAMPLE_ROWS=n),
+                patch.multiple(evidence, GAP_ROWS=n, stabilities=lambda *_, found=stable: found),
             ):
                 full = choose_k(X)
             apart = (quick.table - full.table).abs().max()
@@ -129,6 +166,7 @@ TABLES = {
     "mixtures": (PICKS, mixtures),
     "noise": (["50 clouds", "natural", "constructed", "unstable", "Gap picks 1"], noise),
     "shops": (["Orders", "K for five seeds", "Verdict", "Stability", "Smallest"], shops),
+    "seeds": (["Orders", "The same K for five seeds", "Ks chosen"], seeds),
     "shortcuts": (["Data", "Sampled", "All rows", "Silhouette", "Gap", "Stability"], shortcuts),
 }
 
