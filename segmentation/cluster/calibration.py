@@ -65,7 +65,7 @@ def _scatter(points: Floats, weights: Floats, edges: Ints, means: Floats) -> Flo
         return total
 
     lower = np.tril(np.sum(parallel_map(stratum, range(len(means))), axis=0)[:, :d])
-    return lower + np.tril(lower, -1).T
+    return np.asarray(lower + np.tril(lower, -1).T)
 
 
 @kernel
