@@ -43,7 +43,9 @@ def row(name: str, ours: float, theirs: float) -> list[str]:
 def cold() -> Iterator[list[str]]:
     def run(module: str, call: str) -> float:
         script = f"{SETUP.format(200, 3)}; from {module} import {name_in(call)}; {call}"
-        return best_time(partial(subprocess.run, [sys.executable, "-c", script], check=True), 2)[0]
+        process = partial(subprocess.run, [sys.executable, "-c", script], check=True)
+        process()  # Compiles.
+        return best_time(process, 2)[0]
 
     for ours, module, theirs in CALLS:
         yield row(name_in(ours), run("segmentry", ours), run(module, theirs))

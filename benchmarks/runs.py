@@ -97,12 +97,12 @@ def repeat_second_run(connection: duckdb.DuckDBPyConnection) -> dict[str, str]:
 
 def history(folder: Path) -> Rows:
     source, out = shop(folder, MILLION), folder / "history"
-    for day in ("2025-12-29", "2025-12-30"):
+    for day in ("2025-12-28", "2025-12-29"):
         second, _ = timed("run", source, "--out", out, "--as-of", day)
     with changing(out) as draft:
         draft.change(repeat_second_run)
     os.sync()
-    last, _ = timed("run", source, "--out", out)
+    last, _ = timed("run", source, "--out", out, "--as-of", "2025-12-30")
     database = out / "segments.duckdb"
     copy, _ = best_time(lambda: shutil.copyfile(database, folder / "copy"), repeats=1)
     peer = f"the second, {duration(second)}, and a copy, {duration(copy)}"
