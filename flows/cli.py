@@ -5,11 +5,13 @@ import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
+from contextlib import ExitStack
 from importlib import import_module
 from typing import NoReturn
 
 from segmentry import __version__
-from segmentry.errors import InputError, SegmentryError
+from segmentry.errors import InputError, SegmentryError, is_ctrl_c
+from segmentry.flows.ctrl_c import safe_ctrl_c
 
 COMMANDS = {
     "demo": "Invent a shop's orders, segment them and print the report's path.",
@@ -35,12 +37,14 @@ def console() -> int:
     """`main` for a process of its own, in which collecting the imports' objects is time lost."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its products here are too small to share.
     gc.set_threshold(200_000)
-    if sys.argv[1:2] in (["run"], ["demo"], ["backfill"]):
-        from segmentry.side_process import OTHER_METHODS, importing_aside
+    command = sys.argv[1:2]
+    with ExitStack() as stack:
+        if command in (["run"], ["demo"], ["backfill"]):
+            from segmentry.side_process import OTHER_METHODS, importing_aside
 
-        with importing_aside(OTHER_METHODS):
-            status = main()
-    else:
+            stack.enter_context(importing_aside(OTHER_METHODS))
+        if command != ["schedule"]:  # asyncio stops cleanly only under Python's own handler.
+            stack.enter_context(safe_ctrl_c())
         status = main()
     gc.freeze()
     return status
@@ -54,10 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # The reader, such as head, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (KeyboardInterrupt, Exception) as error:
-        # DuckDB and Numba wrap a Ctrl-C in errors of their own.
-        if any(
-            isinstance(e, KeyboardInterrupt) for e in (error, error.__cause__, error.__context__)
-        ):
+        if is_ctrl_c(error):
             return _fail("Interrupted.", 1)
         if not isinstance(error, SegmentryError | OSError | MemoryError):
             raise

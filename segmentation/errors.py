@@ -1,5 +1,7 @@
 """The errors that Segmentry raises on purpose. Their messages are written for the user."""
 
+import re
+
 
 class SegmentryError(Exception):
     """The root of Segmentry's errors."""
@@ -11,3 +13,15 @@ class InputError(SegmentryError, ValueError):
 
 class PassingError(SegmentryError):
     """A fault that may pass, such as a locked file or a dropped connection. Flows retry it."""
+
+
+def is_ctrl_c(error: BaseException | None) -> bool:
+    """Numba and imports wrap a Ctrl-C in errors of their own, and DuckDB may only name it."""
+    if error is None:
+        return False
+    text = "" if isinstance(error, SegmentryError) else str(error)
+    return (
+        isinstance(error, KeyboardInterrupt)
+        or re.search("Query interrupted|KeyboardInterrupt|^INTERRUPT", text) is not None
+        or is_ctrl_c(error.__cause__ or error.__context__)
+    )

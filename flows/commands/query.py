@@ -74,8 +74,6 @@ def _orders(connection: Connection, sources: list[str] | None) -> AbstractContex
 def _as_the_users_fault() -> Iterator[None]:
     try:
         yield
-    except duckdb.InterruptException:
-        raise
     except duckdb.Error as error:
         raise InputError(str(error)) from None
 

@@ -75,4 +75,5 @@ class SourceSettings(BaseModel):
     per: str | None = None
     """A column, such as country, each of whose values gets its own segments."""
     memory_limit: str | None = None
-    """The memory that DuckDB may use before it spills to disk, such as 2GB. Default: 2.6GB."""
+    """The memory that DuckDB may use before it spills to disk, such as 2GB. Default: 2.6GB,
+    or 80% of a smaller machine."""

@@ -14,11 +14,11 @@ from duckdb.func import FunctionNullHandling
 
 from segmentry import sql
 from segmentry.cluster.threads import thread_count
-from segmentry.errors import InputError, PassingError
+from segmentry.errors import InputError, PassingError, is_ctrl_c
 from segmentry.sources.part import ROW_BITS
 from segmentry.sources.reasons import Reason
 
-DEFAULT_MEMORY_LIMIT = "2600MB"
+DEFAULT_MEMORY_BYTES = 2_600_000_000
 
 Result = TypeVar("Result")
 
@@ -113,12 +113,18 @@ def open_engine(memory_limit: str | None = None) -> Iterator[Engine]:
         with duckdb.connect(config=config) as db:
             engine = Engine(db, Path(folder))
             try:
-                engine.rows("session", memory_limit=memory_limit or DEFAULT_MEMORY_LIMIT)
+                engine.rows("session", memory_limit=memory_limit or _default_limit(db))
             except duckdb.Error:
                 raise InputError(
                     f"--memory-limit {memory_limit} is not a usable size. Write it like 2GB."
                 ) from None
             yield engine
+
+
+def _default_limit(db: duckdb.DuckDBPyConnection) -> str:
+    """DuckDB's own, 80% of the machine's or the container's memory, is lower on a small one."""
+    ((own,),) = db.sql("select parse_formatted_bytes(current_setting('memory_limit'))").fetchall()
+    return f"{min(own, DEFAULT_MEMORY_BYTES)}B"
 
 
 @contextmanager
@@ -127,7 +133,7 @@ def explained(name: str) -> Iterator[None]:
     try:
         yield
     except (duckdb.Error, RuntimeError) as error:
-        if re.search("Query interrupted|KeyboardInterrupt|^INTERRUPT", str(error)):
+        if is_ctrl_c(error):
             raise KeyboardInterrupt from None
         if not isinstance(error, duckdb.Error):
             raise

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from segmentry.errors import InputError
+from segmentry.errors import InputError, PassingError
 from segmentry.sources.customers import Customers
 from segmentry.sources.engine import open_engine
 
@@ -15,6 +15,13 @@ def combine(parts: Sequence[Customers]) -> Customers:
     import pyarrow.compute as pc
 
     ledgers = [part.ledger for part in parts if part.ledger]
+    if len(versions := sorted({ledger.hashed_by for ledger in ledgers})) > 1:
+        raise InputError(
+            f"The workers have DuckDB {' and '.join(versions)}, which would not divide the "
+            "customers alike. Install one version on all of them."
+        )
+    if len({(part.first_date, part.as_of) for part in parts}) > 1:
+        raise PassingError(f"{parts[0].source} changed while the workers read it. Run again.")
     ledger = replace(
         ledgers[0],
         entries=tuple(entry for share in ledgers for entry in share.entries),

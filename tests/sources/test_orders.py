@@ -4,12 +4,15 @@ import random
 from collections import defaultdict
 from datetime import date, datetime, timedelta
 
+import duckdb
 import pyarrow as pa
 import pytest
 
-from segmentry.errors import InputError
+from segmentry.errors import InputError, PassingError
 from segmentry.settings.source import SourceSettings
+from segmentry.sources.engine import open_engine
 from segmentry.sources.reading import open_source
+from segmentry.sources.shares import combine
 
 HEADER = "customer,order,date,amount\n"
 
@@ -199,6 +202,31 @@ def test_shares_combine_to_exactly_the_whole(read, write, options):
     for sources in (files[:1], files):
         whole = read(*sources, **options).everything()
         assert read(*sources, shares=2, **options).everything() == whole
+
+
+def test_shares_that_would_not_add_up_are_refused(write, monkeypatch):
+    def share(index, rows):
+        with open_source([write(HEADER + rows)], SourceSettings()) as source:
+            return source.customers(share=(index, 2))
+
+    rows = "a,1,2024-01-01,5\nb,2,2024-01-02,6\n"
+    first = share(0, rows)
+    with pytest.raises(PassingError, match="changed while"):
+        combine([first, share(1, rows + "b,3,2024-01-03,7\n")])
+    monkeypatch.setattr(duckdb, "__version__", "9.0")
+    with pytest.raises(InputError, match="one version"):
+        combine([first, share(1, rows)])
+
+
+@pytest.mark.parametrize(("machine", "most"), [("1GB", 1e9), ("50GB", 2.6e9)])
+def test_the_default_memory_limit_fits_a_small_machine(monkeypatch, machine, most):
+    connect = duckdb.connect
+    monkeypatch.setattr(
+        duckdb, "connect", lambda config: connect(config=config | {"memory_limit": machine})
+    )
+    with open_engine() as engine:
+        limit = engine.db.sql("select parse_formatted_bytes(current_setting('memory_limit'))")
+        assert 0.9 * most < limit.fetchall()[0][0] <= most
 
 
 @pytest.mark.parametrize("options", [{}, {"window_days": 2}, {"where": "item <> 'x'"}])
