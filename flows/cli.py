@@ -7,6 +7,7 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from contextlib import ExitStack
 from importlib import import_module
+from io import TextIOWrapper
 from typing import NoReturn
 
 from segmentry import __version__
@@ -37,6 +38,8 @@ def console() -> int:
     """`main` for a process of its own, in which collecting the imports' objects is time lost."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its products here are too small to share.
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, TextIOWrapper):  # As in the files, whatever a cron job's locale.
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     command = sys.argv[1:2]
     with ExitStack() as stack:
         if command in (["run"], ["demo"], ["backfill"]):

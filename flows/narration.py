@@ -1,5 +1,6 @@
 """A run's summary in sentences, for the terminal and for Prefect."""
 
+from segmentry.segments.wording import counted
 from segmentry.sql import Row
 from segmentry.store.summary import Summary
 
@@ -8,7 +9,7 @@ def reading(summary: Summary) -> list[str]:
     """How the source was read."""
     columns = ", ".join(f'{role} = "{name}"' for role, name in summary["columns"].items())
     kind = {"orders": "order lines", "customers": "one row a customer"}[summary["source_kind"]]
-    lines = [f"Read {summary['rows']:,} rows of {summary['source']} as {kind}."]
+    lines = [f"Read {_rows(summary)} of {summary['source']} as {kind}."]
     if columns:
         lines.append(f"Columns: {columns}.")
     lines.append(f"Features: {', '.join(summary['features'])}.")
@@ -25,7 +26,7 @@ def reading(summary: Summary) -> list[str]:
 def findings(summary: Summary) -> list[str]:
     """The run, its K and what became of the model."""
     as_of = f" as of {summary['as_of']}" if summary["as_of"] else ""
-    lines = [f"Run {summary['run_id']}: {summary['customers']:,} customers{as_of}."]
+    lines = [f"Run {summary['run_id']}: {counted(summary['customers'], 'customer')}{as_of}."]
     if not summary["is_new"]:
         lines.append(
             "The source has not advanced and the settings are the same, so no run was added."
@@ -94,4 +95,4 @@ def _in(row: Row) -> str:
 
 
 def _rows(row: Row) -> str:
-    return "1 row" if row["rows"] == 1 else f"{row['rows']:,} rows"
+    return counted(row["rows"], "row")

@@ -10,6 +10,7 @@ from duckdb import DuckDBPyRelation as Relation
 
 from segmentry.flows.commands.places import out_of
 from segmentry.flows.delivery import deliver, protect_sources
+from segmentry.segments.wording import counted
 from segmentry.sources.postgres import is_url
 from segmentry.store.database import fetch, open_store, stored_sources
 from segmentry.store.file_export import replacing
@@ -50,7 +51,7 @@ def execute(arguments: Namespace) -> None:
         rows = _customers(connection, arguments.segment)
         ((count,),) = rows.count("*").fetchall()
         deliver(rows, arguments.to, table=arguments.table)
-    print(f"Wrote {count:,} customers.", file=sys.stderr)
+    print(f"Wrote {counted(count, 'customer')}.", file=sys.stderr)
 
 
 def _export_model(connection: Connection, path: Path) -> None:

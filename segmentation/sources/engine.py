@@ -15,6 +15,7 @@ from duckdb.func import FunctionNullHandling
 from segmentry import sql
 from segmentry.cluster.threads import thread_count
 from segmentry.errors import InputError, PassingError, is_ctrl_c
+from segmentry.sources import limits
 from segmentry.sources.part import ROW_BITS
 from segmentry.sources.reasons import Reason
 
@@ -91,7 +92,8 @@ class Engine:
 
 
 def _render(name: str, context: dict[str, Any]) -> str:
-    return sql.render(f"sources/{name}", Reason=Reason, bits=ROW_BITS, **context)
+    constants = {"Reason": Reason, "bits": ROW_BITS, "largest": limits.AMOUNT}
+    return sql.render(f"sources/{name}", **constants, **context)
 
 
 @contextmanager
@@ -154,5 +156,6 @@ def explained(name: str) -> Iterator[None]:
 
 
 def gist(error: BaseException) -> str:
-    """The first line of a library's message. Later ones quote rows or our own SQL."""
-    return str(error).strip().partition("\n")[0][:300]
+    """The first line of a library's message, less our scratch file. Later lines quote rows."""
+    first = str(error).strip().partition("\n")[0]
+    return re.sub(r' in file "[^"]*staged_\d+",?', "", first)[:300]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from segmentry.errors import InputError
-from segmentry.sources import limits
+from segmentry.sources import limits, numbers
 from segmentry.sources.table import Column, Table
 
 
@@ -24,6 +24,8 @@ def describe_cells(
         found[line] = f'"{column.name}" holds ' + (
             "another kind of value" if is_private else f'"{value}"'
         )
+        if numbers.PLAIN.fullmatch(value) and abs(float(value)) >= limits.AMOUNT:
+            found[line] += f", which is past the limit of {limits.AMOUNT:g}"
     return found
 
 

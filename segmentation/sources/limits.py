@@ -2,6 +2,7 @@
 
 from segmentry.errors import InputError
 
+AMOUNT = 1e24
 COLUMNS = 2_000
 FILES = 5_000
 LINE_BYTES = 2**20

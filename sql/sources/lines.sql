@@ -90,10 +90,10 @@ checked as (
         case
             when _aside is not null then null
             {% if lines.returns != 'by amount' %}
-            when {{ is_negative(columns.sign) }} and value between 1e-200 and 1e24
+            when {{ is_negative(columns.sign) }} and value between 1e-200 and {{ largest }}
             then {{ '-value' if lines.returns == 'by quantity' else 'null' }}
             {% endif %}
-            when abs(value) < 1e24 then value
+            when abs(value) < {{ largest }} then value
             {% if factors[-1].kind == 'text' %}
             -- Excel's accounting format writes zero as a dash.
             when regexp_full_match({{ factors[-1].ref }}, '[\s $€£¥₹]*[-–][\s €]*') then 0
@@ -130,7 +130,7 @@ judged as (
             end
             when _wanted is null then {{ because(Reason.FILTERED) }}
             {% if columns.refunded and not columns.refunds_are_listed %}
-            when not coalesce(refund < 1e24, false) and not {{ is_empty(columns.refunded) }}
+            when not coalesce(refund < {{ largest }}, false) and not {{ is_empty(columns.refunded) }}
                 and trim({{ columns.refunded.ref }}::varchar) <> '-'
             then {{ because(Reason.BAD_AMOUNT) }}
             {% endif %}
@@ -162,7 +162,7 @@ select
     -- One export may write as 5.00 what another writes as 5.
     hash(0 {% for column in lines.identity %}, regexp_replace({{ text(column) }}, '[.,]0*$|([.,]\d*[1-9])0*$', '\1'){% endfor %}) as identity,
     {% if columns.refunded %}
-    {{ units('if(refund < 1e24, refund, 0)') }} as refunded,
+    {{ units('if(refund < %s, refund, 0)' | format(largest)) }} as refunded,
     {% endif %}
     {% if lines.has_status %}
     if(_aside is null and _wanted, status, null) as status,

@@ -95,6 +95,16 @@ def test_row_order_and_thread_count_do_not_change_the_segments(cli, ask, demo_or
         assert ask(f"from {table}") == ask(f"from {table}", "other")
 
 
+def test_two_hundred_features_give_their_groups_and_a_macro(cli, ask):
+    random = np.random.default_rng(0)
+    levels = np.repeat(random.uniform(0.5, 3, (3, 200)), 100, axis=0)
+    table = pd.DataFrame(levels * random.lognormal(size=levels.shape)).add_prefix("m")
+    table.to_csv("wide.csv", index=False)
+    assert [row["customers"] for row in cli("run", "wide.csv", "--json")["segments"]] == [100] * 3
+    scored = f"segment_of({', '.join(table.columns)})"
+    assert ask(f"select count_if({scored} = segment_id) from current_customers") == [(300,)]
+
+
 HEADER = "customer_id,order_id,date,amount\n"
 
 
@@ -120,6 +130,7 @@ def test_tiny_sources_run(cli, rows, k):
         ("", [], "orders.csv"),
         ("a,1,2024-01-31,-5\nb,2,2024-01-31,-6\n", [], "No customer can be clustered"),
         ("a,1,2024-01-31,5\nb,2,2024-01-31,6\n", ["--k", 3], "2 distinct"),
+        ("a,1,2024-01-31,5e30\n", [], "past the limit of 1e+24"),
         ("a,1,2024-01-31,5\n", ["--out", "why?"], "--out"),
         ("a,1,2024-01-31,5\n", ["--k", "many"], "--k many"),
         ("a,1,2024-01-31,5\n", ["--clusters", 3], "--clusters"),
@@ -181,6 +192,13 @@ def test_query_prints_three_formats_and_writes_nothing(cli, demo_orders):
     cli("query", "select [1, 2] as list, 3 as list, uuid() as id, 2.5 as x", "--to", "odd.xlsx")
     assert pd.read_excel("odd.xlsx").iloc[0, [0, 1, 3]].tolist() == ["[1, 2]", 3, 2.5]
     assert "no_such" in cli("query", "from no_such", status=2)
+
+
+def test_results_are_utf_8_in_any_locale(cli, demo_orders):
+    cli("run", demo_orders)
+    command = [sys.executable, "-m", "segmentry", "query", "select chr(223)", "--format", "csv"]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert printed.endswith("ß\n".encode())
 
 
 def test_query_joins_segments_to_the_lines_of_a_messy_export(cli, ask, demo_orders):
