@@ -19,8 +19,9 @@ demo: install
 	$(BIN)/segmentry demo
 
 # The oldest DuckDB 1.x that this Python can install, to check that it opens the outputs.
+# Python 3.15 has none, and that test is then skipped.
 .venv/duckdb1: | .venv/bin/uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --target $@ --resolution lowest --only-binary :all: "duckdb>=1,<2"
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --target $@ --resolution lowest --only-binary :all: "duckdb>=1,<2" || rm -rf $@
 
 # Idle BLAS and OpenMP threads spin, and would take the other worker's core.
 test: install .venv/duckdb1

@@ -215,7 +215,7 @@ for (table,) in db.sql("show tables").fetchall():
 
 def test_the_file_opens_in_duckdb_1(cli, source, require):
     old = Path(sys.prefix, "duckdb1")
-    require(old.exists(), "make test installs DuckDB 1")
+    require(old.exists(), "make test installs DuckDB 1, if this Python has one")
     cli("run", source, "--seed", 1, "--keep-runs", 1)
     cli("rename", 1, "Renamed")
     environment = os.environ | {"PYTHONPATH": str(old)}
