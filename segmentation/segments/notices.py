@@ -16,7 +16,8 @@ def notices_about(
             notices.append(notice("note", message))
     if drifted := [str(measure) for measure in fitted.drift if measure.drifted]:
         more = f"; and {len(drifted) - 3} more" if len(drifted) > 3 else ""
-        message = f"Drift since the stored model was fitted: {'; '.join(drifted[:3])}{more}."
+        model = "previous" if fitted.is_new else "stored"
+        message = f"Drift since the {model} model was fitted: {'; '.join(drifted[:3])}{more}."
         notices.append(notice("alert", message, "If that is unexpected, check the export."))
     if fitted.run["stop_reason"] in ("max_iter", "time_limit"):
         limit = {"max_iter": "iteration cap", "time_limit": "time limit"}[fitted.run["stop_reason"]]
