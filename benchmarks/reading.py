@@ -62,8 +62,10 @@ def rows(customers: int) -> Iterator[list[str]]:
         for suffix in ("csv", "parquet"):
             path = Path(folder, f"orders.{suffix}")
             pool.submit(write, path, customers).result()
-            ours, found, memory = pool.submit(measure, with_segmentry, path).result()
-            theirs, expected, their_memory = pool.submit(measure, with_pandas, path).result()
+            readers = [with_segmentry, with_pandas] * 3
+            results = [pool.submit(measure, reader, path).result() for reader in readers]
+            ours, found, memory = min(results[::2])
+            theirs, expected, their_memory = min(results[1::2])
             assert found == expected
             times = [duration(ours), duration(theirs), f"{theirs / ours:.2f}x"]
             yield [suffix, f"{found:,}", *times, f"{memory:.1f} GB", f"{their_memory:.1f} GB"]

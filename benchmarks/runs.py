@@ -4,6 +4,7 @@ python -m benchmarks.runs [notebook] [steps] [large] [history] [flow] [commands]
 `large` needs about 10 GB of temporary space.
 """
 
+import multiprocessing
 import os
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +49,9 @@ def first_run(source: Path, repeats: int = 3, **options: Any) -> tuple[float, fl
 def shop(folder: Path, customers: int) -> Path:
     path = folder / f"{customers}.parquet"
     if not path.exists():
-        write_orders(path, customers)
+        # Elsewhere, because a child's peak memory starts from its parent's.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            pool.submit(write_orders, path, customers).result()
     return path
 
 
@@ -96,14 +100,22 @@ def repeat_second_run(connection: duckdb.DuckDBPyConnection) -> dict[str, str]:
 
 
 def history(folder: Path) -> Rows:
-    source, out = shop(folder, MILLION), folder / "history"
-    for day in ("2025-12-28", "2025-12-29"):
-        second, _ = timed("run", source, "--out", out, "--as-of", day)
-    with changing(out) as draft:
+    source, short, long = shop(folder, MILLION), folder / "one run", folder / "49 runs"
+    timed("run", source, "--out", short, "--as-of", "2025-12-28")
+    timed("run", source, "--out", shutil.copytree(short, long), "--as-of", "2025-12-29")
+    with changing(long) as draft:
         draft.change(repeat_second_run)
-    os.sync()
-    last, _ = timed("run", source, "--out", out, "--as-of", "2025-12-30")
-    database = out / "segments.duckdb"
+
+    def next_run(earlier: Path) -> float:
+        with tempfile.TemporaryDirectory(dir=folder) as out:
+            shutil.copytree(earlier, out, dirs_exist_ok=True)
+            os.sync()
+            return timed("run", source, "--out", out, "--as-of", "2025-12-30")[0]
+
+    second, last = map(
+        min, zip(*((next_run(short), next_run(long)) for _ in range(3)), strict=True)
+    )
+    database = long / "segments.duckdb"
     copy, _ = best_time(lambda: shutil.copyfile(database, folder / "copy"), repeats=1)
     peer = f"the second, {duration(second)}, and a copy, {duration(copy)}"
     size = database.stat().st_size / 1e9
