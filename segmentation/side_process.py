@@ -15,6 +15,8 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
+from segmentry.without_pandas import without_pandas
+
 OTHER_METHODS = "segmentry.selection.other_methods"
 """The module that needs scikit-learn."""
 
@@ -63,12 +65,10 @@ def call(module: str, function: str, *arguments: Any) -> Any:
 def _serve(name: str) -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A library's print must not reach the replies.
-    # scikit-learn loads pandas if it can, and does as well without.
-    sys.modules["pandas"] = None  # type: ignore[assignment]
     gc.disable()  # It would find nothing among the imports.
-    module = import_module(name)
+    with without_pandas():
+        module = import_module(name)
     gc.enable()
-    del sys.modules["pandas"]
     while True:
         function, arguments = pickle.load(sys.stdin.buffer)
         pickle.dump(getattr(module, function)(*arguments), replies)

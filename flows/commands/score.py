@@ -11,6 +11,7 @@ from segmentry.flows.commands.options import (
 )
 from segmentry.flows.progress import ProgressRunner
 from segmentry.settings.source import SourceSettings
+from segmentry.without_pandas import without_pandas
 
 USAGE = "SOURCE... [--to FILE] [options]"
 
@@ -33,4 +34,5 @@ def execute(arguments: Namespace) -> None:
     else:
         from segmentry.flows.scoring import score_job
 
-        score_job(job, arguments.to, ProgressRunner())
+        with without_pandas():
+            score_job(job, arguments.to, ProgressRunner())

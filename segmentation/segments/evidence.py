@@ -24,8 +24,9 @@ def notice(kind: str, message: str, advice: str | None = None) -> Row:
 def choice_tables(choice: Choice, fresh: Fit, trace: Trace) -> Tables:
     steps = enumerate(zip(trace.wcss.tolist(), trace.centers.tolist(), strict=True))
     restarts = enumerate(np.asarray(fresh.restart_wcss).tolist(), start=1)
+    figures = {name: pa.array(own, mask=np.isnan(own)) for name, own in choice.columns.items()}
     return {
-        "k_selection": pa.Table.from_pandas(choice.table, preserve_index=False),
+        "k_selection": pa.table(figures),
         "k_picks": [{"method": method, "k": k} for method, k in choice.picks.items()],
         "fit_iterations": [{"iteration": i, "wcss": w, "centers": c} for i, (w, c) in steps],
         "fit_restarts": [{"restart": i, "wcss": wcss} for i, wcss in restarts],

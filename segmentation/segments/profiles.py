@@ -85,7 +85,8 @@ def _profile(
     groups = {id_: values for id_, values in groups.items() if len(values)}
     if not any(groups):
         return None
-    everyone = _ordered(np.concatenate([values for id_, values in groups.items() if id_]))
+    everyone = np.concatenate([values for id_, values in groups.items() if id_])
+    everyone.sort(kind="stable")  # It merges the runs that are sorted already.
     is_money = meaning in ("spending", "order_value") and name not in population.features
     axis = Axis.covering(everyone, log=is_money or name in population.logged)
     edges = np.array([-np.inf, *axis.edges(BINS)[1:-1], np.inf])

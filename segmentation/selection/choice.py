@@ -14,6 +14,7 @@ from segmentry.cluster.search import MAX_ITER, sweep_points
 from segmentry.cluster.threads import together
 from segmentry.errors import InputError
 from segmentry.selection.evidence import Evidence, gather
+from segmentry.selection.picks import Columns, method_picks, tabulate
 from segmentry.selection.reasons import reason
 from segmentry.selection.rule import Rule, Verdict
 from segmentry.selection.samples import Probes
@@ -63,18 +64,21 @@ class Choice:
         """The K that the rule would choose if this one were ruled out."""
         return next((other.k for other in self._rule.ranking if other.k != self.k), None)
 
+    @property
+    def columns(self) -> Columns:
+        """`table` as arrays."""
+        return tabulate(self._evidence.values())
+
     @cached_property
     def table(self) -> "pd.DataFrame":
         """One row a K that was tried."""
-        from segmentry.selection.picks import tabulate  # It brings in pandas.
+        import pandas as pd
 
-        return tabulate(self._evidence.values())
+        return pd.DataFrame(self.columns)
 
     @cached_property
     def picks(self) -> dict[str, int | None]:
         """The K from k_min to k_max that each method would choose alone."""
-        from segmentry.selection.picks import method_picks, tabulate
-
         return method_picks(tabulate(self._rule.candidates))
 
     @cached_property

@@ -1,9 +1,10 @@
 """The evidence as a table, and the K that each textbook method would pick from it."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.selection.evidence import Evidence
@@ -20,38 +21,40 @@ FIGURES = (
     "smallest_share",
 )
 
+Columns = dict[str, NDArray[Any]]
 
-def tabulate(evidence: Iterable[Evidence]) -> pd.DataFrame:
+
+def tabulate(evidence: Iterable[Evidence]) -> Columns:
     """One row a K, in rising order."""
     rows = sorted(evidence, key=lambda found: found.k)
     ks, wcss = np.array([row.k for row in rows]), np.array([row.fit.wcss for row in rows])
-    figures = {name: [getattr(row, name) for row in rows] for name in FIGURES}
-    return pd.DataFrame({"k": ks, "wcss": wcss, "elbow": _bends(ks, wcss), **figures})
+    figures = {name: np.array([getattr(row, name) for row in rows]) for name in FIGURES}
+    return {"k": ks, "wcss": wcss, "elbow": _bends(ks, wcss), **figures}
 
 
-def method_picks(table: pd.DataFrame) -> dict[str, int | None]:
+def method_picks(table: Columns) -> dict[str, int | None]:
     """The K that each method would choose alone, or None where it has no answer."""
-    by_k = table.set_index("k")
-
-    def highest(values: "pd.Series[float]") -> int | None:
-        return int(values.index[int(values.argmax())]) if values.notna().any() else None
-
+    ks = table["k"]
     return {
-        "elbow": elbow(table.k.to_numpy(), table.wcss.to_numpy()),
-        "silhouette": highest(by_k.silhouette),
-        "gap": first_gap(table),
-        "largest_gap": highest(by_k.gap),
-        "davies_bouldin": highest(-by_k.davies_bouldin),
-        "calinski_harabasz": highest(by_k.calinski_harabasz),
+        "elbow": elbow(ks, table["wcss"]),
+        "silhouette": _highest(ks, table["silhouette"]),
+        "gap": first_gap(ks, table["gap"], table["gap_se"]),
+        "largest_gap": _highest(ks, table["gap"]),
+        "davies_bouldin": _highest(ks, -table["davies_bouldin"]),
+        "calinski_harabasz": _highest(ks, table["calinski_harabasz"]),
         # One segment is always stable. Of equally stable Ks, the largest says most.
-        "stability": highest(by_k.stability[by_k.index > 1].iloc[::-1]),
+        "stability": _highest(ks[ks > 1][::-1], table["stability"][ks > 1][::-1]),
     }
 
 
-def first_gap(table: pd.DataFrame) -> int | None:
+def _highest(ks: Ints, values: Floats) -> int | None:
+    return None if np.isnan(values).all() else int(ks[np.nanargmax(values)])
+
+
+def first_gap(ks: Ints, gap: Floats, gap_se: Floats) -> int | None:
     """Tibshirani's rule: the first K whose gap is within a standard error of the next K's."""
-    enough = table.k[table.gap >= (table.gap - table.gap_se).shift(-1)]
-    return int(enough.iloc[0]) if len(enough) else None
+    enough = ks[:-1][gap[:-1] >= (gap - gap_se)[1:]]
+    return int(enough[0]) if len(enough) else None
 
 
 def elbow(ks: Ints, wcss: Floats) -> int | None:

@@ -7,6 +7,10 @@ from segmentry.selection.gap import gap_statistic
 from segmentry.selection.picks import first_gap
 
 
+def pick(table):
+    return first_gap(*(table[name].to_numpy() for name in ("k", "gap", "gap_se")))
+
+
 def plain_gap(X, ks, references=25):
     """Tibshirani's method (b), step by step."""
 
@@ -51,11 +55,11 @@ def test_references_fill_the_datas_own_box_along_its_principal_axes():
 @pytest.mark.parametrize("d", [2, 5])
 def test_gap_picks_one_for_noise(kind, d):
     X = getattr(np.random.default_rng(d), kind)(size=(400, d))
-    assert first_gap(gap_statistic(X, range(1, 6))) == 1
+    assert pick(gap_statistic(X, range(1, 6))) == 1
 
 
 def test_gap_picks_four_for_ruspini(public_set):
-    assert first_gap(gap_statistic(public_set("ruspini"), range(1, 11))) == 4
+    assert pick(gap_statistic(public_set("ruspini"), range(1, 11))) == 4
 
 
 def test_gap_stops_at_the_distinct_rows_and_has_no_value_there():
