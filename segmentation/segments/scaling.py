@@ -21,6 +21,9 @@ STEADY = 0.5
 # at 3.5 standard deviations for a normal feature. A group of 2% or more is never clipped.
 TAIL = 0.02
 FENCE = 0.35
+# Where those 96% are all one value, z-scores would put the rest 7 or more away, and they would take
+# a segment at every K. The farthest of them is put this far away instead.
+RARE = 2.0
 
 
 @dataclass(frozen=True)
@@ -164,8 +167,13 @@ def _with_log(scale: FeatureScale, ordered: Floats, like: FeatureScale | None) -
     return logged if skew > SKEWED and abs(_skew(logged.bend(body))) < skew else scale
 
 
+def _tail(ordered: Floats) -> int:
+    """How many values at each end lie outside the central range."""
+    return max(int(TAIL * len(ordered)) - 1, min(3, len(ordered) // 10))
+
+
 def _with_fences(scale: FeatureScale, ordered: Floats) -> FeatureScale:
-    tail = max(int(TAIL * len(ordered)) - 1, min(3, len(ordered) // 10))
+    tail = _tail(ordered)
     inner = scale.bend(ordered[[tail, -1 - tail]])
     reach = FENCE * (inner[1] - inner[0])
     if tail and reach:
@@ -187,6 +195,9 @@ def _with_spread(scale: FeatureScale, ordered: Floats, method: str, weight: floa
         return replace(scale, center=low, factor=weight / width)
     within = (ordered - low) / width  # From 0 to 1, so that squares cannot overflow.
     center, spread = low + width * float(within.mean()), width * float(within.std())
+    tail = _tail(ordered)
+    if method == "log" and ordered[tail] == ordered[-1 - tail]:
+        spread = max(spread, (center - low) / RARE, (low + width - center) / RARE)
     return replace(scale, center=center, factor=weight / spread)
 
 

@@ -86,6 +86,20 @@ def test_enormous_customers_are_flagged_and_counted_but_take_no_segment(demo_ord
     assert pd.crosstab(both.segment_id_x, both.segment_id_y).max(axis=1).sum() > 0.95 * len(both)
 
 
+@pytest.mark.parametrize("repeaters", [1, 15, 45])
+@pytest.mark.parametrize("features", ["spending,frequency,recency", "spending,frequency"])
+def test_a_shop_with_next_to_no_repeat_buyers_is_still_divided(repeaters, features):
+    random = np.random.default_rng(repeaters)
+    customers = {
+        "spending": random.lognormal(6, 0.6, 3000),
+        "frequency": 1 + (np.arange(3000) < repeaters),
+        "recency": random.integers(700, size=3000),
+    }
+    result = segment(pd.DataFrame(customers), features=features)
+    assert result.k >= 3
+    assert result.segments.customer_share.min() > 0.02
+
+
 def test_row_order_and_thread_count_do_not_change_the_segments(cli, ask, demo_orders):
     cli("run", demo_orders)
     pd.read_parquet(demo_orders)[::-1].to_parquet("reversed.parquet", index=False)
