@@ -153,7 +153,7 @@ ARCHETYPES = (
     ),
     Archetype(
         "Mid-range spenders",
-        lambda h: h.is_middling,
+        lambda h: h.is_middling and not h.all_spend_alike,
         "Test an upgrade or an add-on on them: they have room to spend more.",
     ),
 )

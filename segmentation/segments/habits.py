@@ -87,6 +87,12 @@ class Habits:
         return self._ranks("spending", 0.38, 0.72)
 
     @property
+    def all_spend_alike(self) -> bool:
+        """As in a shop with one price, where spending tells no segment from another."""
+        profile = self._profiles.get("spending")
+        return bool(profile and profile.overall.p10 == profile.overall.p90)
+
+    @property
     def is_recent(self) -> bool:
         own = self._own("recency")
         return bool(own and self._reaches(90, own.median)) and self._ranks("recency", high=0.42)
