@@ -1,15 +1,16 @@
 -- One row a line that counts in spending, with the source's own columns after the four read from it.
-{% from 'sources/cells' import carried %}
+{% from 'sources/cells' import carried, id %}
+{% set order = lines.columns.order %}
 select
     counted.customer::varchar as customer_id,
-    lines.order_id::varchar as order_id,
+    ({{ id(order, lines.order_form.is_float) if order else 'null' }})::varchar as order_id,
     {{ 'counted.first_at' if lines.columns.date else 'null::timestamp' }} as date,
-    (counted.spent || 'e-{{ lines.digits }}')::decimal(38, {{ scale }}) as amount,
+    (units // {{ 10 ** ([lines.digits - scale, 38] | min) }})::decimal(38, 0) * 0.{{ '0' * (scale - 1) }}1 as amount,
     {% for name, column in columns.items() %}
     {{ carried(column) }} as {{ name | ident }},
     {% endfor %}
-from seen as counted
-semi join (select line from accounted where outcome is null) using (line)
-join lines using (line)
+from (
+    select line, customer, first_at, amount {{ '- refunded' if lines.has_refunds }} as units
+    from accounted where outcome is null
+) as counted
 join raw on _line = counted.line
-order by counted.line
