@@ -29,7 +29,9 @@ def safe_ctrl_c() -> Iterator[None]:
 
 def _interrupt(_number: int, frame: FrameType | None) -> None:
     modules = [caller.f_globals.get("__name__", "") for caller, _ in walk_stack(frame)]
-    if modules[0].startswith("importlib._") or any(m.startswith("llvmlite") for m in modules):
+    # This module counts too: the signal may come again before `_again` has returned.
+    is_within = any(module.startswith(("llvmlite", __name__)) for module in modules)
+    if is_within or modules[0].startswith("importlib._"):
         _again()
     else:
         raise KeyboardInterrupt

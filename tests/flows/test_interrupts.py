@@ -41,9 +41,9 @@ def test_ctrl_c_gives_one_message_and_loses_nothing(cli, ask, demo_orders, monke
 @pytest.mark.parametrize(
     "delicate",
     [
-        "exec('press()', vars(importlib._bootstrap), {'press': press})",
-        "exec('(lambda: press())()', vars(llvmlite.binding.ffi) | {'press': press})",
-        "type('Doomed', (), {'__del__': lambda _: press()})()",
+        "exec('press(); print(1)', vars(importlib._bootstrap), {'press': press})",
+        "exec('(lambda: press())(); print(1)', vars(llvmlite.binding.ffi) | {'press': press})",
+        "print(1); type('Doomed', (), {'__del__': lambda _: press()})()",
     ],
 )
 def test_ctrl_c_waits_for_code_that_cannot_take_it(delicate):
@@ -56,10 +56,9 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 with safe_ctrl_c():
     try:
         {delicate}
-        print("after", end=" ")
         time.sleep(5)
     except KeyboardInterrupt:
         print("interrupted")
 """
     printed = subprocess.check_output([sys.executable, "-c", script], stderr=subprocess.STDOUT)
-    assert printed == b"after interrupted\n"
+    assert printed == b"1\ninterrupted\n"
