@@ -112,9 +112,8 @@ def history(folder: Path) -> Rows:
             os.sync()
             return timed("run", source, "--out", out, "--as-of", "2025-12-30")[0]
 
-    second, last = map(
-        min, zip(*((next_run(short), next_run(long)) for _ in range(3)), strict=True)
-    )
+    times = [next_run(earlier) for earlier in [short, long] * 3]
+    second, last = min(times[::2]), min(times[1::2])
     database = long / "segments.duckdb"
     copy, _ = best_time(lambda: shutil.copyfile(database, folder / "copy"), repeats=1)
     peer = f"the second, {duration(second)}, and a copy, {duration(copy)}"

@@ -24,6 +24,7 @@ from segmentry.store.summary import Summary
 def run_job(job: Job, destination: Destination, runner: Runner) -> Summary:
     """Read the source, segment its customers and publish them."""
     # These take over a second to import on one core, and DuckDB does not need Python to read.
+    # An import that fails, as under `without_pandas`, is left to whoever needs the module.
     with ThreadPoolExecutor(1) as background:
         for module in ("pandas", OTHER_METHODS):
             background.submit(preload, module)

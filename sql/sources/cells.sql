@@ -171,6 +171,16 @@ end
 {% for guest in form.guests %}, {{ guest if column.kind == 'integer' else guest | literal }}){% endfor %}
 {%- endmacro %}
 
+{# A line's order id, or null. #}
+{% macro order_id(lines) -%}
+{{ id(lines.columns.order, lines.order_form.is_float) if lines.columns.order else 'null' }}
+{%- endmacro %}
+
+{# A parcel's money, less what was refunded of it. #}
+{% macro net(lines) -%}
+{{ 'amount - refunded' if lines.has_refunds else 'amount' }}
+{%- endmacro %}
+
 {# A source with one more column, `_wanted`: the user's condition, which sees the user's names. #}
 {% macro filtered(source, condition) -%}
 {% if condition %}

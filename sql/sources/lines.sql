@@ -1,5 +1,5 @@
 -- One row an order line, with its money in whole units and the reason, if any, to leave it out.
-{% from 'sources/cells' import because, carried, customer_id, filtered, id, is_empty, is_negative, mostly, number, text, time %}
+{% from 'sources/cells' import because, carried, customer_id, filtered, id, is_empty, is_negative, mostly, number, order_id, text, time %}
 {% set columns = lines.columns %}
 {% set factors = [columns.amount] if columns.amount else [columns.quantity, columns.price] %}
 {% macro units(value) %}({{ value }} * 1e{{ lines.digits }})::{{ lines.integer }}{% endmacro %}
@@ -29,7 +29,7 @@ parsed as (
         {{ customer_id(columns.customer, lines.customer_form) }}
         {% endif %}
         as customer,
-        {{ id(columns.order, lines.order_form.is_float) if columns.order else 'null' }} as order_id,
+        {{ order_id(lines) }} as order_id,
         {{ time(columns.date, lines.date_form) if columns.date else "timestamp '2000-01-01'" }} as written_at,
         {% for column in factors %}{{ number(column, lines.notations) }}{{ ' * ' if not loop.last }}{% endfor %}
         {{- ' / %d' | format(columns.divisor) if columns.divisor > 1 }} as value,

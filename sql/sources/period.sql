@@ -1,7 +1,6 @@
 -- The orders of one share of the customers, as of one day.
-{% from 'sources/cells' import because, parcel_key %}
+{% from 'sources/cells' import because, net, parcel_key %}
 {% from 'sources/matching' import pairs %}
-{% set net = 'amount - refunded' if lines.has_refunds else 'amount' %}
 {% set is_later = "first_at >= %s::date + 1" | format(end | literal) if has_later else 'false' %}
 {% set is_earlier = "first_at < %s::date" | format(start | literal) if start else 'false' %}
 {% set currency = 'currency' if has_currencies else 0 %}
@@ -17,7 +16,7 @@ where hash(customer) % {{ share[1] }} = {{ share[0] }}
 create or replace view seen as
 select
     *,
-    {{ 'if(reason is null, %s, 0)' | format(net) if uncounted else net }} as total,
+    {{ 'if(reason is null, %s, 0)' | format(net(lines)) if uncounted else net(lines) }} as total,
     {{ 'if(%s, 0, total)' | format(is_earlier) if start else 'total' }} as spent
 from own
 where not {{ is_later }} and (
