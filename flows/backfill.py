@@ -13,7 +13,7 @@ from segmentry.flows.runners import Runner
 from segmentry.flows.steps import publish
 from segmentry.segments.markets import SMALLEST_MARKET, split_markets
 from segmentry.settings.job import Job
-from segmentry.sources.customers import Customers
+from segmentry.sources.customer_data import Customers
 from segmentry.sources.reading import Source, open_source
 from segmentry.store.summary import Summary
 

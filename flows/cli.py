@@ -102,7 +102,7 @@ def _dispatch(words: list[str]) -> None:
 
 def _fail(message: str, status: int) -> int:
     from segmentry.flows.terminal import printable
-    from segmentry.sources.postgres import redact
+    from segmentry.sources.readers.postgres import redact
 
     print(f"segmentry: {printable(redact(message))}", file=sys.stderr)
     return status

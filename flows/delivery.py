@@ -11,7 +11,7 @@ from pathlib import Path
 from duckdb import DuckDBPyRelation as Relation
 
 from segmentry.errors import InputError
-from segmentry.sources.postgres import is_url
+from segmentry.sources.readers.postgres import is_url
 from segmentry.store.file_export import export_file, write_csv
 from segmentry.store.postgres_export import export_postgres
 

@@ -15,7 +15,7 @@ from segmentry.segments.stages import Case, fit_model, number_segments, scale_fe
 from segmentry.settings.job import Job
 from segmentry.settings.run import Settings
 from segmentry.side_process import OTHER_METHODS, preload
-from segmentry.sources.customers import Customers
+from segmentry.sources.customer_data import Customers
 from segmentry.sources.shares import combine
 from segmentry.store.recording import Run
 from segmentry.store.summary import Summary

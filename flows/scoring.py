@@ -17,7 +17,7 @@ from segmentry.segments.markets import Market, split_markets
 from segmentry.segments.members import member_rows, unplaced_rows
 from segmentry.segments.names import UNCLUSTERED
 from segmentry.settings.job import Job, resolve_job
-from segmentry.sources.customers import Customers
+from segmentry.sources.customer_data import Customers
 from segmentry.sources.reading import Source
 from segmentry.store.database import connect, fetch, open_store
 from segmentry.store.models import Scorer, current_scorer

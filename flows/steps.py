@@ -6,7 +6,7 @@ from segmentry.segments.history import History
 from segmentry.segments.markets import Market
 from segmentry.settings.job import Job
 from segmentry.settings.run import Settings
-from segmentry.sources.customers import Customers
+from segmentry.sources.customer_data import Customers
 from segmentry.sources.reading import open_source
 from segmentry.store.differences import options_left_out
 from segmentry.store.recall import recall

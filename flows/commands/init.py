@@ -8,7 +8,7 @@ from segmentry.flows.terminal import print_lines
 from segmentry.settings.config_file import CONFIG
 from segmentry.settings.config_template import commented_config
 from segmentry.settings.run import Settings
-from segmentry.sources.postgres import split_password
+from segmentry.sources.readers.postgres import split_password
 
 USAGE = "SOURCE... [options]"
 

@@ -10,7 +10,7 @@ from segmentry.flows.commands.options import add_job_options, given_settings
 from segmentry.flows.commands.places import config_of
 from segmentry.flows.terminal import print_lines, printable
 from segmentry.settings.job import Job, resolve_job
-from segmentry.sources.postgres import split_password
+from segmentry.sources.readers.postgres import split_password
 
 USAGE = "--cron EXPR [SOURCE...] [--config FILE] [options]"
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from segmentry.errors import InputError
 from segmentry.settings.job import Job
-from segmentry.sources.postgres import is_url, redact
+from segmentry.sources.readers.postgres import is_url, redact
 
 
 def shown(value: Any) -> Any:

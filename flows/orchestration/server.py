@@ -106,7 +106,7 @@ def _free_port(preferred: int) -> int:
 def _require_answer(url: str) -> None:
     from prefect import get_client
 
-    from segmentry.sources.postgres import redact
+    from segmentry.sources.readers.postgres import redact
 
     with get_client(sync_client=True) as client:
         if error := client.api_healthcheck():

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from segmentry.errors import InputError
 from segmentry.segments.scaling import Floats
-from segmentry.sources.customers import Customers
+from segmentry.sources.customer_data import Customers
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 

@@ -16,7 +16,7 @@ from segmentry import sql
 from segmentry.cluster.threads import thread_count
 from segmentry.errors import InputError, PassingError, is_ctrl_c
 from segmentry.sources import limits
-from segmentry.sources.part import ROW_BITS
+from segmentry.sources.readers.part import ROW_BITS
 from segmentry.sources.reasons import Reason
 
 DEFAULT_MEMORY_BYTES = 2_600_000_000

@@ -9,14 +9,14 @@ import duckdb
 
 from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
-from segmentry.sources.customer_table import CustomerTable
-from segmentry.sources.customers import Customers
+from segmentry.sources.columns.row_kind import row_kind
+from segmentry.sources.customer_data import Customers
+from segmentry.sources.customers.reader import CustomerTable
 from segmentry.sources.engine import explained, open_engine
-from segmentry.sources.opening import name_of, open_parts
-from segmentry.sources.orders import Orders
-from segmentry.sources.row_kind import row_kind
+from segmentry.sources.orders.reader import Orders
+from segmentry.sources.parsing.table import Table
+from segmentry.sources.readers.opening import name_of, open_parts
 from segmentry.sources.shares import refuse_if_empty
-from segmentry.sources.table import Table
 
 _ROSTER = ["customer_id", "market", "spending", "reason"]
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from segmentry.errors import InputError, PassingError
-from segmentry.sources.customers import Customers
+from segmentry.sources.customer_data import Customers
 from segmentry.sources.engine import open_engine
 
 

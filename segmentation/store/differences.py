@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection as Connection
 from segmentry.segments.evidence import notice
 from segmentry.settings.run import Settings, flag
 from segmentry.settings.source import SourceSettings
-from segmentry.sources.customers import Customers
+from segmentry.sources.customer_data import Customers
 from segmentry.sql import Row
 from segmentry.store.database import current_run_id, rows_of
 

@@ -6,7 +6,7 @@ from duckdb import DuckDBPyRelation as Relation
 
 from segmentry import sql
 from segmentry.errors import InputError
-from segmentry.sources.postgres import connect
+from segmentry.sources.readers.postgres import connect
 
 if TYPE_CHECKING:
     from adbc_driver_manager.dbapi import Cursor

@@ -16,7 +16,7 @@ from segmentry.segments.history import ABSENT, History, PreviousRun
 from segmentry.segments.markets import Market
 from segmentry.segments.model import Ids
 from segmentry.settings.run import Settings
-from segmentry.sources.customers import Customers
+from segmentry.sources.customer_data import Customers
 from segmentry.sql import Row
 from segmentry.store.database import connect, fetch, rows_of
 from segmentry.store.differences import NO_EFFECT_ON_RESULTS, differences

@@ -14,7 +14,7 @@ from segmentry.segments.history import History
 from segmentry.segments.markets import Market
 from segmentry.segments.outcome import Outcome
 from segmentry.settings.run import Settings
-from segmentry.sources.customers import Customers
+from segmentry.sources.customer_data import Customers
 from segmentry.sql import Row
 from segmentry.store import schema
 from segmentry.store.database import fetch

@@ -18,7 +18,7 @@ import pyarrow as pa
 import pytest
 
 from segmentry.errors import InputError, PassingError
-from segmentry.sources import postgres as server
+from segmentry.sources.readers import postgres as server
 
 SPENDING = {"007": 3.734, "7": 4.125}
 

@@ -12,7 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segmentry.errors import InputError
-from segmentry.sources import concepts, dates, delimited, layout, numbers, statuses
+from segmentry.sources.columns import concepts
+from segmentry.sources.orders import statuses
+from segmentry.sources.parsing import dates, layout, numbers
+from segmentry.sources.readers import delimited
 
 HEADER = "customer,order,date,amount\n"
 EPOCH = datetime(1970, 1, 1)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from segmentry.sources import delimited
+from segmentry.sources.readers import delimited
 
 HEADER = "customer,order,date,amount,type\n"
 EARLY = "".join(f"{i % 300 + 1},{i},2024-01-01,{i % 7 + 1},Retail\n" for i in range(2100))
@@ -46,6 +46,6 @@ def test_statuses_count_however_many_spellings_they_have(read):
 def test_a_large_source_has_its_duplicates_counted_if_an_export_was_appended_twice(
     read, monkeypatch
 ):
-    monkeypatch.setattr("segmentry.sources.parcels._FEW_ROWS", 0)
+    monkeypatch.setattr("segmentry.sources.orders.parcels._FEW_ROWS", 0)
     assert "no sign of duplicate" in read(HEADER + EARLY).notes
     assert "2,100 exact duplicate rows" in read(HEADER + EARLY * 2, amount_per="line").notes

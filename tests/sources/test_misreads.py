@@ -131,7 +131,7 @@ def test_companies_with_a_date_are_still_customers(read):
 
 @pytest.mark.parametrize("stream_above", [0, 2**26])
 def test_a_slip_into_an_empty_last_column_is_left_out(read, monkeypatch, stream_above):
-    monkeypatch.setattr("segmentry.sources.delimited.STREAM_ABOVE_BYTES", stream_above)
+    monkeypatch.setattr("segmentry.sources.readers.delimited.STREAM_ABOVE_BYTES", stream_above)
     rows = "".join(f"a,{i},2024-01-01,1,\n" for i in range(100))
     found = read(f"{ORDERS},note\n{rows}b,x,2024-01-01,1,234.50,\n")
     assert (found.ids, found.lines) == (["a"], {"values in the wrong columns": [102]})

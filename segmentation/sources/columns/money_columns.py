@@ -1,0 +1,99 @@
+"""The columns that give a line's money: an amount, a quantity and a price, or debit and credit."""
+
+import re
+from dataclasses import dataclass
+
+from segmentry.errors import InputError
+from segmentry.sources.columns.concepts import CURRENCY_CODES, concepts_of, words_of
+from segmentry.sources.columns.ranks import SURE, rank
+from segmentry.sources.columns.roles import Casting, candidates, share_of
+from segmentry.sources.columns.status_columns import is_flag
+from segmentry.sources.parsing.table import Column, Table
+from segmentry.sources.words import name_key
+
+
+@dataclass(frozen=True)
+class Dispute:
+    """Stripe's record of a chargeback, which its refunded amount does not include."""
+
+    status: Column
+    amount: Column | None
+
+
+def cast_money(casting: Casting) -> None:
+    """Find the amount, or else the quantity and the price."""
+    table, found = casting.table, casting.found
+    if "amount" in found:
+        if found.keys() & {"price", "quantity"}:
+            raise InputError("Pass --amount, or --quantity and --price, not both.")
+        return
+    prices, quantities = casting.candidates("price"), casting.candidates("quantity")
+    if not found.keys() & {"price", "quantity"}:
+        amounts = casting.candidates("amount")
+        is_sure = bool(amounts) and rank("amount", amounts[0].name) >= SURE
+        if not is_sure and (sides := ledger_sides(table)):
+            debits, credits = table.engine.row("sides", debit=sides[0], credit=sides[1])
+            found["amount"] = sides[credits > 2 * debits]
+            return
+        if (is_sure or not prices) and (amount := casting.find("amount")):
+            if prices and not quantities and _is_count(table, amount):
+                raise InputError(
+                    f'{table.name}: "{amount.name}" could be money or a quantity. Pass --amount '
+                    f'"{amount.name}", or --quantity "{amount.name}" --price "{prices[0].name}".'
+                )
+            return
+    price = casting.need("price", "Pass --amount, or --quantity and --price.", called="amount")
+    if "unit" in concepts_of(price.name) and "price" not in casting.told:
+        casting.need("quantity", f'Pass --quantity, or --amount "{price.name}".')
+    elif not casting.find("quantity"):
+        found["amount"] = found.pop("price")
+
+
+def ledger_sides(table: Table) -> list[Column]:
+    """The debit and the credit column, if there are both."""
+    sides = [column for role in ("debit", "credit") for column in candidates(table, role)[:1]]
+    return sides if len(sides) == 2 else []
+
+
+def currency_column(casting: Casting, money: Column) -> Column | None:
+    """The currency of an amount, unless its name has one: "in USD", whatever was paid in."""
+    if set(words_of(money.name)) & set(CURRENCY_CODES.split()):
+        return None
+    return next(iter(_companions(casting, "currency", money)), None)
+
+
+def refunded_column(casting: Casting, money: Column) -> Column | None:
+    """What is to be subtracted from an amount."""
+    if money in (sides := ledger_sides(casting.table)):
+        return sides[money == sides[0]]
+    if concepts_of(money.name) >= {"net", "sales"}:
+        return None
+    found = _companions(casting, "refunded", money)
+    return next((column for column in found if not is_flag(casting.table, column)), None)
+
+
+def dispute_of(table: Table, money: Column) -> Dispute | None:
+    """The columns of chargebacks, if there are any."""
+    columns = {name_key(column.name): column for column in table.columns}
+    if not (status := columns.get("disputestatus")):
+        return None
+    is_converted = "converted" in concepts_of(money.name)
+    return Dispute(status, None if is_converted else columns.get("disputedamount"))
+
+
+def divisor_of(column: Column) -> int:
+    """How many of the units that a column's name gives make one of the currency."""
+    concepts = concepts_of(column.name)
+    return 10**6 if "micros" in concepts else 100 if "cents" in concepts else 1
+
+
+def _companions(casting: Casting, role: str, money: Column) -> list[Column]:
+    """The columns for a role that are converted if the amount is, and not if it is not."""
+    table, is_converted = casting.table, "converted" in concepts_of(money.name)
+    others = [c for c in table.columns if ("converted" in concepts_of(c.name)) != is_converted]
+    return candidates(table, role, [*casting.found.values(), *others])
+
+
+def _is_count(table: Table, column: Column) -> bool:
+    is_small = re.compile(r"-?\d\d?").fullmatch
+    return name_key(column.name) == "amount" and share_of(table.values(column), is_small) > 0.95

@@ -1,0 +1,161 @@
+"""A source with one row a customer, taken as it is."""
+
+from collections import defaultdict
+from datetime import date
+from functools import cached_property
+
+from segmentry.errors import InputError
+from segmentry.settings.source import SourceSettings
+from segmentry.sources.columns.carried import NO_MARKET, carried_columns
+from segmentry.sources.columns.concepts import concepts_of
+from segmentry.sources.columns.roles import Casting
+from segmentry.sources.customers.measurements import meanings, measurements
+from segmentry.sources.customers.number_columns import MISSING, is_numeric, number_columns
+from segmentry.sources.ledger import DIGITS, EXAMPLES, Entry, Example, Ledger
+from segmentry.sources.measured import Measured
+from segmentry.sources.orders.parcels import Share
+from segmentry.sources.parsing import faults, ids
+from segmentry.sources.parsing.condition import read_condition
+from segmentry.sources.parsing.table import Column, Table
+from segmentry.sources.reasons import Reason
+from segmentry.sources.words import listed
+
+
+class CustomerTable:
+    """A table of customers and their measurements."""
+
+    def __init__(self, table: Table, settings: SourceSettings) -> None:
+        if settings.window_days:
+            raise InputError(
+                f"--window-days needs order lines, and {table.name} has one row a customer."
+            )
+        table.load()
+        self._table, self._settings = table, settings
+        named = list(dict.fromkeys(table.column(name, "--features") for name in settings.features))
+        self._id = _id_column(table, settings.customer, named)
+        self.columns = {"customer": self._id.name} if self._id else {}
+        self.carried = carried_columns(table, settings)
+        self._condition = read_condition(table, settings)
+        found = number_columns(table, named, self._id, settings.decimal)
+        self._notations = found.notations
+        aside = (*self.carried.described_by, self.carried.market)
+        judged = measurements(
+            {c: p for c, p in found.profiles.items() if c not in aside}, found.rows
+        )
+        self._passed_over = {} if named else {c: why for c, why in judged.items() if why}
+        self._features = named or [column for column, why in judged.items() if not why]
+        if not self._features:
+            names = listed([column.name for column in table.columns], 30)
+            raise InputError(
+                f"{table.name} has no column of measurements. Name some with --features, or for "
+                f"order lines pass --customer and --amount. The columns are {names}."
+            )
+        self.features = tuple(column.name for column in self._features)
+        self._meanings = meanings(found.profiles)
+        self._numbers = list(dict.fromkeys([*self._features, *self._meanings.values()]))
+
+    def period(self) -> tuple[None, None]:
+        """A customer table has no dates."""
+        return None, None
+
+    def measure(self, as_of: date | None, share: Share | None) -> Measured:
+        """The customers, or those of one share."""
+        engine, notes = self._table.engine, self._list
+        context = {**self._context, "share": share}
+        entries = [Entry(*row) for row in engine.rows("listed_accounts", **context)]
+        examples = [
+            Example(line, market, reason, *self._table.place(line), None)
+            for line, market, reason in engine.rows("listed_examples", **context, count=EXAMPLES)
+        ]
+        return Measured(
+            engine.arrow("listed_customers", **context, features=self._features),
+            [column.name for column in (*self._numbers, *self._texts)],
+            {meaning: column.name for meaning, column in self._meanings.items()},
+            Ledger(tuple(entries), tuple(examples), (), DIGITS, has_row_numbers=not self._id),
+            notes,
+            None,
+            as_of,
+        )
+
+    @property
+    def _texts(self) -> list[Column]:
+        return [column for column in self.carried.shown if column not in self._numbers]
+
+    @property
+    def _context(self) -> dict[str, object]:
+        return {
+            "numbers": self._numbers,
+            "texts": self._texts,
+            "meanings": self._meanings,
+            "market": self.carried.market,
+            "id_column": self._id,
+            "no_market": NO_MARKET,
+            "digits": DIGITS,
+        }
+
+    @cached_property
+    def _list(self) -> list[str]:
+        """Make the table `listed` and check it. Gives the notes."""
+        table = self._table
+        form = ids.id_form(table, self._id) if self._id else None
+        rows, unreadable, line, position, clash = table.engine.row(
+            "listed", **self._context, form=form, notations=self._notations,
+            condition=self._condition, missing=MISSING, features=self._features,
+        )  # fmt: skip
+        if clash is not None and self._id:
+            file, number = table.place(clash)
+            raise InputError(
+                f'{file}: the "{self._id.name}" of line {number} is on an earlier row too, with '
+                "other values. If rows are order lines, pass --amount. If they are customers, "
+                "remove the repeats, or pass --customer with another column."
+            )
+        notes = []
+        if unreadable:
+            cell = {} if position is None else {line: self._numbers[position]}
+            fault = faults.describe_cells(table, cell, self._id).get(line, Reason.SLIPPED)
+            advice = "Correct them, or pass --decimal, or --features without that column."
+            faults.refuse_unreadable(table, unreadable, rows, [(line, fault)], advice)
+            notes.append(
+                f"{unreadable:,} of the rows could not be read in full (line "
+                f"{table.place(line)[1]}: {fault})."
+            )
+        if not self._id:
+            notes.append("There is no id column, so each customer's id is their row number.")
+        groups = defaultdict(list)
+        for column, why in self._passed_over.items():
+            groups[why].append(column.name)
+        if groups:
+            shown = "; ".join(f"{listed(names)} ({why})" for why, names in groups.items())
+            notes.append(f"Not used as features: {shown}. Name any with --features.")
+        return notes
+
+
+def _id_column(table: Table, told: str | None, features: list[Column]) -> Column | None:
+    """A customer column, else one called id, else a first column of distinct words."""
+    if told:
+        return table.column(told, "--customer")
+    free = [column for column in table.columns if column not in features]
+    distinct = [
+        c for c in free if len(set(table.head[c])) == len(table.head[c]) and all(table.head[c])
+    ]
+    plain = [
+        c
+        for c in free
+        if concepts_of(c.name) == {"id"} and (c in distinct or c.name.lower() == "id")
+    ]
+    casting = Casting(table, {column.ref: column for column in features})
+    found = casting.find("customer")
+    casting.refuse_doubts()
+    if found and (concepts_of(found.name) & {"id"} or not plain):
+        return found
+    coded = [
+        c
+        for c in distinct
+        if concepts_of(c.name) == {"id", "unknown"} and c.name.lower().endswith("id")
+    ]
+    words = [
+        c for c in distinct
+        if c.kind == "text" and (c == table.columns[0] or concepts_of(c.name) == {"name"})
+        and concepts_of(c.name) <= {"name", "unknown"} and not is_numeric(table, c)
+    ]  # fmt: skip
+    return next(iter(plain + coded + words), None)

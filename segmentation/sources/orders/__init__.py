@@ -1,0 +1,1 @@
+"""Order lines to orders: statuses, refunds, repeats and the reconciliation."""

@@ -1,0 +1,1 @@
+"""Each format's bytes, as parts that DuckDB can select from."""
