@@ -18,7 +18,7 @@ from benchmarks.datasets import KINDS
 from benchmarks.timing import print_table
 from segmentry.cluster.arrays import Floats
 from segmentry.flows.demo_shop import write_orders
-from segmentry.segments.scaling import fit_scaling
+from segmentry.model.scaling import fit_scaling
 from segmentry.selection import evidence, silhouette
 from segmentry.selection.choice import Choice, choose_k
 

@@ -18,9 +18,9 @@ from benchmarks.timing import best_time, duration, print_table
 from segmentry import segment
 from segmentry.flows.cli import main
 from segmentry.flows.demo_shop import write_orders
-from segmentry.segments import outcome
-from segmentry.segments.population import Population
-from segmentry.segments.portrait import portray
+from segmentry.profiles.population import Population
+from segmentry.profiles.portrait import portray
+from segmentry.stages import describing as outcome
 
 # In a new process, as the first report there also pays for loading the templates.
 RENDER = """

@@ -11,7 +11,7 @@ from segmentry.flows.destinations import Destination
 from segmentry.flows.pipeline import add_run
 from segmentry.flows.runners import Runner
 from segmentry.flows.steps import publish
-from segmentry.segments.markets import SMALLEST_MARKET, split_markets
+from segmentry.model.markets import SMALLEST_MARKET, split_markets
 from segmentry.settings.job import Job
 from segmentry.sources.customer_data import Customers
 from segmentry.sources.reading import Source, open_source

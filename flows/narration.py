@@ -1,6 +1,6 @@
 """A run's summary in sentences, for the terminal and for Prefect."""
 
-from segmentry.segments.wording import counted
+from segmentry.profiles.wording import counted
 from segmentry.sql import Row
 from segmentry.store.summary import Summary
 

@@ -9,14 +9,14 @@ from segmentry.errors import InputError
 from segmentry.flows.destinations import Destination
 from segmentry.flows.runners import Runner
 from segmentry.flows.steps import publish, read_customers, recall_history, record, with_reminder
-from segmentry.segments.markets import split_markets
-from segmentry.segments.outcome import describe_segments, without_segments
-from segmentry.segments.stages import Case, fit_model, number_segments, scale_features
+from segmentry.model.markets import split_markets
 from segmentry.settings.job import Job
 from segmentry.settings.run import Settings
 from segmentry.side_process import OTHER_METHODS, preload
 from segmentry.sources.customer_data import Customers
 from segmentry.sources.shares import combine
+from segmentry.stages.describing import describe_segments, without_segments
+from segmentry.stages.fitting import Case, fit_model, number_segments, scale_features
 from segmentry.store.recording import Run
 from segmentry.store.summary import Summary
 

@@ -12,9 +12,9 @@ from segmentry.errors import InputError
 from segmentry.flows.destinations import InMemory, in_folder
 from segmentry.flows.pipeline import run_job
 from segmentry.flows.runners import Runner
+from segmentry.model.model import Ids
 from segmentry.reports.index import render_index
 from segmentry.reports.page import render_report
-from segmentry.segments.model import Ids
 from segmentry.settings.job import resolve_job
 from segmentry.store.database import open_store
 from segmentry.store.models import current_scorer

@@ -13,9 +13,9 @@ from segmentry import sql
 from segmentry.flows.delivery import deliver, protect_sources
 from segmentry.flows.rereading import read_as_stored
 from segmentry.flows.runners import Runner
-from segmentry.segments.markets import Market, split_markets
-from segmentry.segments.members import member_rows, unplaced_rows
-from segmentry.segments.names import UNCLUSTERED
+from segmentry.model.markets import Market, split_markets
+from segmentry.model.members import member_rows, unplaced_rows
+from segmentry.profiles.names.naming import UNCLUSTERED
 from segmentry.settings.job import Job, resolve_job
 from segmentry.sources.customer_data import Customers
 from segmentry.sources.reading import Source

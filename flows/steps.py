@@ -2,8 +2,8 @@
 
 from segmentry.errors import InputError
 from segmentry.flows.destinations import Destination
-from segmentry.segments.history import History
-from segmentry.segments.markets import Market
+from segmentry.lineage.history import History
+from segmentry.model.markets import Market
 from segmentry.settings.job import Job
 from segmentry.settings.run import Settings
 from segmentry.sources.customer_data import Customers

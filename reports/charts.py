@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
+from segmentry.profiles.axes import Axis
 from segmentry.reports.palette import INK, Key, shade
 from segmentry.reports.scales import Scale
-from segmentry.segments.axes import Axis
 
 SIZE = 1000
 PIN_ROOM = 0.08

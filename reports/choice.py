@@ -6,11 +6,11 @@ from types import SimpleNamespace as Row
 
 import numpy as np
 
+from segmentry.profiles.wording import number
 from segmentry.reports.charts import Chart, laned
 from segmentry.reports.palette import PAPER
 from segmentry.reports.scales import Scale
 from segmentry.reports.stored import StoredRun
-from segmentry.segments.wording import number
 from segmentry.selection.stability_bars import STABLE
 
 ACCENT = "#c2410c"

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from types import SimpleNamespace as Row
 
+from segmentry.profiles.wording import number
 from segmentry.reports.charts import Chart
 from segmentry.reports.palette import Key
 from segmentry.reports.scales import Scale
 from segmentry.reports.stored import StoredRun
-from segmentry.segments.wording import number
 
 STOP_REASONS = {
     "no_change": "no customer changed segment",

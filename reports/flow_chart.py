@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from segmentry.profiles.wording import MISSING
 from segmentry.reports.charts import Cell, Matrix, Shape, ribbon
 from segmentry.reports.movement import Move, place
 from segmentry.reports.palette import Key
-from segmentry.segments.wording import MISSING
 
 FLOW_PIXELS, LABEL_PIXELS, GAP_PIXELS = 300, 34, 8
 RIBBONS = 300

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from math import fsum
 from types import SimpleNamespace as Row
 
+from segmentry.profiles.wording import listed, plain
 from segmentry.reports.palette import Key
 from segmentry.reports.stored import StoredRun
-from segmentry.segments.wording import listed, plain
 
 ARRIVED = Key("+", "First seen", "#5d6878")
 DEPARTED = Key("\N{MINUS SIGN}", "No longer in the source", "#5d6878")

@@ -5,9 +5,9 @@ from itertools import accumulate, pairwise
 from statistics import fmean
 from types import SimpleNamespace as Row
 
+from segmentry.profiles.wording import counted, percent
 from segmentry.reports.charts import Shape, ribbon
 from segmentry.reports.stored import StoredRun
-from segmentry.segments.wording import counted, percent
 
 STEPS = 3
 

@@ -7,12 +7,12 @@ from types import SimpleNamespace as Row
 
 import numpy as np
 
+from segmentry.profiles.wording import MISSING, percent
 from segmentry.reports.charts import CELLS, EVERYONE, Cell, Chart, Matrix, laned
 from segmentry.reports.palette import Key
 from segmentry.reports.privacy import masked
 from segmentry.reports.scales import Scale
 from segmentry.reports.stored import StoredRun
-from segmentry.segments.wording import MISSING, percent
 
 HISTOGRAMS = 200
 """The most histograms on a page, over all measures and segments."""

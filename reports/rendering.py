@@ -6,8 +6,8 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from segmentry.profiles import wording
 from segmentry.reports.privacy import file_name, masked
-from segmentry.segments import wording
 from segmentry.template_cache import template_cache
 
 

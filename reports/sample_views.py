@@ -7,14 +7,14 @@ from types import SimpleNamespace as Row
 
 import numpy as np
 
+from segmentry.profiles.axes import Axis
+from segmentry.profiles.maps import principal_plane
+from segmentry.profiles.population import Floats, Indices
+from segmentry.profiles.wording import number
 from segmentry.reports.charts import CROWD, Chart
 from segmentry.reports.palette import GREY, INK, colour_at
 from segmentry.reports.scales import Scale
 from segmentry.reports.stored import StoredRun
-from segmentry.segments.axes import Axis
-from segmentry.segments.maps import principal_plane
-from segmentry.segments.population import Floats, Indices
-from segmentry.segments.wording import number
 
 FRAMES = 25
 """The most iterations that are replayed: the first ones, where things move, and the last."""

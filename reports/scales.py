@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from types import SimpleNamespace as Row
 
-from segmentry.segments.axes import Axis
+from segmentry.profiles.axes import Axis
 
 Label = Callable[[float], str]
 

@@ -12,8 +12,8 @@ from duckdb import DuckDBPyConnection
 
 from segmentry import sql
 from segmentry.errors import InputError
+from segmentry.profiles.wording import amount, capital, number, plain
 from segmentry.reports.palette import Key
-from segmentry.segments.wording import amount, capital, number, plain
 from segmentry.store import database
 
 HISTORY = 60

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 from types import SimpleNamespace as Row
 
+from segmentry.profiles.axes import Axis
+from segmentry.profiles.wording import number, percent
 from segmentry.reports.charts import Chart
 from segmentry.reports.scales import Label, Scale
 from segmentry.reports.stored import StoredRun
-from segmentry.segments.axes import Axis
-from segmentry.segments.wording import number, percent
 
 _KINDS: list[tuple[str, str, Label, Label | None]] = [
     # Its title, its column, and how a value is spoken and how a tick is labelled.

@@ -10,7 +10,7 @@ from duckdb import DuckDBPyRelation as Relation
 
 from segmentry.flows.commands.places import out_of
 from segmentry.flows.delivery import deliver, protect_sources
-from segmentry.segments.wording import counted
+from segmentry.profiles.wording import counted
 from segmentry.sources.readers.postgres import is_url
 from segmentry.store.database import fetch, open_store, stored_sources
 from segmentry.store.file_export import replacing

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection as Connection
 
-from segmentry.segments.evidence import notice
 from segmentry.settings.run import Settings, flag
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.customer_data import Customers
 from segmentry.sql import Row
+from segmentry.stages.evidence import notice
 from segmentry.store.database import current_run_id, rows_of
 
 NO_EFFECT_ON_RESULTS = {"as_of", "dask", "force", "memory_limit", "password_block"}

@@ -12,11 +12,11 @@ from duckdb import DuckDBPyConnection as Connection
 
 from segmentry import sql
 from segmentry.errors import InputError
-from segmentry.segments.drift import Baseline
-from segmentry.segments.history import StoredModel
-from segmentry.segments.model import Ids, Model
-from segmentry.segments.population import Identity
-from segmentry.segments.scaling import FeatureScale, Floats, Scaling
+from segmentry.lineage.drift import Baseline
+from segmentry.lineage.history import StoredModel
+from segmentry.model.model import Ids, Model
+from segmentry.model.scaling import FeatureScale, Floats, Scaling
+from segmentry.profiles.population import Identity
 from segmentry.settings import DEFAULT_OUT
 from segmentry.sql import Row
 from segmentry.store.database import current_run_id, fetch, open_store, rows_of

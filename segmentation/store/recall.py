@@ -12,9 +12,9 @@ from duckdb import DuckDBPyConnection as Connection
 
 from segmentry import sql
 from segmentry.errors import InputError
-from segmentry.segments.history import ABSENT, History, PreviousRun
-from segmentry.segments.markets import Market
-from segmentry.segments.model import Ids
+from segmentry.lineage.history import ABSENT, History, PreviousRun
+from segmentry.model.markets import Market
+from segmentry.model.model import Ids
 from segmentry.settings.run import Settings
 from segmentry.sources.customer_data import Customers
 from segmentry.sql import Row

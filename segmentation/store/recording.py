@@ -9,13 +9,13 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
 from segmentry import __version__, sql
-from segmentry.segments.evidence import Tables, notice
-from segmentry.segments.history import History
-from segmentry.segments.markets import Market
-from segmentry.segments.outcome import Outcome
+from segmentry.lineage.history import History
+from segmentry.model.markets import Market
 from segmentry.settings.run import Settings
 from segmentry.sources.customer_data import Customers
 from segmentry.sql import Row
+from segmentry.stages.describing import Outcome
+from segmentry.stages.evidence import Tables, notice
 from segmentry.store import schema
 from segmentry.store.database import fetch
 from segmentry.store.models import current_scorer

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from segmentry import sql
-from segmentry.segments.model import MUST_BE_POSITIVE, Model
+from segmentry.model.model import MUST_BE_POSITIVE, Model
 
 Models = Mapping[str | None, Model]
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from segmentry.profiles.axes import Axis
 from segmentry.reports.palette import GREY, HUES, colour_at
 from segmentry.reports.scales import Scale
-from segmentry.segments.axes import Axis
 
 # Machado, Oliveira and Fernandes 2009, doi:10.1109/TVCG.2009.113, at full severity, in linear RGB.
 VISION = {

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from segmentry.segments.scaling import fit_scaling
+from segmentry.model.scaling import fit_scaling
 from segmentry.selection.choice import choose_k
 
 KNOWN = {"s1": 15, "s2": 15, "s3": 15, "s4": 15, "a1": 20, "r15": 15, "unbalance": 8}

@@ -1,0 +1,1 @@
+"""A run beside the runs before it: matching, moves and drift."""

@@ -1,0 +1,1 @@
+"""The scaling and the centres that place a customer in a segment."""

@@ -1,0 +1,1 @@
+"""What is said about segments: their figures, names, rules and examples."""

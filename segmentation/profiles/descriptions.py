@@ -1,0 +1,68 @@
+"""A segment in one sentence."""
+
+from segmentry.profiles.statistics import Profile
+from segmentry.profiles.traits import Trait, traits_of
+from segmentry.profiles.wording import amount, counted, listed, number
+
+
+def describe(profiles: list[Profile], segment_id: int) -> str:
+    """The segment's median member, beside the median customer."""
+    if not any(segment_id in profile.spreads for profile in profiles):
+        return "Nobody is in this segment at present."
+    units = {p.unit: p for p in profiles if p.unit and segment_id in p.spreads}
+    if "spending" in units and all(p.unit for p in profiles if p.is_feature):
+        return _buying(units, segment_id)
+    traits = traits_of(profiles, segment_id)[:3]
+    compared = [trait for trait in traits if trait.median != trait.profile.overall.median]
+    parts = [_standing(trait, is_first=trait in compared[:1]) for trait in traits]
+    return f"A typical member has {listed(parts)}." if parts else "These customers are all alike."
+
+
+def _standing(trait: Trait, *, is_first: bool) -> str:
+    level, overall = trait.levels()[0], trait.profile.overall.median
+    against = f"against {number(overall)}{' for all customers' if is_first else ''}"
+    if trait.median == 0 == trait.profile.overall.minimum:
+        return trait.absent + (f" ({against})" if overall else "")
+    if trait.median == overall:
+        return f"the usual {trait.words} ({number(overall)})"
+    if trait.words == "age":
+        return f"an age of {number(trait.median)} ({against})"
+    if trait.since:
+        return f"{number(trait.median)} {trait.words} ({against})"
+    return f"{level} {trait.words} ({number(trait.median)}, {against})"
+
+
+def _buying(units: dict[str, Profile], segment_id: int) -> str:
+    median = {unit: profile.spreads[segment_id].median for unit, profile in units.items()}
+    spent = f"has spent {amount(median['spending'])}"
+    if units["spending"].overall.median > 0:
+        spent += f" ({_compared(median['spending'] / units['spending'].overall.median)})"
+    if "frequency" in median:
+        spent += f" on {counted(median['frequency'], 'order')}"
+    recency, is_repeated = units.get("recency"), median.get("frequency", 2) > 1
+    gap = round(recency.gaps.get(segment_id, 0)) if recency and is_repeated else 0
+    # Medians of different members need not add up, which shows most with few orders.
+    is_steady = gap and median["frequency"] >= 3 and gap <= median["tenure"] - median["recency"]
+    parts = [f"{spent} about {counted(gap, 'day')} apart" if is_steady else spent]
+    if "tenure" in median and is_repeated:
+        parts.append(f"first bought {_ago(median['tenure'])}")
+    but = ""
+    if recency:
+        own = recency.spreads[segment_id]
+        parts.append(f"last bought {_ago(own.median)}")
+        # A median that is on time can hide many who have left, as among subscribers.
+        if gap and own.median < 2 * gap and own.p75 >= max(4 * gap, 60):
+            but = f", but a quarter have been away for {counted(int(own.p75), 'day')} or more"
+    return f"A typical member {listed(parts)}{but}."
+
+
+def _compared(ratio: float) -> str:
+    if ratio >= 1.95:
+        return f"{number(round(ratio, 1 if ratio < 10 else 0))} times the median"
+    if abs(ratio - 1) < 0.05:
+        return "about the median"
+    return f"{min(abs(ratio - 1), 0.99):.0%} {'above' if ratio > 1 else 'below'} the median"
+
+
+def _ago(days: float) -> str:
+    return f"{counted(round(days), 'day')} ago" if round(days) else "on the as-of date"

@@ -1,0 +1,1 @@
+"""Segments' names, and the action that goes with each."""

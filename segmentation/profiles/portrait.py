@@ -1,0 +1,103 @@
+"""Everything that is said about a market's segments, as tables whose size no market can inflate."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pyarrow as pa
+
+from segmentry.profiles.breakdowns import breakdown_rows
+from segmentry.profiles.descriptions import describe
+from segmentry.profiles.examples import example_rows
+from segmentry.profiles.maps import map_tables
+from segmentry.profiles.names.naming import UNCLUSTERED, name_segments
+from segmentry.profiles.population import Identity, Indices, Population
+from segmentry.profiles.rules.rule_sets import Rule, write_rules
+from segmentry.profiles.statistics import profile_measures, profile_tables
+from segmentry.profiles.wording import capital, listed
+from segmentry.sql import Row
+
+
+def portray(population: Population, kept: Mapping[int, Identity]) -> dict[str, pa.Table]:
+    """Tables of sql/tables by name, less `run_id` and `market`. Empty ones are left out.
+
+    Segments in `kept` keep their name and action, unless the name is Segmentry's own and has
+    become clearly false.
+    """
+    members = population.members()
+    profiles = profile_measures(population, members)
+    reasons = _reasons(population, members[0])
+    identities = name_segments(profiles, sorted(population.centers), kept)
+    rules = write_rules(population, members, profiles)
+
+    words: dict[int, Row] = {}
+    for id_, identity in sorted(identities.items()):
+        rule = rules.get(id_) or Rule(None, 0.0 if len(members[id_]) else None)
+        words[id_] = {
+            "name": identity.name,
+            "description": describe(profiles, id_),
+            "action": identity.action,
+            "rule": rule.text,
+            "rule_accuracy": rule.accuracy,
+        }
+    if reasons:
+        words[0] = _unclustered(reasons, kept.get(0))
+    sizes = _sizes(population, members)
+    tables = {
+        "segments": [{"segment_id": id_, **words[id_], **sizes[id_]} for id_ in words],
+        "unclustered": reasons,
+        **profile_tables(population, profiles),
+        **map_tables(population, profiles),
+        "example_customers": example_rows(population, members, profiles),
+        "breakdowns": breakdown_rows(population, members),
+    }
+    # A struct array, unlike Table.from_pylist, takes its columns from all rows and not the first.
+    return {
+        name: pa.Table.from_struct_array(pa.array(rows)) for name, rows in tables.items() if rows
+    }
+
+
+def _revenue(population: Population, rows: Indices) -> float | None:
+    return None if population.spending is None else float(np.nansum(population.spending[rows]))
+
+
+def _sizes(population: Population, members: dict[int, Indices]) -> dict[int, Row]:
+    revenues = {id_: _revenue(population, rows) for id_, rows in members.items()}
+    total = sum(filter(None, revenues.values()))
+    return {
+        id_: {
+            "customers": len(rows),
+            "customer_share": len(rows) / len(population.segment_ids),
+            "revenue": revenues[id_],
+            "revenue_share": (revenues[id_] or 0.0) / total if total > 0 else None,
+        }
+        for id_, rows in members.items()
+    }
+
+
+def _reasons(population: Population, rows: Indices) -> list[Row]:
+    """The rows of `unclustered`, the commonest reason first."""
+    encoded = pa.chunked_array(population.reasons.take(rows)).combine_chunks().dictionary_encode()
+    codes = encoded.indices.to_numpy()
+    reasons = [
+        {"reason": reason, "customers": len(own), "revenue": _revenue(population, own)}
+        for code, reason in enumerate(encoded.dictionary.to_pylist())
+        if len(own := rows[codes == code])
+    ]
+    return sorted(reasons, key=lambda row: (-row["customers"], row["reason"]))
+
+
+def _unclustered(reasons: list[Row], kept: Identity | None) -> Row:
+    counts = listed([f"{row['reason']} ({row['customers']:,})" for row in reasons])
+    if any("inactive" in row["reason"] for row in reasons):
+        action = "Send the inactive ones a win-back campaign, and leave the rest out of targeting."
+    elif any("missing" in row["reason"] for row in reasons):
+        action = "Fill in their missing values at the source, or run with --missing median."
+    else:
+        action = "Leave them out of targeting, and look into the refunds if there are many."
+    return {
+        "name": kept.name if kept else UNCLUSTERED,
+        "description": f"Customers who cannot be clustered: {counts}.",
+        "action": action,
+        "rule": capital("; or ".join(row["reason"] for row in reasons)),
+        "rule_accuracy": 1.0,
+    }

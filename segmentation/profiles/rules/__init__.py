@@ -1,0 +1,1 @@
+"""Short rules in real units that approximate the segments."""

@@ -1,0 +1,165 @@
+"""Each measure's exact distribution, over all clustered customers and within each segment."""
+
+from dataclasses import asdict, dataclass, field, replace
+from itertools import compress
+
+import numpy as np
+
+from segmentry.profiles.axes import Axis
+from segmentry.profiles.population import Floats, Indices, Population
+from segmentry.profiles.rhythm import usual_gaps
+from segmentry.sql import Row
+
+BINS = 36
+TWINS = 0.75
+"""The correlation from which two features are taken to say the same."""
+QUANTILES = np.array([0, 0.1, 0.25, 0.5, 0.75, 0.9, 1])
+
+
+@dataclass(frozen=True)
+class Spread:
+    """One measure within one group of customers."""
+
+    mean: float
+    minimum: float
+    p10: float
+    p25: float
+    median: float
+    p75: float
+    p90: float
+    maximum: float
+
+
+@dataclass(frozen=True)
+class Profile:
+    """One measure. A segment in which nobody has a value is absent from the dicts."""
+
+    name: str
+    meaning: str | None
+    unit: str | None
+    """The meaning, if it was measured from orders and so is known to be money, orders or days."""
+    is_feature: bool
+    axis: Axis
+    overall: Spread
+    spreads: dict[int, Spread]
+    ranks: dict[int, float]
+    """The share of clustered customers below a segment's median, with ties counted as half."""
+    histograms: dict[int, list[int]]
+    twins: frozenset[str] = frozenset()
+    """The features that say much the same as this one."""
+    gaps: dict[int, float] = field(default_factory=dict)
+    """For recency: the days that usually pass between a segment's orders, where that is known."""
+
+
+def profile_measures(population: Population, members: dict[int, Indices]) -> list[Profile]:
+    """The features in order, then the other measures of known meaning."""
+    meanings = {name: meaning for meaning, name in population.meanings.items()}
+    others = [name for name in meanings if name in population.values.column_names]
+    names = dict.fromkeys([*population.features, *others])
+    found = [_profile(population, members, name, meanings.get(name)) for name in names]
+    profiles = [profile for profile in found if profile]
+    twins = _twins(population)
+    gaps = usual_gaps(population, members, {p.meaning: p.name for p in profiles if p.meaning})
+    return [
+        replace(
+            p, twins=twins.get(p.name, frozenset()), gaps=gaps if p.meaning == "recency" else {}
+        )
+        for p in profiles
+    ]
+
+
+def _twins(population: Population) -> dict[str, frozenset[str]]:
+    sample = population.scaled[population.sample].astype(float)
+    sample -= sample.mean(axis=0)
+    lengths = np.linalg.norm(sample, axis=0)
+    alike = np.abs(sample.T @ sample) > TWINS * np.outer(lengths, lengths)
+    names = population.features
+    return {name: frozenset(compress(names, row)) for name, row in zip(names, alike, strict=True)}
+
+
+def _profile(
+    population: Population, members: dict[int, Indices], name: str, meaning: str | None
+) -> Profile | None:
+    column = population.column(name)
+    groups = {id_: _ordered(column[rows]) for id_, rows in members.items()}
+    groups = {id_: values for id_, values in groups.items() if len(values)}
+    if not any(groups):
+        return None
+    everyone = np.concatenate([values for id_, values in groups.items() if id_])
+    everyone.sort(kind="stable")  # It merges the runs that are sorted already.
+    is_money = meaning in ("spending", "order_value") and name not in population.features
+    axis = Axis.covering(everyone, log=is_money or name in population.logged)
+    edges = np.array([-np.inf, *axis.edges(BINS)[1:-1], np.inf])
+    spreads = {id_: _spread(values) for id_, values in groups.items()}
+    # A customer table's tenure is often in months, which must not pass for a few days.
+    is_vague = meaning == "tenure" and not population.is_from_orders and "day" not in name.lower()
+    return Profile(
+        name=name,
+        meaning=None if is_vague else meaning,
+        unit=meaning if population.is_from_orders else None,
+        is_feature=name in population.features,
+        axis=axis,
+        overall=_spread(everyone),
+        spreads=spreads,
+        ranks={id_: _rank(everyone, spread.median) for id_, spread in spreads.items()},
+        histograms={id_: np.diff(own.searchsorted(edges)).tolist() for id_, own in groups.items()},
+    )
+
+
+def _ordered(values: Floats) -> Floats:
+    """Sorts in place and cuts off what is not finite. NaN sorts last."""
+    values.sort()
+    return values[values.searchsorted(-np.inf, side="right") : values.searchsorted(np.inf)]
+
+
+def _spread(ordered: Floats) -> Spread:
+    """Quantiles interpolate, like DuckDB's `median` and `quantile_cont`."""
+    at = QUANTILES * (len(ordered) - 1)
+    below, above = ordered[at.astype(int)], ordered[np.ceil(at).astype(int)]
+    return Spread(float(ordered.mean()), *(below + (above - below) * (at % 1)).tolist())
+
+
+def _rank(ordered: Floats, value: float) -> float:
+    below = ordered.searchsorted(value) + ordered.searchsorted(value, side="right")
+    return float(below / 2 / len(ordered))
+
+
+def profile_tables(population: Population, profiles: list[Profile]) -> dict[str, list[Row]]:
+    """The rows of `measures`, `distributions` and `segment_profiles`."""
+    return {
+        "measures": [
+            {
+                "position": position,
+                "measure": profile.name,
+                "meaning": profile.meaning,
+                "is_feature": profile.is_feature,
+                "twins": sorted(profile.twins - {profile.name}),
+                "median": profile.overall.median,
+                "edges": profile.axis.edges(BINS).tolist(),
+                **asdict(profile.axis),
+            }
+            for position, profile in enumerate(profiles)
+        ],
+        "distributions": [
+            {
+                "segment_id": id_,
+                "measure": profile.name,
+                "median": spread.median,
+                "rank": profile.ranks[id_],
+                "customers": profile.histograms[id_],
+            }
+            for profile in profiles
+            for id_, spread in profile.spreads.items()
+        ],
+        "segment_profiles": [
+            {
+                "segment_id": id_,
+                "feature": profile.name,
+                "centroid": float(centroid[population.features.index(profile.name)]),
+                **(vars(profile.spreads[id_]) if id_ in profile.spreads else {}),
+            }
+            for id_, centroid in sorted(population.centroids.items())
+            for profile in profiles
+            if profile.is_feature
+        ],
+    }

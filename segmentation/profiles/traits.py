@@ -1,0 +1,131 @@
+"""Where a segment stands on each feature, in words."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from segmentry.profiles.statistics import Profile
+from segmentry.profiles.wording import plain
+
+LEADING = 4
+"""The most traits that a name or a description draws on."""
+LOW, HIGH = 0.36, 0.64
+_LEVELS = {
+    "very low": (0.0, 0.12),
+    "very high": (0.88, 1.0),
+    "low": (0.0, LOW),
+    "high": (HIGH, 1.0),
+    "medium": (LOW, HIGH),
+}
+"""The range of ranks, among all customers, in which a segment's median earns each word."""
+_OWN_WORDS = {
+    "recency": (
+        "bought very recently",
+        "bought very long ago",
+        "bought recently",
+        "bought long ago",
+        "bought a while ago",
+    ),
+    "age": ("much younger", "much older", "younger", "older", "average age"),
+}
+"""For features where "high" would mislead or jar, in the order of the levels."""
+_SINCE = re.compile(r"(?:days|weeks|months) since (.+)")
+_SINCE_WORDS = (
+    "very recent {}",
+    "much longer since {}",
+    "recent {}",
+    "longer since {}",
+    "usual time since {}",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Trait:
+    profile: Profile
+    segment_id: int
+
+    @cached_property
+    def words(self) -> str:
+        return plain(self.profile.name)
+
+    @property
+    def median(self) -> float:
+        return self.profile.spreads[self.segment_id].median
+
+    @property
+    def rank(self) -> float:
+        return self.profile.ranks[self.segment_id]
+
+    @property
+    def strength(self) -> float:
+        return abs(self.rank - 0.5)
+
+    def levels(self, slack: float = 0.0) -> list[str]:
+        """The words that fit, the strongest first. "No" is for three in four members or more."""
+        own, overall = self.profile.spreads[self.segment_id], self.profile.overall
+        fitting = [
+            w for w, (low, high) in _LEVELS.items() if low - slack <= self.rank <= high + slack
+        ]
+        # Ties can put the very median at a low rank, which only counts if members all have it.
+        if own.median == overall.median and (own.p25 < own.p75 or overall.p25 == overall.p75):
+            fitting = ["medium", *fitting] if slack else ["medium"]
+        is_absent = (own.median if slack else own.p75) == 0 == overall.minimum
+        return ["no", *fitting] if is_absent and not self._own_words else fitting
+
+    @property
+    def is_telling(self) -> bool:
+        """Lacking what most customers lack sets nobody apart."""
+        return self.level != "medium" and (self.level != "no" or self.rank <= LOW)
+
+    @cached_property
+    def level(self) -> str:
+        return self.levels()[0].removeprefix("very ")
+
+    def claim(self, level: str) -> str:
+        """The level as a part of a name."""
+        if self._own_words:
+            return self._own_words[list(_LEVELS).index(level)]
+        return self.absent if level == "no" else f"{level} {self.words}"
+
+    @property
+    def absent(self) -> str:
+        is_figure = self.since or self.words.endswith(("frequency", "rate", "ratio", "score"))
+        return f"{'zero' if is_figure else 'no'} {self.words}"
+
+    def repeats(self, other: "Trait") -> bool:
+        """Whether the two correlate closely, or sound alike and point the same way."""
+        words, others = set(self.words.split()), set(other.words.split())
+        sounds_alike = (words <= others or others <= words) and (self.rank > 0.5) == (
+            other.rank > 0.5
+        )
+        return sounds_alike or other.profile.name in self.profile.twins
+
+    @property
+    def since(self) -> str | None:
+        """What the feature counts the time since, such as `last visit`."""
+        found = _SINCE.fullmatch(self.words)
+        return found[1] if found else None
+
+    @property
+    def _own_words(self) -> tuple[str, ...] | None:
+        if self.since:
+            return tuple(words.format(self.since) for words in _SINCE_WORDS)
+        return _OWN_WORDS.get("recency" if self.profile.meaning == "recency" else self.words)
+
+
+def traits_of(profiles: list[Profile], segment_id: int) -> list[Trait]:
+    """A trait for each feature that varies: the most unusual first, passing over repetitions."""
+    traits = [
+        Trait(profile, segment_id)
+        for profile in profiles
+        if profile.is_feature
+        and segment_id in profile.ranks
+        and profile.overall.minimum < profile.overall.maximum
+    ]
+    traits.sort(key=lambda trait: -trait.strength)
+    fresh: list[Trait] = []
+    for trait in traits:
+        if len(fresh) < LEADING and trait.is_telling and not any(map(trait.repeats, fresh)):
+            fresh.append(trait)
+    rest = [trait for trait in traits if trait not in fresh]
+    return fresh + sorted(rest, key=lambda trait: not trait.is_telling)

@@ -1,1 +1,0 @@
-"""From customers to described, lasting segments."""

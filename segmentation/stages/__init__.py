@@ -1,0 +1,1 @@
+"""A market's way from customers to described segments, one stage after another."""
