@@ -1,4 +1,4 @@
-"""A private DuckDB that runs the queries in sql/sources, and its errors in the user's terms."""
+"""A private DuckDB that runs the reader's queries, and its errors in the user's terms."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -25,7 +25,7 @@ Result = TypeVar("Result")
 
 
 class Engine:
-    """Runs a template by its name in sql/sources. `values` are its bound parameters."""
+    """Runs a template by its path in sql/. `values` are its bound parameters."""
 
     def __init__(self, db: duckdb.DuckDBPyConnection, folder: Path) -> None:
         self.db = db
@@ -93,7 +93,7 @@ class Engine:
 
 def _render(name: str, context: dict[str, Any]) -> str:
     constants = {"Reason": Reason, "bits": ROW_BITS, "largest": limits.AMOUNT}
-    return sql.render(f"sources/{name}", **constants, **context)
+    return sql.render(name, **constants, **context)
 
 
 @contextmanager
@@ -115,7 +115,7 @@ def open_engine(memory_limit: str | None = None) -> Iterator[Engine]:
         with duckdb.connect(config=config) as db:
             engine = Engine(db, Path(folder))
             try:
-                engine.rows("session", memory_limit=memory_limit or _default_limit(db))
+                engine.rows("staging/session", memory_limit=memory_limit or _default_limit(db))
             except duckdb.Error:
                 raise InputError(
                     f"--memory-limit {memory_limit} is not a usable size. Write it like 2GB."

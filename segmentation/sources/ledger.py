@@ -109,4 +109,4 @@ class Ledger:
 def _table(engine: Engine, rows: list[Any], /, **types: str) -> pa.Table:
     """Built by DuckDB, because pyarrow imports pandas to convert a list."""
     values = {name: [row[position] for row in rows] for position, name in enumerate(types)}
-    return engine.arrow("small_table", values, types=types)
+    return engine.arrow("staging/small_table", values, types=types)

@@ -32,7 +32,7 @@ def cast_money(casting: Casting) -> None:
         amounts = casting.candidates("amount")
         is_sure = bool(amounts) and rank("amount", amounts[0].name) >= SURE
         if not is_sure and (sides := ledger_sides(table)):
-            debits, credits = table.engine.row("sides", debit=sides[0], credit=sides[1])
+            debits, credits = table.engine.row("probes/sides", debit=sides[0], credit=sides[1])
             found["amount"] = sides[credits > 2 * debits]
             return
         if (is_sure or not prices) and (amount := casting.find("amount")):

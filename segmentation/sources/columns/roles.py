@@ -150,4 +150,6 @@ def _by_values(role: str, column: Column, table: Table) -> int:
 
 def _interchangeable(table: Table, role: str, one: Column, other: Column) -> bool:
     """Whether two columns are equal, or, as an order's id and number do, name the same orders."""
-    return bool(table.engine.row("alike", one=one, other=other, by_grouping=role == "order")[0])
+    return bool(
+        table.engine.row("probes/alike", one=one, other=other, by_grouping=role == "order")[0]
+    )

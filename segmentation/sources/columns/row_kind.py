@@ -80,7 +80,7 @@ def _is_measure(table: Table, column: Column) -> bool:
 def _repeats(table: Table, customer: Column) -> tuple[int, int, int]:
     """The numbers of rows, of customers and of distinct rows: in the first rows, if they tell."""
     for source in ("head", "raw"):
-        counts = table.engine.row("repeats", source=source, customer=customer)
+        counts = table.engine.row("probes/repeats", source=source, customer=customer)
         if table.is_all_in_head or counts[2] > 1.05 * counts[1]:
             break
     return counts[0], counts[1], counts[2]

@@ -1,4 +1,4 @@
-"""The ledger of a source of orders, from the views that sql/sources/period.sql defines."""
+"""The ledger of a source of orders, from the views that sql/staging/period.sql defines."""
 
 from collections import Counter
 from typing import Any
@@ -17,7 +17,7 @@ def ledger_of(parcels: Parcels) -> Ledger:
     entries, statuses = [], []
     left_out: Counter[str] = Counter()
     for market, reason, status, rows, units, refunded, refunds in engine.rows(
-        "accounts", lines=parcels.lines
+        "staging/accounts", lines=parcels.lines
     ):
         net = None if units is None and reason is None else (units or 0) - refunded
         entries.append(Entry(market, reason, rows, net))
@@ -37,8 +37,8 @@ def _examples(parcels: Parcels, left_out: Counter[str]) -> tuple[Example, ...]:
     if table.is_streamed:
         lines.create(table, "numbered_lines", "numbered_raw")
         wanted = {reason: min(rows, _EXAMPLE_LINES) for reason, rows in left_out.items()}
-        table.engine.rows("first_left_out", lines=lines, wanted=wanted)
-    found = table.engine.rows("examples", **context, count=EXAMPLES)
+        table.engine.rows("staging/first_left_out", lines=lines, wanted=wanted)
+    found = table.engine.rows("staging/examples", **context, count=EXAMPLES)
     faults = order_checks.details(parcels, [(line, reason) for line, _, reason, _ in found])
     return tuple(
         Example(

@@ -16,7 +16,9 @@ def with_guests(table: Table, lines: Lines, source: str) -> Lines:
     is_integer = columns.customer.kind == "integer" and not columns.guest_email
 
     def rows_of(near: str | None) -> dict[str, int]:
-        return dict(table.engine.rows("id_rows", source=source, near=near, is_integer=is_integer))
+        return dict(
+            table.engine.rows("probes/id_rows", source=source, near=near, is_integer=is_integer)
+        )
 
     def is_guest(suspect: str, rows: int) -> bool:
         if suspect == "-1" or rows < 3:
@@ -28,14 +30,16 @@ def with_guests(table: Table, lines: Lines, source: str) -> Lines:
         times = 3 if neighbours else 1
         if neighbours and (rows < 10 or rows <= times * max(neighbours)):
             return False
-        return bool(rows > times * table.engine.row("most_rows", source=source, ids=_SUSPECTS)[0])
+        return bool(
+            rows > times * table.engine.row("probes/most_rows", source=source, ids=_SUSPECTS)[0]
+        )
 
     found = rows_of(None)
     refuse_rounded(table, columns.customer, found)
     suspects = [suspect for suspect in _SUSPECTS if suspect in found]
     guests = {suspect for suspect in suspects if is_guest(suspect, found[suspect])}
     if suspects and (emails := email_columns(table, columns.customer)):
-        shared = table.engine.rows("shared_ids", lines=lines, email=emails[0], ids=suspects)
+        shared = table.engine.rows("probes/shared_ids", lines=lines, email=emails[0], ids=suspects)
         if sure := {suspect for (suspect,) in shared if suspect in guests or not int(suspect)}:
             guests |= sure
             columns = replace(columns, guest_email=columns.guest_email or emails[0])

@@ -1,4 +1,4 @@
-"""How a source's cells become order lines: the context of sql/sources/lines.sql."""
+"""How a source's cells become order lines: the context of sql/staging/lines.sql."""
 
 import math
 import re
@@ -66,7 +66,9 @@ class Lines:
 
     def create(self, table: Table, view: str = "lines", source: str = "raw") -> None:
         """Define a view of order lines."""
-        table.engine.rows("lines", lines=self, view=view, source=source, symbols=numbers.CURRENCY)
+        table.engine.rows(
+            "staging/lines", lines=self, view=view, source=source, symbols=numbers.CURRENCY
+        )
 
     def with_all_dates(self, table: Table, told: str | None) -> "Lines":
         """The reading with the form of its dates decided from every value."""
@@ -78,7 +80,7 @@ class Lines:
         found = replace(self, notations=survey_notations(table, self.columns.number_columns, mark))
         if not self.columns.sign:
             return found
-        is_signed = table.engine.row("is_signed", lines=found)[0]
+        is_signed = table.engine.row("probes/is_signed", lines=found)[0]
         return replace(found, returns="by amount" if is_signed else "by quantity")
 
     def with_first_lines(self, table: Table, source: str) -> tuple["Lines", int]:
@@ -92,7 +94,7 @@ class Lines:
         single = [part for c in of_order + others if c for part in c.parts or [c]]
         tried = [column for column in dict.fromkeys(single) if column != columns.money]
         orders, with_one_amount, *counts = table.engine.row(
-            "first_line_only",
+            "probes/first_line_only",
             source=source,
             order=columns.order,
             money=columns.money,

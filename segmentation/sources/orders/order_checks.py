@@ -39,7 +39,7 @@ def refuse_faults(parcels: Parcels) -> None:
                 f'in, name another column, or leave them out with --where \'"{column.name}" is '
                 "not null'."
             )
-    if columns.side and (share := table.engine.row("taken_back")[0]) > _MOST_TAKEN_BACK:
+    if columns.side and (share := table.engine.row("probes/taken_back")[0]) > _MOST_TAKEN_BACK:
         raise InputError(
             f'{table.name}: the entries that "{columns.side.name}" subtracts come to {share:.0%} '
             "of the sales, so they look like payments, not refunds. Leave the payments out with "
@@ -56,7 +56,7 @@ def details(parcels: Parcels, lines: Sequence[tuple[int, str]]) -> dict[int, str
     if amounts := [line for line, reason in lines if reason == Reason.BAD_AMOUNT]:
         used = [c for c in (columns.amount, columns.quantity, columns.price, columns.refunded) if c]
         found = parcels.table.engine.rows(
-            "bad_numbers", lines=amounts, columns=used, reading=parcels.lines
+            "probes/bad_numbers", lines=amounts, columns=used, reading=parcels.lines
         )
         cells |= {line: used[position] for line, position in found}
     return faults.describe_cells(parcels.table, cells, columns.customer)
@@ -67,7 +67,7 @@ def currencies(parcels: Parcels) -> list[str]:
     lines, table = parcels.lines, parcels.table
     if not lines.has_currency:
         return []
-    pairs = table.engine.rows("currencies", has_market=bool(lines.carried.market))
+    pairs = table.engine.rows("probes/currencies", has_market=bool(lines.carried.market))
     found = sorted({currency for _, currency in pairs})
     if len({market for market, _ in pairs}) == len(pairs):
         return found

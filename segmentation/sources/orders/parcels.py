@@ -72,10 +72,10 @@ class Parcels:
         if lines.columns.order and long_orders < 2 and not table.is_all_in_head:
             self._doubts.add("first lines")
         self.lines.create(table, "first_lines", "head")
-        largest, *tally = table.engine.row("tally", source="first_lines")
+        largest, *tally = table.engine.row("probes/tally", source="first_lines")
         if (largest or 0) < _TINY:
             self.lines.create(table)
-            self.lines = self.lines.scaled_for(table.engine.row("tally", source="lines")[0])
+            self.lines = self.lines.scaled_for(table.engine.row("probes/tally", source="lines")[0])
         self._may_repeat = not settings.amount_per and order_totals.may_repeat(
             lines.columns, Tally(*tally)
         )
@@ -101,7 +101,7 @@ class Parcels:
     @cached_property
     def duplicates(self) -> int:
         """The rows that repeat an earlier one of their file in every column."""
-        return int(self.table.engine.row("duplicates")[0])
+        return int(self.table.engine.row("probes/duplicates")[0])
 
     @property
     def is_worth_counting_duplicates(self) -> bool:
@@ -110,7 +110,7 @@ class Parcels:
         if self.grain.by_line or sum(c.rows for c in self.counts.values()) <= _FEW_ROWS:
             return True
         first_rows = list(zip(*self.table.head.values(), strict=True))
-        paired = self.table.engine.row("paired_share", grain=self.grain)[0]
+        paired = self.table.engine.row("probes/paired_share", grain=self.grain)[0]
         return bool(paired > _BY_CHANCE or len(first_rows) - len(set(first_rows)) > 4)
 
     def _read(self, grain: Grain) -> None:
@@ -133,7 +133,7 @@ class Parcels:
         self.lines.create(self.table)
         try:
             self.table.engine.rows(
-                "parcels",
+                "staging/parcels",
                 lines=self.lines,
                 grain=grain,
                 has_files=self._has_files,
@@ -148,7 +148,9 @@ class Parcels:
         return self._count()
 
     def _count(self) -> None:
-        rows = self.table.engine.rows("counts", {"today": date.today()}, has_files=self._has_files)
+        rows = self.table.engine.rows(
+            "probes/counts", {"today": date.today()}, has_files=self._has_files
+        )
         self.counts = {reason: Count(*count) for reason, *count in rows}
 
     def _is_untidy(self) -> bool:
@@ -176,7 +178,7 @@ class Parcels:
         if takes("first lines") and (
             grain.share
             or self.counts.keys() & {Reason.NO_DATE, Reason.NO_AMOUNT}
-            or table.engine.row("has_split_orders", lines=lines)[0]
+            or table.engine.row("probes/has_split_orders", lines=lines)[0]
         ):
             yield lines.with_first_lines(table, "raw")[0]
         if takes("guests"):
@@ -192,7 +194,7 @@ class Parcels:
         if any(count.spans_today for count in counts):
             return True
         if self._may_overlap and (
-            self.table.engine.row("spans_files")[0]
+            self.table.engine.row("probes/spans_files")[0]
             if self.is_split
             else any(count.spans_files for count in counts)
         ):
@@ -202,7 +204,7 @@ class Parcels:
     def _totals_repeat(self) -> bool:
         if not self._may_repeat:
             return False
-        _, *tally = self.table.engine.row("tally", source="parcels", is_split=self.is_split)
+        _, *tally = self.table.engine.row("probes/tally", source="parcels", is_split=self.is_split)
         return order_totals.repeats(
             self.table.name, self.lines.columns, Tally(*tally), lambda: self.duplicates
         )
@@ -210,18 +212,22 @@ class Parcels:
     def _leave_out_repeats(self, grain: Grain) -> None:
         engine, columns = self.table.engine, self.lines.columns
         if self._may_overlap:
-            engine.rows("overlap", is_order_total=columns.names_order_total, grain=grain)
+            engine.rows("staging/overlap", is_order_total=columns.names_order_total, grain=grain)
         self.repeats_totals = self._settings.amount_per == "order" or self._totals_repeat()
         if self.repeats_totals or (columns.refunded and columns.order and not columns.side):
-            engine.rows("repeated_totals", lines=self.lines, repeats_totals=self.repeats_totals)
+            engine.rows(
+                "staging/repeated_totals", lines=self.lines, repeats_totals=self.repeats_totals
+            )
 
     def _settle(self) -> None:
         """Give each parcel its final reason, but for those that depend on the period."""
         engine, lines = self.table.engine, self.lines
         if lines.has_refunds:
-            found = [row[0] for row in engine.rows("statuses")] if lines.has_status else []
+            found = [row[0] for row in engine.rows("probes/statuses")] if lines.has_status else []
             are_types = any("type" in concepts_of(column.name) for column in lines.columns.statuses)
             self.treatments = statuses.treat(found, self._settings.count_statuses, are_types)
-            engine.rows("settle", lines=lines, treatments=self.treatments, Treatment=Treatment)
+            engine.rows(
+                "staging/settle", lines=lines, treatments=self.treatments, Treatment=Treatment
+            )
         if lines.has_refunds or self.repeats_totals:
             self._count()

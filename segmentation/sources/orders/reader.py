@@ -68,7 +68,7 @@ class Orders:
         """The customers as of a day, or those of one share."""
         context, currencies, first, as_of = self._select(as_of, share, by_line=False)
         return Measured(
-            self._table.engine.arrow("customers", **context, by_money=self._by_money),
+            self._table.engine.arrow("marts/customers", **context, by_money=self._by_money),
             [*self._measures, *(column.name for column in self.carried.shown)],
             {name: name for name in self._measures},
             ledger_of(self._parcels),
@@ -81,11 +81,11 @@ class Orders:
         """The lines behind the customers' spending."""
         context, *_ = self._select(as_of, None, by_line=True)
         engine, digits = self._table.engine, self._parcels.lines.digits
-        is_in_cents = digits == DIGITS and engine.row("is_in_cents", digits=digits)[0]
+        is_in_cents = digits == DIGITS and engine.row("probes/is_in_cents", digits=digits)[0]
         ours = ("customer_id", "order_id", "date", "amount")
         columns = {c.name + "_source" * (c.name.lower() in ours): c for c in self._table.columns}
         scale = 2 if is_in_cents else min(digits, 30)
-        return engine.relation("counted_lines", **context, columns=columns, scale=scale)
+        return engine.relation("staging/counted_lines", **context, columns=columns, scale=scale)
 
     def _select(
         self, as_of: date | None, share: Share | None, by_line: bool
@@ -105,7 +105,9 @@ class Orders:
         days = self._settings.window_days
         start = end - timedelta(min(days, end.toordinal()) - 1) if end and days else None
         is_cut = (
-            end and (start or end != last) and engine.row("cuts_orders", start=start, end=end)[0]
+            end
+            and (start or end != last)
+            and engine.row("probes/cuts_orders", start=start, end=end)[0]
         )
         parcels.make(share, by_line=bool(is_cut))
         assert parcels.grain
@@ -121,7 +123,7 @@ class Orders:
             "uncounted": [reason for reason in OF_CUSTOMERS if reason in parcels.counts],
             "has_later": bool(end) and (end != last or any(c.has_future for c in counts)),
         }
-        engine.rows("period", **context, share=share, grain=parcels.grain)
+        engine.rows("staging/period", **context, share=share, grain=parcels.grain)
         return context, currencies, first, as_of
 
     @cached_property
@@ -138,6 +140,6 @@ class Orders:
             if column not in self.carried.kept
             and (
                 (_OF_LINES & set(words_of(column.name)) and "customer" not in words_of(column.name))
-                or self._table.engine.row("varies_in_orders", position=position)[0]
+                or self._table.engine.row("probes/varies_in_orders", position=position)[0]
             )
         ]

@@ -52,7 +52,7 @@ def read_condition(table: Table, settings: SourceSettings) -> Condition | None:
     for readings in islice(product(*(_readings(table, c, settings) for c in named)), _MOST_TRIES):
         condition = Condition(text, readings)
         try:
-            table.engine.rows("try_condition", condition=condition)
+            table.engine.rows("probes/try_condition", condition=condition)
         except duckdb.Error as error:
             errors.append(gist(error))
         else:
@@ -89,6 +89,8 @@ def _readings(table: Table, column: Column, settings: SourceSettings) -> list[Re
         mark = survey_notations(table, [column], settings.decimal)[column]
         as_numbers = Reading(column, notation=mark)
         is_money = any(rank(role, column.name) for role in ("amount", "price", "quantity"))
-        is_sure = is_money or table.engine.row("all_numbers", column=column, notation=mark)[0]
+        is_sure = (
+            is_money or table.engine.row("probes/all_numbers", column=column, notation=mark)[0]
+        )
         found.insert(0 if is_sure else len(found), as_numbers)
     return found

@@ -18,7 +18,7 @@ def describe_cells(
     ids = {_outline(value) for value in table.values(customer)} if customer else set()
     columns = list(dict.fromkeys(cells.values()))
     found = {}
-    for line, *values in table.engine.rows("cells_at", lines=list(cells), columns=columns):
+    for line, *values in table.engine.rows("probes/cells_at", lines=list(cells), columns=columns):
         column = cells[line]
         value = values[columns.index(column)] or ""
         is_private = "@" in value or _outline(value) in ids or len(value) > 30

@@ -28,13 +28,13 @@ _ROWS = 6
 
 def mark_furniture(engine: Engine, part: Part, fields: Sequence[str]) -> None:
     """Add the column `_aside` to a part's table, and set it where a row is not data."""
-    engine.rows("tidy", part=part, blank=BLANK, label=TOTAL, subtotal=_SUBTOTAL)
+    engine.rows("staging/tidy", part=part, blank=BLANK, label=TOTAL, subtotal=_SUBTOTAL)
     _mark_footers(engine, part, fields)
 
 
 def _mark_footers(engine: Engine, part: Part, fields: Sequence[str]) -> None:
     """The last rows need no label, if they are remarks or sums."""
-    rows = engine.rows("last_rows", part=part, fields=fields, count=_ROWS + 20)
+    rows = engine.rows("probes/last_rows", part=part, fields=fields, count=_ROWS + 20)
     above = [cells for _, *cells in rows[_ROWS:] or rows[-1:]]
     usual = [i for i in range(len(fields)) if all(cells[i] for cells in above)]
     found = []
@@ -48,12 +48,12 @@ def _mark_footers(engine: Engine, part: Part, fields: Sequence[str]) -> None:
             break
         found.append(row)
     if found:
-        engine.rows("mark_footers", {"rows": found}, part=part)
+        engine.rows("staging/mark_footers", {"rows": found}, part=part)
 
 
 def _is_sum(engine: Engine, part: Part, fields: Sequence[str], row: int) -> bool:
     """Whether one of a row's numbers is the sum of those above it."""
     notations = [Notation(mark, is_plain=False) for mark in numbers.PATTERNS]
     return bool(
-        engine.row("is_sum", {"row": row}, part=part, fields=fields, notations=notations)[0]
+        engine.row("probes/is_sum", {"row": row}, part=part, fields=fields, notations=notations)[0]
     )

@@ -68,7 +68,7 @@ def _fits(value: str, mark: str) -> bool:
 def _survey(table: Table, column: Column) -> tuple[str | None, str | None]:
     """The mark that a column proves, and a value that needs one."""
     rows, points, commas, point, comma, doubtful, doubts, bare, in_dollars = table.engine.row(
-        "marks",
+        "probes/marks",
         {"point": PATTERNS["."], "comma": PATTERNS[","], "ambiguous": AMBIGUOUS},
         column=column,
     )

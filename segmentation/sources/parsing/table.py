@@ -79,7 +79,7 @@ class Table:
         if column not in self._values:
             found = [cell for cell in self.head.get(column, ()) if cell.lower() not in _MISSING]
             if column.parts or (len(found) < 20 and not self.is_all_in_head):
-                found = [row[0] for row in self.engine.rows("first_values", column=column)]
+                found = [row[0] for row in self.engine.rows("probes/first_values", column=column)]
             self._values[column] = found
         return self._values[column]
 
@@ -88,7 +88,7 @@ class Table:
         if self.is_all_in_head:
             return Counter(self.values(column))
         if column not in self._tallies:
-            self._tallies[column] = dict(self.engine.rows("value_counts", column=column))
+            self._tallies[column] = dict(self.engine.rows("probes/value_counts", column=column))
         return self._tallies[column]
 
     def head_by_part(self, column: Column) -> list[list[str]]:
@@ -116,11 +116,11 @@ class Table:
                 mark_furniture(self.engine, part, [field.path[0] for field in own])
         each = max(min(_HEAD_ROWS, _HEAD_CELLS // len(self.columns)) // len(self.parts), 20)
         view = {"parts": self.parts, "fields": fields, "columns": self.columns}
-        self.engine.rows("raw", **view, name="raw", limit=None)
-        self.engine.rows("raw", **view, name="head", limit=each)
+        self.engine.rows("staging/raw", **view, name="raw", limit=None)
+        self.engine.rows("staging/raw", **view, name="head", limit=each)
         if self.is_streamed:
-            self.engine.rows("raw", **view, name="numbered_raw", limit=None)
-        rows = self.engine.rows("head", columns=self.columns)
+            self.engine.rows("staging/raw", **view, name="numbered_raw", limit=None)
+        rows = self.engine.rows("probes/head", columns=self.columns)
         self.is_all_in_head = all(
             n < each for n in Counter(row[0] >> ROW_BITS for row in rows).values()
         )

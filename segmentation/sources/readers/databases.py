@@ -26,7 +26,7 @@ def read_duckdb(
 ) -> Part:
     """A table is read in place. A query or view runs once."""
     catalog = engine.new_name()
-    tables = engine.rows("attach", path=path, catalog=catalog)
+    tables = engine.rows("staging/attach", path=path, catalog=catalog)
     if query is None:
         schema, table = _choose(name, [row[:2] for row in tables], table)
         query = f"from {catalog}.{ident(schema)}.{ident(table)}"
@@ -37,7 +37,7 @@ def read_duckdb(
     if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
         raise InputError("--query must be one SELECT statement.")
     staged = engine.new_name()
-    engine.rows("stage_query", catalog=catalog, table=staged, query=statements[0].query)
+    engine.rows("staging/stage_query", catalog=catalog, table=staged, query=statements[0].query)
     return Part(name, staged, row="rowid")
 
 
@@ -50,7 +50,7 @@ def read_sqlite(
         with closing(sqlite3.connect(address, timeout=_LOCK_WAIT_SECONDS, uri=True)) as db:
             db.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)  # ATTACH and VACUUM INTO write files.
             if query is None:
-                _, table = _choose(name, db.execute(sql.load("sources/sqlite_tables")), table)
+                _, table = _choose(name, db.execute(sql.load("probes/sqlite_tables")), table)
                 name, query = f"{name}, table {table}", f"select * from {ident(table)}"
             cursor = db.execute(query)
             if cursor.description is None:
@@ -71,10 +71,10 @@ def read_postgres(engine: Engine, url: str, table: str | None, query: str | None
     with postgres.connect(url) as connection, connection.cursor() as cursor:
         cursor.execute("set transaction read only")
         if query is None:
-            cursor.execute(sql.load("sources/postgres_tables"))
+            cursor.execute(sql.load("probes/postgres_tables"))
             schema, table = _choose(name, cursor.fetchall(), table)
             name, query = f"{name}, table {table}", f"select * from {ident(schema)}.{ident(table)}"
-        select = partial(sql.render, "sources/postgres_rows", query=query.rstrip("; \t\r\n"))
+        select = partial(sql.render, "staging/postgres_rows", query=query.rstrip("; \t\r\n"))
         cursor.execute(select(names=None, types=None))
         names = cursor.fetch_arrow_table().column_names
         cursor.execute(select(names=names, types=None))
@@ -83,7 +83,7 @@ def read_postgres(engine: Engine, url: str, table: str | None, query: str | None
         staged = _stage(engine, name, cursor.fetch_record_batch())
     for position, own in enumerate(types):
         if own.startswith(("numeric", "money")):
-            is_whole = engine.row("is_whole", table=staged, field=f"f{position}")[0]
+            is_whole = engine.row("probes/is_whole", table=staged, field=f"f{position}")[0]
             kind = "decimal(38, 0)" if is_whole else "double"  # A double would round a long id.
             engine.db.execute(f"alter table {staged} alter f{position} type {kind}")
     return Part(name, staged, names, "rowid")
@@ -135,7 +135,7 @@ def _stage(engine: Engine, name: str, batches: Iterable[pa.RecordBatch]) -> str:
     table, exists = engine.new_name(), False
     for batch in batches:
         engine.db.register("incoming", batch)
-        engine.rows("stage", table=table, relation="incoming", exists=exists)
+        engine.rows("staging/stage", table=table, relation="incoming", exists=exists)
         exists = True
     if not exists:
         raise InputError(f"{name} has no rows.")

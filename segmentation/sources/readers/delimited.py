@@ -117,7 +117,7 @@ def _load(engine: Engine, file: TextFile, encoding: str | None, found: Layout) -
         relation = _relation(
             file, width + _SPARE_COLUMNS, is_parallel=is_parallel, is_literal=is_literal
         )
-        return int(engine.row("stage", table=table, relation=relation)[0])
+        return int(engine.row("staging/stage", table=table, relation=relation)[0])
 
     try:
         rows = load(is_parallel=True)
@@ -141,5 +141,5 @@ def _has_literal_quotes(file: TextFile, width: int) -> bool:
 
 def _relation(file: TextFile, width: int, **options: bool) -> str:
     return sql.render(
-        "sources/csv", file=file, width=width, line_bytes=limits.LINE_BYTES, **options
+        "staging/csv", file=file, width=width, line_bytes=limits.LINE_BYTES, **options
     )

@@ -122,7 +122,7 @@ def _part(
         )
         pointed = frozenset(c.index for c in typed.selected_columns if c.dtype == "float")
     engine.db.register("incoming", body.rename_columns([f"f{i}" for i in range(body.num_columns)]))
-    engine.rows("stage", table=table, relation="incoming", fills_blanks=True)
+    engine.rows("staging/stage", table=table, relation="incoming", fills_blanks=True)
     return Part(
         f"{name}, sheet {title}" if len(book.sheet_names) > 1 else name,
         table,

@@ -36,7 +36,7 @@ def read_frame(engine: Engine, frame: Any) -> Part:
 
     def load() -> Part:
         staged = engine.new_name()
-        engine.rows("stage", table=staged, relation=view)
+        engine.rows("staging/stage", table=staged, relation=view)
         return Part(NAME, staged, header, "rowid")
 
     return Part(NAME, view, header, load=load) if len(table) > _STREAM_ABOVE_ROWS else load()

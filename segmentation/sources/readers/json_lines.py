@@ -18,17 +18,17 @@ def read_json(engine: Engine, path: Path, name: str) -> Part:
     """Values are read as text, so that DuckDB never guesses at a date."""
     objects, table = engine.new_name(), engine.new_name()
     is_lines = _has_an_object_a_line(path)
-    found = engine.row("json_objects", path=path, table=objects, is_lines=is_lines)
+    found = engine.row("staging/json_objects", path=path, table=objects, is_lines=is_lines)
     structure = json.loads(found[0] or "null")
     if isinstance(structure, dict) and found[1] == 1 and (key := _wrapper(structure)):
         structure = structure[key][0]
-        engine.rows("json_unwrap", table=objects, pointer=_pointer((key,)))
+        engine.rows("staging/json_unwrap", table=objects, pointer=_pointer((key,)))
         is_lines = False
     if not isinstance(structure, dict) or not (leaves := list(_leaves(structure, ()))):
         raise InputError(f"{name} is JSON, but not one object a row. Save it as JSON Lines or CSV.")
     limits.check_columns(name, len(leaves))
     pointers = [_pointer(keys) for keys, _ in leaves]
-    engine.rows("json_cells", objects=objects, table=table, pointers=pointers)
+    engine.rows("staging/json_cells", objects=objects, table=table, pointers=pointers)
     pointed = frozenset(i for i, (_, kind) in enumerate(leaves) if kind == "DOUBLE")
     header = [".".join(keys) for keys, _ in leaves]
     part = Part(name, table, header, "rowid", pointed=pointed, is_broken="is_broken")

@@ -117,7 +117,7 @@ def _open_file(
 
         return read_sheets(engine, path, name, settings.sheet)
     if magic.startswith(b"PAR1"):
-        relation = sql.render("sources/parquet", path=path)
+        relation = sql.render("staging/parquet", path=path)
         return [Part(name, relation, row="file_row_number", zones=partial(_zones, path))]
     return [_open_text(engine, path, name, settings.encoding, may_stream)]
 

@@ -1,5 +1,0 @@
--- The first rows as text, for recognising the columns.
-{% from 'sources/cells' import text %}
-select _line, _aside::varchar, {% for column in columns %}{{ column.ref if column.kind == 'text' else text(column) }}, {% endfor %}
-
-from head

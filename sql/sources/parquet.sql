@@ -1,3 +1,0 @@
-{# What follows FROM for a Parquet file. #}
-{% from 'sources/cells' import file %}
-read_parquet({{ file(path) }}, binary_as_string = true)

@@ -1,3 +1,0 @@
--- Fails if the user's condition cannot run.
-{% from 'sources/cells' import filtered %}
-select count(_wanted) from {{ filtered('head', condition) }}

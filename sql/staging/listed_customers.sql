@@ -1,0 +1,18 @@
+-- One row a customer, by id: the roster's four columns, the numbers, then the carried columns.
+select
+    customer::varchar,
+    account,
+    spending,
+    case
+        when false then ''
+        {% for meaning, why in (('frequency', 'no purchase'), ('spending', 'net spending not above zero')) %}
+        {% if meanings.get(meaning) in features %}
+        when number_{{ numbers.index(meanings[meaning]) }} <= 0 then {{ why | literal }}
+        {% endif %}
+        {% endfor %}
+    end,
+    columns('^(number|text)_')
+from {% include 'staging/listed_share' %}
+
+where reason is null
+order by customer
