@@ -5,7 +5,7 @@ import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import nullcontext
 from importlib import import_module
 from io import TextIOWrapper
 from typing import NoReturn
@@ -40,14 +40,8 @@ def console() -> int:
     gc.set_threshold(200_000)
     if isinstance(sys.stdout, TextIOWrapper):  # As in the files, whatever a cron job's locale.
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
-    command = sys.argv[1:2]
-    with ExitStack() as stack:
-        if command in (["run"], ["demo"], ["backfill"]):
-            from segmentry.side_process import OTHER_METHODS, importing_aside
-
-            stack.enter_context(importing_aside(OTHER_METHODS))
-        if command != ["schedule"]:  # asyncio stops cleanly only under Python's own handler.
-            stack.enter_context(safe_ctrl_c())
+    # asyncio, on which the schedule runs, stops cleanly only under Python's own handler.
+    with nullcontext() if sys.argv[1:2] == ["schedule"] else safe_ctrl_c():
         status = main()
     gc.freeze()
     return status

@@ -1,7 +1,6 @@
 """The order of a run's steps, written once for plain runs and Prefect flows."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from typing import Any
 
@@ -12,7 +11,6 @@ from segmentry.flows.steps import publish, read_customers, recall_history, recor
 from segmentry.model.markets import split_markets
 from segmentry.settings.job import Job
 from segmentry.settings.run import Settings
-from segmentry.side_process import OTHER_METHODS, preload
 from segmentry.sources.customer_data import Customers
 from segmentry.sources.shares import combine
 from segmentry.stages.describing import describe_segments, without_segments
@@ -23,15 +21,10 @@ from segmentry.store.summary import Summary
 
 def run_job(job: Job, destination: Destination, runner: Runner) -> Summary:
     """Read the source, segment its customers and publish them."""
-    # These take over a second to import on one core, and DuckDB does not need Python to read.
-    # An import that fails, as under `without_pandas`, is left to whoever needs the module.
-    with ThreadPoolExecutor(1) as background:
-        for module in ("pandas", OTHER_METHODS):
-            background.submit(preload, module)
-        try:
-            customers = _read(job, runner)
-        except InputError as error:
-            raise with_reminder(error, destination, job.settings) from None
+    try:
+        customers = _read(job, runner)
+    except InputError as error:
+        raise with_reminder(error, destination, job.settings) from None
     summary = add_run(customers, job.settings, destination, runner)
     runner.call(publish, destination)
     return summary

@@ -12,7 +12,6 @@ from segmentry.flows.commands.options import (
 from segmentry.flows.progress import ProgressRunner, mention_compiling
 from segmentry.flows.terminal import print_json
 from segmentry.settings.job import Job
-from segmentry.without_pandas import without_pandas
 
 USAGE = "SOURCE... [options]"
 
@@ -41,6 +40,6 @@ def run(arguments: Namespace, job: Job) -> None:
         from segmentry.flows.destinations import in_folder
         from segmentry.flows.pipeline import run_job
 
-        with without_pandas(), in_folder(job.folder) as destination:
+        with in_folder(job.folder) as destination:
             summary = run_job(job, destination, ProgressRunner())
     (print_json if arguments.json else print_summary)(summary)

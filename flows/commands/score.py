@@ -11,7 +11,6 @@ from segmentry.flows.commands.options import (
 )
 from segmentry.flows.progress import ProgressRunner
 from segmentry.settings.source import SourceSettings
-from segmentry.without_pandas import without_pandas
 
 USAGE = "SOURCE... [--to FILE] [options]"
 
@@ -34,5 +33,4 @@ def execute(arguments: Namespace) -> None:
     else:
         from segmentry.flows.scoring import score_job
 
-        with without_pandas():
-            score_job(job, arguments.to, ProgressRunner())
+        score_job(job, arguments.to, ProgressRunner())

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segmentry import side_process
 from segmentry.cluster.arrays import Ints
 from segmentry.cluster.checks import as_matrix, as_seed
 from segmentry.cluster.quick import quick_fit
@@ -41,13 +40,14 @@ def second_opinions(
         raise InputError(f"Second opinions take a sample of at most {MOST_ROWS:,} rows, not {n:,}.")
     if n < LEAST_ROWS or not 1 < k < len(np.unique(X, axis=0)):
         return []
+    from segmentry.selection.other_methods import label  # Only this needs scikit-learn.
+
     # The methods depend on the order of the rows, and the mixture on their scale.
     order = np.lexsort(X.T)
     rows = X[order] - X[order].mean(axis=0)
     rows /= rows.std()
     means = quick_fit(rows, k, seed).centers
-    arguments = rows, np.asarray(labels_sample)[order], means, every, seed
-    found = side_process.call(side_process.OTHER_METHODS, "label", *arguments)
+    found = label(rows, np.asarray(labels_sample)[order], means, every, seed)
     return [
         Opinion(method, labels[order.argsort()], len(np.unique(labels[labels >= 0])), agreement)
         for method, (labels, agreement) in found.items()

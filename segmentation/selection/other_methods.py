@@ -1,4 +1,4 @@
-"""scikit-learn's side of the second opinions. It may run in another process, so imports no more."""
+"""scikit-learn's side of the second opinions."""
 
 import warnings
 
