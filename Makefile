@@ -1,9 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+SOURCES := flows reports segmentation sql
 
 .PHONY: install demo test lint
 
-install: .venv/installed
+install: .venv/linked
 
 .venv/bin/uv:
 	$(PYTHON) -m venv .venv
@@ -11,8 +13,14 @@ install: .venv/installed
 
 # Bytecode is compiled here because with PYTHONDONTWRITEBYTECODE set it never would be.
 .venv/installed: .venv/bin/uv pyproject.toml constraints.txt
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt --editable ".[dev]"
-	$(BIN)/python -m compileall -q segmentation sql reports flows
+	$(INSTALL) --compile-bytecode --constraint constraints.txt --requirements pyproject.toml --extra dev
+	touch $@
+
+# A strict editable install is a tree of links to the sources, laid out as the package is. mypy,
+# import-linter and editors follow it. It is made again when a folder gains or loses a file.
+.venv/linked: .venv/installed $(shell find $(SOURCES) -type d -not -name __pycache__)
+	$(INSTALL) --no-deps --reinstall --editable . --config-settings editable_mode=strict
+	$(BIN)/python -m compileall -q build/__editable__.*
 	touch $@
 
 demo: install
@@ -21,17 +29,14 @@ demo: install
 # The oldest DuckDB 1.x that this Python can install, to check that it opens the outputs.
 # Python 3.15 has none, and that test is then skipped.
 .venv/duckdb1: | .venv/bin/uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --target $@ --resolution lowest --only-binary :all: "duckdb>=1,<2" || rm -rf $@
+	$(INSTALL) --target $@ --resolution lowest --only-binary :all: "duckdb>=1,<2" || rm -rf $@
 
 # Idle BLAS and OpenMP threads spin, and would take the other worker's core.
 test: install .venv/duckdb1
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-# mypy and import-linter do not follow the folder mapping in pyproject.toml, so they read a copy laid out as installed.
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	rm -rf build/tree && mkdir -p build/tree
-	cp -R segmentation build/tree/segmentry && cp -R flows reports sql build/tree/segmentry
 	$(BIN)/mypy
-	PYTHONPATH=build/tree $(BIN)/lint-imports --no-cache --no-logo
+	$(BIN)/lint-imports --no-cache --no-logo

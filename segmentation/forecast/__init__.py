@@ -1,0 +1,1 @@
+"""What each customer is likely to buy, and how well that was foreseen before."""

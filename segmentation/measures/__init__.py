@@ -1,0 +1,1 @@
+"""Each measure of a customer, declared once."""
