@@ -62,5 +62,5 @@ def _is_part(role: str, names: set[str], column: Column) -> bool:
 
 
 def _joined(role: str, parts: list[Column]) -> Column:
-    ref = sql.render("staging/joined", parts=parts, is_date=role == "date").strip()
+    ref = sql.render("staging/composite", parts=parts, is_date=role == "date").strip()
     return Column(",".join(part.name for part in parts), ref, "text", parts=tuple(parts))

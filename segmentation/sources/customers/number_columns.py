@@ -54,7 +54,7 @@ def number_columns(
         for start in range(0, len(unread), _BATCH):
             batch, width = unread[start : start + _BATCH], len(Profile._fields)
             rows, *cells = table.engine.row(
-                "probes/profile", columns=batch, notations=notations, missing=MISSING
+                "probes/number_summary", columns=batch, notations=notations, missing=MISSING
             )
             profiles |= {c: Profile(*cells[i * width :][:width]) for i, c in enumerate(batch)}
         if not (unread := [column for column in texts if profiles[column].unreadable]):

@@ -62,15 +62,15 @@ class CustomerTable:
         """The customers, or those of one share."""
         engine, notes = self._table.engine, self._list
         context = {**self._context, "share": share}
-        entries = [Entry(*row) for row in engine.rows("staging/listed_accounts", **context)]
+        entries = [Entry(*row) for row in engine.rows("staging/customer_accounts", **context)]
         examples = [
             Example(line, market, reason, *self._table.place(line), None)
             for line, market, reason in engine.rows(
-                "staging/listed_examples", **context, count=EXAMPLES
+                "staging/customer_examples", **context, count=EXAMPLES
             )
         ]
         return Measured(
-            engine.arrow("staging/listed_customers", **context, features=self._features),
+            engine.arrow("staging/customer_values", **context, features=self._features),
             [column.name for column in (*self._numbers, *self._texts)],
             {meaning: column.name for meaning, column in self._meanings.items()},
             Ledger(tuple(entries), tuple(examples), (), DIGITS, has_row_numbers=not self._id),
@@ -101,7 +101,7 @@ class CustomerTable:
         table = self._table
         form = ids.id_form(table, self._id) if self._id else None
         rows, unreadable, line, position, clash = table.engine.row(
-            "staging/listed", **self._context, form=form, notations=self._notations,
+            "staging/customer_rows", **self._context, form=form, notations=self._notations,
             condition=self._condition, missing=MISSING, features=self._features,
         )  # fmt: skip
         if clash is not None and self._id:

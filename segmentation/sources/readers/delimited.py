@@ -17,7 +17,7 @@ from segmentry.sources import limits
 from segmentry.sources.engine import Engine
 from segmentry.sources.parsing import layout, numbers
 from segmentry.sources.parsing.layout import Layout
-from segmentry.sources.readers import aligned, text
+from segmentry.sources.readers import fixed_width, text
 from segmentry.sources.readers.line_numbers import TextFile
 from segmentry.sources.readers.part import Part
 
@@ -33,7 +33,7 @@ def read_delimited(
     delimiter = _delimiter(start)
     if delimiter is None:
         lines = text.recode(path, name, encoding, engine.new_file())
-        path, encoding, delimiter = aligned.to_tabs(lines, engine.new_file()), "utf_8", "\t"
+        path, encoding, delimiter = fixed_width.to_tabs(lines, engine.new_file()), "utf_8", "\t"
         with path.open(encoding="utf-8", newline="\n") as source:
             start = list(islice(source, layout.SAMPLE_ROWS))
     records = list(_records(start, delimiter))

@@ -12,7 +12,7 @@ select
         {% endfor %}
     end,
     columns('^(number|text)_')
-from {% include 'staging/listed_share' %}
+from {% include 'staging/customer_share' %}
 
 where reason is null
 order by customer
