@@ -7,7 +7,7 @@ class Reason(StrEnum):
     """A reason for leaving a row out. In DuckDB it is the one-byte type `reason`."""
 
     EMPTY = "empty row"
-    FURNITURE = "header or totals row"
+    NOT_DATA = "header or totals row"
     SLIPPED = "values in the wrong columns"
     BAD_DATE = "unreadable date"
     BAD_AMOUNT = "unreadable amount"

@@ -1,4 +1,4 @@
--- The number of rows, then the fields of `measurements.Profile` for each column in turn.
+-- The number of rows, then the fields of `measurements.NumberSummary` for each column in turn.
 {% from 'staging/cells' import number %}
 with parsed as (
     select {% for column in columns %}{{ column.ref }}, {{ number(column, notations) }} as parsed{{ column.ref }}, {% endfor %}

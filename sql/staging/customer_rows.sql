@@ -2,7 +2,7 @@
 -- those and its faulty column, and the first line that gives a customer a second set of values.
 {% from 'staging/cells' import because, carried, customer_id, filtered, number, text %}
 {% set values %}{% for _ in numbers %}, number_{{ loop.index0 }}{% endfor %}{% for _ in texts %}, text_{{ loop.index0 }}{% endfor %}{% endset %}
-create or replace table listed as
+create or replace table customer_rows as
 with parsed as (
     select
         *,
@@ -17,7 +17,7 @@ select
     {% if id_column %}
     ({{ customer_id(id_column, form) }})::varchar as customer,
     {% else %}
-    count(if(_aside = {{ because(Reason.FURNITURE) }}, null, 1)) over (order by _line rows unbounded preceding) as customer,
+    count(if(_aside = {{ because(Reason.NOT_DATA) }}, null, 1)) over (order by _line rows unbounded preceding) as customer,
     {% endif %}
     case
         when _aside is not null then _aside
@@ -43,16 +43,16 @@ from parsed;
 
 create or replace table repeated as
 select line, hash(market {{ values }}) <> first(hash(market {{ values }})) over earlier as clashes
-from listed
-where reason is null and customer in (select customer from listed group by customer having count(*) > 1)
+from customer_rows
+where reason is null and customer in (select customer from customer_rows group by customer having count(*) > 1)
 window earlier as (partition by customer order by line)
 qualify row_number() over earlier > 1;
 
-update listed set reason = {{ because(Reason.REPEATED_CUSTOMER) }} where line in (select line from repeated);
+update customer_rows set reason = {{ because(Reason.REPEATED_CUSTOMER) }} where line in (select line from repeated);
 
 with judged as (
-    select *, reason = {{ because(Reason.SLIPPED) }} or fault is not null as is_faulty from listed
-    where reason is null or reason not in ({{ because(Reason.FURNITURE) }}, {{ because(Reason.FILTERED) }})
+    select *, reason = {{ because(Reason.SLIPPED) }} or fault is not null as is_faulty from customer_rows
+    where reason is null or reason not in ({{ because(Reason.NOT_DATA) }}, {{ because(Reason.FILTERED) }})
 )
 
 select

@@ -4,7 +4,7 @@
         *,
         {{ 'if(reason is null, coalesce(market, %s), market)' | format(no_market | literal) if market else 'market' }} as account,
         {{ 'number_%d' | format(numbers.index(meanings.spending)) if 'spending' in meanings else 'null::double' }} as spending
-    from listed
+    from customer_rows
     {% if share %}
     where hash(customer) % {{ share[1] }} = {{ share[0] }}
     {% endif %}

@@ -1,2 +1,2 @@
 -- Marks rows as totals or remarks.
-update {{ part.relation }} set _aside = {{ Reason.FURNITURE | literal }} where rowid in (select unnest($rows))
+update {{ part.relation }} set _aside = {{ Reason.NOT_DATA | literal }} where rowid in (select unnest($rows))

@@ -1,6 +1,6 @@
 -- Marks the rows of a text file or sheet that are empty, or are a header, title or subtotal.
 {% set shape, width = part.shape, part.header | length %}
-{% set furniture = Reason.FURNITURE | literal %}
+{% set not_data = Reason.NOT_DATA | literal %}
 {% macro cells(positions, mark='') %}concat_ws('{{ mark }}'{% for i in positions %}, f{{ i }}{% endfor %}, ''){% endmacro %}
 alter table {{ part.relation }} add column _aside reason;
 
@@ -10,7 +10,7 @@ where case
     else regexp_full_match({{ cells(range(width) | list + shape.spare | list) }}, {{ blank | literal }})
 end;
 
-update {{ part.relation }} set _aside = {{ furniture }}
+update {{ part.relation }} set _aside = {{ not_data }}
 where _aside is null and case
     when true
         {% for name in part.header[:3] if name %}
@@ -36,7 +36,7 @@ end;
 
 {% if shape.is_grouped %}
 -- A row with only its first cell filled is a heading, which holds for the rows below.
-update {{ part.relation }} set _aside = {{ furniture }} where _aside is null and trim({{ cells(range(1, width)) }}) = '';
+update {{ part.relation }} set _aside = {{ not_data }} where _aside is null and trim({{ cells(range(1, width)) }}) = '';
 
 update {{ part.relation }} set f0 = heading
 from (

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from segmentry.errors import InputError
 from segmentry.sources.columns.concepts import CURRENCY_CODES, concepts_of, words_of
 from segmentry.sources.columns.ranks import SURE, rank
-from segmentry.sources.columns.roles import Casting, candidates, share_of
+from segmentry.sources.columns.roles import ColumnRoles, candidates, share_of
 from segmentry.sources.columns.status_columns import is_flag
 from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.words import name_key
@@ -20,32 +20,32 @@ class Dispute:
     amount: Column | None
 
 
-def cast_money(casting: Casting) -> None:
+def assign_money(roles: ColumnRoles) -> None:
     """Find the amount, or else the quantity and the price."""
-    table, found = casting.table, casting.found
+    table, found = roles.table, roles.found
     if "amount" in found:
         if found.keys() & {"price", "quantity"}:
             raise InputError("Pass --amount, or --quantity and --price, not both.")
         return
-    prices, quantities = casting.candidates("price"), casting.candidates("quantity")
+    prices, quantities = roles.candidates("price"), roles.candidates("quantity")
     if not found.keys() & {"price", "quantity"}:
-        amounts = casting.candidates("amount")
+        amounts = roles.candidates("amount")
         is_sure = bool(amounts) and rank("amount", amounts[0].name) >= SURE
         if not is_sure and (sides := ledger_sides(table)):
             debits, credits = table.engine.row("probes/sides", debit=sides[0], credit=sides[1])
             found["amount"] = sides[credits > 2 * debits]
             return
-        if (is_sure or not prices) and (amount := casting.find("amount")):
+        if (is_sure or not prices) and (amount := roles.find("amount")):
             if prices and not quantities and _is_count(table, amount):
                 raise InputError(
                     f'{table.name}: "{amount.name}" could be money or a quantity. Pass --amount '
                     f'"{amount.name}", or --quantity "{amount.name}" --price "{prices[0].name}".'
                 )
             return
-    price = casting.need("price", "Pass --amount, or --quantity and --price.", called="amount")
-    if "unit" in concepts_of(price.name) and "price" not in casting.told:
-        casting.need("quantity", f'Pass --quantity, or --amount "{price.name}".')
-    elif not casting.find("quantity"):
+    price = roles.need("price", "Pass --amount, or --quantity and --price.", called="amount")
+    if "unit" in concepts_of(price.name) and "price" not in roles.told:
+        roles.need("quantity", f'Pass --quantity, or --amount "{price.name}".')
+    elif not roles.find("quantity"):
         found["amount"] = found.pop("price")
 
 
@@ -55,21 +55,21 @@ def ledger_sides(table: Table) -> list[Column]:
     return sides if len(sides) == 2 else []
 
 
-def currency_column(casting: Casting, money: Column) -> Column | None:
+def currency_column(roles: ColumnRoles, money: Column) -> Column | None:
     """The currency of an amount, unless its name has one: "in USD", whatever was paid in."""
     if set(words_of(money.name)) & set(CURRENCY_CODES.split()):
         return None
-    return next(iter(_companions(casting, "currency", money)), None)
+    return next(iter(_companions(roles, "currency", money)), None)
 
 
-def refunded_column(casting: Casting, money: Column) -> Column | None:
+def refunded_column(roles: ColumnRoles, money: Column) -> Column | None:
     """What is to be subtracted from an amount."""
-    if money in (sides := ledger_sides(casting.table)):
+    if money in (sides := ledger_sides(roles.table)):
         return sides[money == sides[0]]
     if concepts_of(money.name) >= {"net", "sales"}:
         return None
-    found = _companions(casting, "refunded", money)
-    return next((column for column in found if not is_flag(casting.table, column)), None)
+    found = _companions(roles, "refunded", money)
+    return next((column for column in found if not is_flag(roles.table, column)), None)
 
 
 def dispute_of(table: Table, money: Column) -> Dispute | None:
@@ -87,11 +87,11 @@ def divisor_of(column: Column) -> int:
     return 10**6 if "micros" in concepts else 100 if "cents" in concepts else 1
 
 
-def _companions(casting: Casting, role: str, money: Column) -> list[Column]:
+def _companions(roles: ColumnRoles, role: str, money: Column) -> list[Column]:
     """The columns for a role that are converted if the amount is, and not if it is not."""
-    table, is_converted = casting.table, "converted" in concepts_of(money.name)
+    table, is_converted = roles.table, "converted" in concepts_of(money.name)
     others = [c for c in table.columns if ("converted" in concepts_of(c.name)) != is_converted]
-    return candidates(table, role, [*casting.found.values(), *others])
+    return candidates(table, role, [*roles.found.values(), *others])
 
 
 def _is_count(table: Table, column: Column) -> bool:

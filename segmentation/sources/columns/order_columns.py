@@ -8,7 +8,7 @@ from segmentry.sources.columns.composite import named_column, spread_column
 from segmentry.sources.columns.concepts import concepts_of
 from segmentry.sources.columns.money_columns import Dispute, divisor_of
 from segmentry.sources.columns.ranks import rank
-from segmentry.sources.columns.roles import Casting, candidates
+from segmentry.sources.columns.roles import ColumnRoles, candidates
 from segmentry.sources.columns.status_columns import Flag, flag_columns, status_columns
 from segmentry.sources.parsing.table import Column, Table
 
@@ -90,14 +90,14 @@ class OrderColumns:
 
 def order_columns(table: Table, settings: SourceSettings) -> OrderColumns:
     """The columns of a source of order lines."""
-    casting = _cast(table, settings)
-    found = casting.found
+    roles = _assign(table, settings)
+    found = roles.found
     customer, date, money = found["customer"], found.get("date"), found.get("amount")
     money = money or found["price"]
     statuses = (found["status"],) if "status" in found else status_columns(table)
-    currency = money_columns.currency_column(casting, money)
-    refunded = money_columns.refunded_column(casting, money)
-    order = found.get("order") or (_bare_id(casting) if statuses or currency else None)
+    currency = money_columns.currency_column(roles, money)
+    refunded = money_columns.refunded_column(roles, money)
+    order = found.get("order") or (_bare_id(roles) if statuses or currency else None)
     is_of_line = "amount" in found and not concepts_of(money.name) & {"order", "invoice"}
     divisor = 100 if platforms.is_in_cents(table, currency) else divisor_of(money)
     refund_divisor = divisor_of(refunded) if refunded else 1
@@ -112,7 +112,7 @@ def order_columns(table: Table, settings: SourceSettings) -> OrderColumns:
         amount=found.get("amount"),
         quantity=found.get("quantity"),
         price=found.get("price"),
-        sign=next(iter(casting.candidates("quantity")), None)
+        sign=next(iter(roles.candidates("quantity")), None)
         if is_of_line
         else found.get("quantity"),
         refunded=refunded,
@@ -131,34 +131,34 @@ def email_columns(table: Table, customer: Column) -> list[Column]:
     return [column for column in emails if rank("customer", column.name) and table.values(column)]
 
 
-def _cast(table: Table, settings: SourceSettings) -> Casting:
+def _assign(table: Table, settings: SourceSettings) -> ColumnRoles:
     """Fill the roles that have an option."""
     told = {
         role: named_column(table, role, name)
         for role in (*_OPTIONS, "status")
         if (name := getattr(settings, role))
     }
-    casting = Casting(table, told)
+    roles = ColumnRoles(table, told)
     for role, known in platforms.platform_columns(table).items():
         is_overruled = role == "amount" and told.keys() & {"price", "quantity"}
         if known not in told.values() and not is_overruled:
-            casting.found.setdefault(role, known)
+            roles.found.setdefault(role, known)
     for role in ("customer", "date"):
-        if not casting.find(role) and (spread := spread_column(table, role)):
-            casting.found[role] = spread
-    casting.need("customer", "Pass --customer, or --rows customers if each row is one.")
-    money_columns.cast_money(casting)
-    casting.find("order")
-    casting.refuse_doubts()
-    return casting
+        if not roles.find(role) and (spread := spread_column(table, role)):
+            roles.found[role] = spread
+    roles.need("customer", "Pass --customer, or --rows customers if each row is one.")
+    money_columns.assign_money(roles)
+    roles.find("order")
+    roles.refuse_doubts()
+    return roles
 
 
-def _bare_id(casting: Casting) -> Column | None:
+def _bare_id(roles: ColumnRoles) -> Column | None:
     """Where rows are not items, a column called id or reference names the order."""
-    columns = casting.table.columns
+    columns = roles.table.columns
     if any(concepts_of(column.name) & {"line", "quantity"} for column in columns):
         return None
-    free = (column for column in columns if column not in casting.found.values())
+    free = (column for column in columns if column not in roles.found.values())
     return next((column for column in free if concepts_of(column.name) == {"id"}), None)
 
 

@@ -32,7 +32,7 @@ def candidates(table: Table, role: str, taken: Sequence[Column | None] = ()) -> 
     return [column for column, found in ranks.items() if found == best > 0]
 
 
-class Casting:
+class ColumnRoles:
     """Columns as they are given roles. Doubts are gathered, so that one message has them all."""
 
     def __init__(self, table: Table, told: Mapping[str, Column]) -> None:

@@ -38,7 +38,7 @@ _YEARS = r"\b(year|yr|yob|since|born|joined|cohort|founded|anno|ano|annee)\b|jah
 _FEW_VALUES = 12
 
 
-class Profile(NamedTuple):
+class NumberSummary(NamedTuple):
     """What all of a column's numbers are like."""
 
     numbers: int
@@ -52,9 +52,9 @@ class Profile(NamedTuple):
     """Whether some begin as codes do: 00123, or +4930123456."""
 
 
-def measurements(profiles: Mapping[Column, Profile], rows: int) -> dict[Column, str | None]:
+def measurements(summaries: Mapping[Column, NumberSummary], rows: int) -> dict[Column, str | None]:
     """For each column of numbers, what keeps it from being a feature, or None."""
-    found = {column: _objection(column, profile, rows) for column, profile in profiles.items()}
+    found = {column: _objection(column, summary, rows) for column, summary in summaries.items()}
     # With nothing else to go on, small whole numbers are what was measured.
     for last_resort in ("small whole numbers", "constant"):
         if all(found.values()):
@@ -62,28 +62,28 @@ def measurements(profiles: Mapping[Column, Profile], rows: int) -> dict[Column, 
     return found
 
 
-def meanings(profiles: Mapping[Column, Profile]) -> dict[str, Column]:
+def meanings(summaries: Mapping[Column, NumberSummary]) -> dict[str, Column]:
     """The column that is spending, frequency, recency or tenure, where there is no doubt."""
     found = {}
     for meaning, pattern in _MEANINGS.items():
         named = [
-            c for c in profiles if re.fullmatch(pattern, _bare(c.name)) and profiles[c].numbers
+            c for c in summaries if re.fullmatch(pattern, _bare(c.name)) and summaries[c].numbers
         ]
         if len(named) == 1:
             found[meaning] = named[0]
 
     def is_score(meaning: str) -> bool:
-        profile = profiles[found[meaning]]
+        summary = summaries[found[meaning]]
         return (
-            profile.is_whole and profile.numbers >= 20 and profile.least >= 1 and profile.most <= 5
+            summary.is_whole and summary.numbers >= 20 and summary.least >= 1 and summary.most <= 5
         )
 
     def fits(meaning: str) -> bool:
-        profile, name = profiles[found[meaning]], found[meaning].name.lower()
+        summary, name = summaries[found[meaning]], found[meaning].name.lower()
         if meaning == "tenure":  # As often in months or years.
-            return profile.least >= 0 and ("day" in name or profile.most > 240)
+            return summary.least >= 0 and ("day" in name or summary.most > 240)
         return meaning == "spending" or (
-            profile.least >= 0 and (profile.is_whole or meaning == "recency")
+            summary.least >= 0 and (summary.is_whole or meaning == "recency")
         )
 
     if any(is_score(meaning) for meaning in ("spending", "recency") if meaning in found):
@@ -95,53 +95,53 @@ def _bare(name: str) -> str:
     return " ".join(word for word in words_of(name) if word not in _FILLERS)
 
 
-def _is_code(column: Column, profile: Profile, is_count: bool) -> bool:
+def _is_code(column: Column, summary: NumberSummary, is_count: bool) -> bool:
     """Whether a column of whole numbers is named as a code."""
     words = words_of(column.name)
     last = next((word for word in reversed(words) if not word.isdigit()), "")
     if last in _SURE_CODES.split() and "per" not in words:
         return True
     if is_count:
-        return last in _CLASSES.split() and profile.distinct <= _FEW_VALUES and len(words) == 2
+        return last in _CLASSES.split() and summary.distinct <= _FEW_VALUES and len(words) == 2
     return (
         last in f"{_CLASSES} {_CODES}".split()
         or next(iter(words), "") in ("id", "code", "codigo", "codice", "zip", "postcode")
-        or ("phone" in concepts_of(column.name) and profile.least >= 1e6)
+        or ("phone" in concepts_of(column.name) and summary.least >= 1e6)
         or re.search("[a-z]I[Dd]$", column.name) is not None
     )
 
 
-def _objection(column: Column, profile: Profile, rows: int) -> str | None:
+def _objection(column: Column, summary: NumberSummary, rows: int) -> str | None:
     words = words_of(column.name)
     is_count = bool(set(_COUNTS.split()) & set(words)) or words[:2] in (
         ["number", "of"],
         ["no", "of"],
     )
-    if not profile.numbers:
+    if not summary.numbers:
         return "empty"
-    if column.name.startswith("Unnamed: ") and profile.is_whole:
+    if column.name.startswith("Unnamed: ") and summary.is_whole:
         return "row numbers"
-    if profile.is_padded or (profile.is_whole and _is_code(column, profile, is_count)):
+    if summary.is_padded or (summary.is_whole and _is_code(column, summary, is_count)):
         return "ids or codes"
     is_dated = concepts_of(column.name) & {"date"} or "dob" in words or rank("date", column.name)
-    is_compact_date = profile.is_whole and 19_000_101 <= profile.least <= profile.most < 21e6
-    if not is_count and (is_compact_date or (is_dated and profile.least >= 10_000)):
+    is_compact_date = summary.is_whole and 19_000_101 <= summary.least <= summary.most < 21e6
+    if not is_count and (is_compact_date or (is_dated and summary.least >= 10_000)):
         return "dates"
     if {"latitude", "longitude", "lat", "lon", "lng"} & set(words) or words[-1:] == ["long"]:
-        return "coordinates" if profile.least >= -180 and profile.most <= 360 else None
-    is_in_years = profile.is_whole and profile.least >= 1800 and profile.most <= 2100
+        return "coordinates" if summary.least >= -180 and summary.most <= 360 else None
+    is_in_years = summary.is_whole and summary.least >= 1800 and summary.most <= 2100
     if is_in_years and (is_dated or re.search(_YEARS, " ".join(words))):
         return "calendar years"
-    if profile.least == profile.most and rows > 1:
+    if summary.least == summary.most and rows > 1:
         return "constant"
-    if not profile.is_whole or (is_count and not {"is", "has"} & set(words)):
+    if not summary.is_whole or (is_count and not {"is", "has"} & set(words)):
         return None
-    if profile.least >= 0 and profile.most <= 1 and rows > 1:
+    if summary.least >= 0 and summary.most <= 1 and rows > 1:
         return "flags"
-    if profile.least >= 1e8 and profile.most < 10 * profile.least and rows >= 10:
+    if summary.least >= 1e8 and summary.most < 10 * summary.least and rows >= 10:
         return "ids or codes"
-    if rows >= 20 and profile.most - profile.least + 1 == rows and profile.distinct > 0.8 * rows:
+    if rows >= 20 and summary.most - summary.least + 1 == rows and summary.distinct > 0.8 * rows:
         return "row numbers"
-    if profile.distinct <= _FEW_VALUES and rows >= 4 * profile.distinct:
+    if summary.distinct <= _FEW_VALUES and rows >= 4 * summary.distinct:
         return "small whole numbers"
     return None

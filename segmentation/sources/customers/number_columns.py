@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from segmentry.errors import InputError
 from segmentry.sources.columns.concepts import concepts_of
 from segmentry.sources.columns.roles import share_of
-from segmentry.sources.customers.measurements import Profile
+from segmentry.sources.customers.measurements import NumberSummary
 from segmentry.sources.parsing import numbers
 from segmentry.sources.parsing.notations import notations_of, survey_notations
 from segmentry.sources.parsing.numbers import Notation
@@ -24,7 +24,7 @@ class NumberColumns:
 
     rows: int
     notations: dict[Column, Notation]
-    profiles: dict[Column, Profile]
+    summaries: dict[Column, NumberSummary]
 
 
 def is_numeric(table: Table, column: Column) -> bool:
@@ -45,24 +45,26 @@ def number_columns(
     notations = dict.fromkeys(found, Notation(is_plain=False))
     texts = [column for column in found if column.kind == "text"]
     rows, unread = 0, found
-    profiles: dict[Column, Profile] = {}
+    summaries: dict[Column, NumberSummary] = {}
     for read in (notations_of, survey_notations):
         try:
             notations |= read(table, texts, mark)
         except InputError:
             notations |= survey_notations(table, [c for c in texts if c in needed], mark)
         for start in range(0, len(unread), _BATCH):
-            batch, width = unread[start : start + _BATCH], len(Profile._fields)
+            batch, width = unread[start : start + _BATCH], len(NumberSummary._fields)
             rows, *cells = table.engine.row(
                 "probes/number_summary", columns=batch, notations=notations, missing=MISSING
             )
-            profiles |= {c: Profile(*cells[i * width :][:width]) for i, c in enumerate(batch)}
-        if not (unread := [column for column in texts if profiles[column].unreadable]):
+            summaries |= {
+                c: NumberSummary(*cells[i * width :][:width]) for i, c in enumerate(batch)
+            }
+        if not (unread := [column for column in texts if summaries[column].unreadable]):
             break
     for column in named:
-        if not profiles[column].numbers and profiles[column].unreadable:
+        if not summaries[column].numbers and summaries[column].unreadable:
             raise InputError(
                 f'--features: "{column.name}" holds text, not numbers. To break segments down '
                 "by it, pass --describe-by."
             )
-    return NumberColumns(rows, notations, profiles)
+    return NumberColumns(rows, notations, summaries)

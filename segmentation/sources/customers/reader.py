@@ -8,7 +8,7 @@ from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.columns.carried import NO_MARKET, carried_columns
 from segmentry.sources.columns.concepts import concepts_of
-from segmentry.sources.columns.roles import Casting
+from segmentry.sources.columns.roles import ColumnRoles
 from segmentry.sources.customers.measurements import meanings, measurements
 from segmentry.sources.customers.number_columns import MISSING, is_numeric, number_columns
 from segmentry.sources.ledger import DIGITS, EXAMPLES, Entry, Example, Ledger
@@ -40,7 +40,7 @@ class CustomerTable:
         self._notations = found.notations
         aside = (*self.carried.described_by, self.carried.market)
         judged = measurements(
-            {c: p for c, p in found.profiles.items() if c not in aside}, found.rows
+            {c: p for c, p in found.summaries.items() if c not in aside}, found.rows
         )
         self._passed_over = {} if named else {c: why for c, why in judged.items() if why}
         self._features = named or [column for column, why in judged.items() if not why]
@@ -51,7 +51,7 @@ class CustomerTable:
                 f"order lines pass --customer and --amount. The columns are {names}."
             )
         self.features = tuple(column.name for column in self._features)
-        self._meanings = meanings(found.profiles)
+        self._meanings = meanings(found.summaries)
         self._numbers = list(dict.fromkeys([*self._features, *self._meanings.values()]))
 
     def period(self) -> tuple[None, None]:
@@ -97,7 +97,7 @@ class CustomerTable:
 
     @cached_property
     def _list(self) -> list[str]:
-        """Make the table `listed` and check it. Gives the notes."""
+        """Make the table `customer_rows` and check it. Gives the notes."""
         table = self._table
         form = ids.id_form(table, self._id) if self._id else None
         rows, unreadable, line, position, clash = table.engine.row(
@@ -145,9 +145,9 @@ def _id_column(table: Table, told: str | None, features: list[Column]) -> Column
         for c in free
         if concepts_of(c.name) == {"id"} and (c in distinct or c.name.lower() == "id")
     ]
-    casting = Casting(table, {column.ref: column for column in features})
-    found = casting.find("customer")
-    casting.refuse_doubts()
+    roles = ColumnRoles(table, {column.ref: column for column in features})
+    found = roles.find("customer")
+    roles.refuse_doubts()
     if found and (concepts_of(found.name) & {"id"} or not plain):
         return found
     coded = [

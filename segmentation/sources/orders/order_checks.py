@@ -20,7 +20,7 @@ _ADVICE = {
 def refuse_faults(parcels: Parcels) -> None:
     """Refuse a source with too many rows that cannot be read, or that lack a date or amount."""
     counts, table, columns = parcels.counts, parcels.table, parcels.lines.columns
-    rows = sum(c.rows for r, c in counts.items() if r not in (Reason.FURNITURE, Reason.FILTERED))
+    rows = sum(c.rows for r, c in counts.items() if r not in (Reason.NOT_DATA, Reason.FILTERED))
     found = sorted((r for r in UNREADABLE if r in counts), key=lambda reason: -counts[reason].rows)
     if found:
         first = [(counts[reason].first_line, reason) for reason in found]

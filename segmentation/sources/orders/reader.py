@@ -59,7 +59,7 @@ class Orders:
         counts = [
             c
             for reason, c in self._parcels.counts.items()
-            if reason not in (Reason.FILTERED, Reason.SLIPPED, Reason.FURNITURE)
+            if reason not in (Reason.FILTERED, Reason.SLIPPED, Reason.NOT_DATA)
         ]
         first = min((count.first_date for count in counts if count.first_date), default=None)
         return first, max((count.last_date for count in counts if count.last_date), default=None)

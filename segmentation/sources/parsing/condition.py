@@ -22,7 +22,7 @@ _MOST_TRIES = 64
 
 
 @dataclass(frozen=True)
-class Reading:
+class ColumnView:
     """A column as a condition sees it: as numbers, as dates, or else as it is."""
 
     column: Column
@@ -35,7 +35,7 @@ class Condition:
     """One SQL expression, and the columns that it may name."""
 
     text: str
-    readings: tuple[Reading, ...]
+    readings: tuple[ColumnView, ...]
 
 
 def read_condition(table: Table, settings: SourceSettings) -> Condition | None:
@@ -64,9 +64,9 @@ def read_condition(table: Table, settings: SourceSettings) -> Condition | None:
     )
 
 
-def _readings(table: Table, column: Column, settings: SourceSettings) -> list[Reading]:
+def _readings(table: Table, column: Column, settings: SourceSettings) -> list[ColumnView]:
     """The ways to see a column, the likeliest first."""
-    plain, values = Reading(column), table.values(column)
+    plain, values = ColumnView(column), table.values(column)
     is_told = name_key(settings.date or "") == name_key(column.name)
     is_named = is_told or rank("date", column.name) > 0
     told_format = settings.date_format if is_named else None
@@ -75,7 +75,7 @@ def _readings(table: Table, column: Column, settings: SourceSettings) -> list[Re
     if share_of(values, dates.is_date) > 0.9:
         with suppress(InputError):
             return [
-                Reading(column, form=date_form(table, column, settings.date_format, False)),
+                ColumnView(column, form=date_form(table, column, settings.date_format, False)),
                 plain,
             ]
         raise InputError(f'--where: pass --date-format to say how "{column.name}" is written.')
@@ -83,11 +83,11 @@ def _readings(table: Table, column: Column, settings: SourceSettings) -> list[Re
     if is_named and (told_format or share_of(values, dates.is_numeric_date) > 0.9):
         found.insert(
             0 if column.kind == "text" else 1,
-            Reading(column, form=date_form(table, column, told_format, False)),
+            ColumnView(column, form=date_form(table, column, told_format, False)),
         )
     if column.kind == "text" and share_of(values, numbers.is_number) > 0.9:
         mark = survey_notations(table, [column], settings.decimal)[column]
-        as_numbers = Reading(column, notation=mark)
+        as_numbers = ColumnView(column, notation=mark)
         is_money = any(rank(role, column.name) for role in ("amount", "price", "quantity"))
         is_sure = (
             is_money or table.engine.row("probes/all_numbers", column=column, notation=mark)[0]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from segmentry.sources import limits
 from segmentry.sources.columns.concepts import concepts_of
 from segmentry.sources.parsing import dates, numbers
-from segmentry.sources.readers.part import Shape
+from segmentry.sources.readers.part import RowShape
 
 SAMPLE_ROWS = 500
 BLANK = r"[\s\-=+|:`]*"
@@ -31,7 +31,7 @@ class Layout:
     header: list[str]
     start: int
     """The number of rows above the data."""
-    shape: Shape
+    shape: RowShape
 
 
 def find_layout(name: str, rows: Sequence[Row]) -> Layout:
@@ -117,11 +117,11 @@ def _is_grouped(body: Sequence[Row]) -> bool:
     return kinds[:1] == [(True, False)] and set(kinds) == {(True, False), (False, True)}
 
 
-def _shape(header: Row, body: Sequence[Row]) -> Shape:
+def _shape(header: Row, body: Sequence[Row]) -> RowShape:
     columns = [[row[i] for row in body if i < len(row) and row[i]] for i in range(len(header))]
     used = [i for i, name in enumerate(header) if name or len(columns[i]) > len(body) / 2]
     if not used:
-        return Shape()
+        return RowShape()
     filled = [i for i in used if len(columns[i]) >= 0.9 * (len(body) - 1)]
     numeric = [
         i
@@ -133,7 +133,7 @@ def _shape(header: Row, body: Sequence[Row]) -> Shape:
     end = next((i + 1 for i in nameless if not columns[i]), len(header))
     is_even = sum(len(row) == len(header) for row in body) >= 0.9 * len(body)
     may_overflow = is_even and not nameless and len(columns[-1]) < len(body)
-    return Shape(
+    return RowShape(
         required=max(filled, default=None),
         spare=tuple(range(used[-1] + 1, end)),
         beside=tuple(range(end, len(header))),

@@ -26,7 +26,7 @@ _HINT = re.compile(r"total|\b(all|sum|summe|gesamt)\b", re.IGNORECASE)
 _ROWS = 6
 
 
-def mark_furniture(engine: Engine, part: Part, fields: Sequence[str]) -> None:
+def mark_non_data_rows(engine: Engine, part: Part, fields: Sequence[str]) -> None:
     """Add the column `_aside` to a part's table, and set it where a row is not data."""
     engine.rows("staging/tidy", part=part, blank=BLANK, label=TOTAL, subtotal=_SUBTOTAL)
     _mark_footers(engine, part, fields)

@@ -16,7 +16,7 @@ import duckdb
 from segmentry.errors import InputError
 from segmentry.sources.engine import Engine
 from segmentry.sources.parsing.fields import Field, Kind, fields_of
-from segmentry.sources.parsing.non_data_rows import mark_furniture
+from segmentry.sources.parsing.non_data_rows import mark_non_data_rows
 from segmentry.sources.readers.part import ROW_BITS, Part
 from segmentry.sources.reasons import Reason
 from segmentry.sources.words import match_name
@@ -113,7 +113,7 @@ class Table:
         for part, own in zip(self.parts, fields, strict=True):
             if part.shape and part.row and part.relation not in self._tidied:
                 self._tidied.add(part.relation)
-                mark_furniture(self.engine, part, [field.path[0] for field in own])
+                mark_non_data_rows(self.engine, part, [field.path[0] for field in own])
         each = max(min(_HEAD_ROWS, _HEAD_CELLS // len(self.columns)) // len(self.parts), 20)
         view = {"parts": self.parts, "fields": fields, "columns": self.columns}
         self.engine.rows("staging/raw", **view, name="raw", limit=None)

@@ -8,7 +8,7 @@ ROW_BITS = 40
 
 
 @dataclass(frozen=True)
-class Shape:
+class RowShape:
     """What a sound row of a text file or sheet looks like. Numbers are column positions."""
 
     required: int | None = None
@@ -47,7 +47,7 @@ class Part:
     line_of: Callable[[int], int] = field(default=lambda row: row + 1)
     pointed: frozenset[int] = frozenset()
     """Columns that were numbers before they became text, so that their decimal mark is known."""
-    shape: Shape | None = None
+    shape: RowShape | None = None
     """Only for text files and sheets, whose rows may be untidy."""
     is_broken: str | None = None
     """A condition for the rows that could not be split into values."""
