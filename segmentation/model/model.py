@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segmentry.cluster.nearest import nearest, nearest_two
+from segmentry.measures.builtin import BUILT_IN
 from segmentry.model.scaling import Floats, Scaling
 
 Ids = NDArray[np.int32]
 
 # A customer with nothing in a feature of one of these meanings is in segment 0.
-MUST_BE_POSITIVE = ("spending", "frequency", "order_value")
+MUST_BE_POSITIVE = tuple(name for name, measure in BUILT_IN.items() if measure.must_be_positive)
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,16 @@
 """A segment in one sentence."""
 
-from segmentry.profiles.statistics import Profile
+from segmentry.profiles.statistics import MeasureProfile
 from segmentry.profiles.traits import Trait, traits_of
 from segmentry.profiles.wording import amount, counted, listed, number
 
 
-def describe(profiles: list[Profile], segment_id: int) -> str:
+def describe(profiles: list[MeasureProfile], segment_id: int) -> str:
     """The segment's median member, beside the median customer."""
     if not any(segment_id in profile.spreads for profile in profiles):
         return "Nobody is in this segment at present."
-    units = {p.unit: p for p in profiles if p.unit and segment_id in p.spreads}
-    if "spending" in units and all(p.unit for p in profiles if p.is_feature):
+    units = {p.name: p for p in profiles if p.measure and segment_id in p.spreads}
+    if "spending" in units and all(p.measure for p in profiles if p.is_feature):
         return _buying(units, segment_id)
     traits = traits_of(profiles, segment_id)[:3]
     compared = [trait for trait in traits if trait.median != trait.profile.overall.median]
@@ -32,7 +32,7 @@ def _standing(trait: Trait, *, is_first: bool) -> str:
     return f"{level} {trait.words} ({number(trait.median)}, {against})"
 
 
-def _buying(units: dict[str, Profile], segment_id: int) -> str:
+def _buying(units: dict[str, MeasureProfile], segment_id: int) -> str:
     median = {unit: profile.spreads[segment_id].median for unit, profile in units.items()}
     spent = f"has spent {amount(median['spending'])}"
     if units["spending"].overall.median > 0:

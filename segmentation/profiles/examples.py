@@ -3,7 +3,7 @@
 import numpy as np
 
 from segmentry.profiles.population import Floats, Indices, Population, thinned
-from segmentry.profiles.statistics import Profile
+from segmentry.profiles.statistics import MeasureProfile
 from segmentry.sql import Row
 
 TYPICAL, CANDIDATES = 3, 5000
@@ -11,7 +11,7 @@ OUTLIERS = 8
 
 
 def example_rows(
-    population: Population, members: dict[int, Indices], profiles: list[Profile]
+    population: Population, members: dict[int, Indices], profiles: list[MeasureProfile]
 ) -> list[Row]:
     """The rows of `example_customers`."""
     clustered = np.flatnonzero(population.segment_ids)

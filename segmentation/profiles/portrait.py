@@ -11,7 +11,7 @@ from segmentry.profiles.examples import example_rows
 from segmentry.profiles.maps import map_tables
 from segmentry.profiles.names.naming import UNCLUSTERED, name_segments
 from segmentry.profiles.population import Identity, Indices, Population
-from segmentry.profiles.rules.rule_sets import Rule, write_rules
+from segmentry.profiles.rules.rule_sets import SegmentRule, write_rules
 from segmentry.profiles.statistics import profile_measures, profile_tables
 from segmentry.profiles.wording import capital, listed
 from segmentry.sql import Row
@@ -31,7 +31,7 @@ def portray(population: Population, kept: Mapping[int, Identity]) -> dict[str, p
 
     words: dict[int, Row] = {}
     for id_, identity in sorted(identities.items()):
-        rule = rules.get(id_) or Rule(None, 0.0 if len(members[id_]) else None)
+        rule = rules.get(id_) or SegmentRule(None, 0.0 if len(members[id_]) else None)
         words[id_] = {
             "name": identity.name,
             "description": describe(profiles, id_),

@@ -6,12 +6,13 @@ those who give once a year.
 
 import numpy as np
 
+from segmentry.measures.builtin import FREQUENCY, RECENCY, TENURE
 from segmentry.profiles.population import Indices, Population, thinned
 
 SAMPLE = 2000
 FEWEST = 10
 """The repeat customers from whom a gap is taken to hold for others too."""
-_NEEDED = ("frequency", "recency", "tenure")
+_NEEDED = (FREQUENCY.name, RECENCY.name, TENURE.name)
 
 
 def usual_gaps(

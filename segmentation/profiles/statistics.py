@@ -5,6 +5,8 @@ from itertools import compress
 
 import numpy as np
 
+from segmentry.measures.builtin import RECENCY, TENURE, measure_of
+from segmentry.measures.measure import Measure, Unit
 from segmentry.profiles.axes import Axis
 from segmentry.profiles.population import Floats, Indices, Population
 from segmentry.profiles.rhythm import usual_gaps
@@ -31,13 +33,13 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Profile:
+class MeasureProfile:
     """One measure. A segment in which nobody has a value is absent from the dicts."""
 
     name: str
     meaning: str | None
-    unit: str | None
-    """The meaning, if it was measured from orders and so is known to be money, orders or days."""
+    measure: Measure | None
+    """Its record, if it was measured from orders. A customer table's units are unknown."""
     is_feature: bool
     axis: Axis
     overall: Spread
@@ -50,8 +52,12 @@ class Profile:
     gaps: dict[int, float] = field(default_factory=dict)
     """For recency: the days that usually pass between a segment's orders, where that is known."""
 
+    @property
+    def unit(self) -> Unit:
+        return self.measure.unit if self.measure else Unit.UNKNOWN
 
-def profile_measures(population: Population, members: dict[int, Indices]) -> list[Profile]:
+
+def profile_measures(population: Population, members: dict[int, Indices]) -> list[MeasureProfile]:
     """The features in order, then the other measures of known meaning."""
     meanings = {name: meaning for meaning, name in population.meanings.items()}
     others = [name for name in meanings if name in population.values.column_names]
@@ -62,7 +68,7 @@ def profile_measures(population: Population, members: dict[int, Indices]) -> lis
     gaps = usual_gaps(population, members, {p.meaning: p.name for p in profiles if p.meaning})
     return [
         replace(
-            p, twins=twins.get(p.name, frozenset()), gaps=gaps if p.meaning == "recency" else {}
+            p, twins=twins.get(p.name, frozenset()), gaps=gaps if p.meaning == RECENCY.name else {}
         )
         for p in profiles
     ]
@@ -79,7 +85,7 @@ def _twins(population: Population) -> dict[str, frozenset[str]]:
 
 def _profile(
     population: Population, members: dict[int, Indices], name: str, meaning: str | None
-) -> Profile | None:
+) -> MeasureProfile | None:
     column = population.column(name)
     groups = {id_: _ordered(column[rows]) for id_, rows in members.items()}
     groups = {id_: values for id_, values in groups.items() if len(values)}
@@ -87,16 +93,17 @@ def _profile(
         return None
     everyone = np.concatenate([values for id_, values in groups.items() if id_])
     everyone.sort(kind="stable")  # It merges the runs that are sorted already.
-    is_money = meaning in ("spending", "order_value") and name not in population.features
+    measure = measure_of(meaning)
+    is_money = bool(measure and measure.unit is Unit.MONEY) and name not in population.features
     axis = Axis.covering(everyone, log=is_money or name in population.logged)
     edges = np.array([-np.inf, *axis.edges(BINS)[1:-1], np.inf])
     spreads = {id_: _spread(values) for id_, values in groups.items()}
     # A customer table's tenure is often in months, which must not pass for a few days.
-    is_vague = meaning == "tenure" and not population.is_from_orders and "day" not in name.lower()
-    return Profile(
+    is_vague = measure is TENURE and not population.is_from_orders and "day" not in name.lower()
+    return MeasureProfile(
         name=name,
         meaning=None if is_vague else meaning,
-        unit=meaning if population.is_from_orders else None,
+        measure=measure if population.is_from_orders else None,
         is_feature=name in population.features,
         axis=axis,
         overall=_spread(everyone),
@@ -124,7 +131,7 @@ def _rank(ordered: Floats, value: float) -> float:
     return float(below / 2 / len(ordered))
 
 
-def profile_tables(population: Population, profiles: list[Profile]) -> dict[str, list[Row]]:
+def profile_tables(population: Population, profiles: list[MeasureProfile]) -> dict[str, list[Row]]:
     """The rows of `measures`, `distributions` and `segment_profiles`."""
     return {
         "measures": [

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from segmentry.profiles.statistics import Profile
+from segmentry.profiles.statistics import MeasureProfile
 from segmentry.profiles.wording import plain
 
 LEADING = 4
@@ -41,7 +41,7 @@ _SINCE_WORDS = (
 
 @dataclass(frozen=True, eq=False)
 class Trait:
-    profile: Profile
+    profile: MeasureProfile
     segment_id: int
 
     @cached_property
@@ -113,7 +113,7 @@ class Trait:
         return _OWN_WORDS.get("recency" if self.profile.meaning == "recency" else self.words)
 
 
-def traits_of(profiles: list[Profile], segment_id: int) -> list[Trait]:
+def traits_of(profiles: list[MeasureProfile], segment_id: int) -> list[Trait]:
     """A trait for each feature that varies: the most unusual first, passing over repetitions."""
     traits = [
         Trait(profile, segment_id)

@@ -5,18 +5,12 @@ import re
 from duckdb import DuckDBPyConnection as Connection
 
 from segmentry import sql
+from segmentry.measures.builtin import measure_of
 from segmentry.store.database import FORMAT_VERSION, fetch
 
 # Rebuilt by each run that becomes current. They are tables because DuckDB 1.0 cannot read a view
 # of an attached file.
 _CURRENT = ("current_customers", "current_segments", "segment_of")
-_MEASURES = {
-    "spending": "The sum of the customer's lines, net of refunds.",
-    "frequency": "The number of purchases.",
-    "recency": "Days from the last purchase to the as-of date.",
-    "tenure": "Days from the first purchase to the as-of date.",
-    "order_value": "Spending divided by frequency.",
-}
 _COMMENTED_COLUMN = re.compile(r"^    (?:.* as )?(?:\w+\.)?(\w+)\b.* -- (.+)$", re.MULTILINE)
 
 
@@ -63,9 +57,14 @@ def current_comments(source_columns: list[str], own_columns: list[str]) -> str:
     )
     columns = {
         **{name: members[name] for name in ("customer_id", "market", "segment_id", *own_columns)},
-        **{name: _MEASURES.get(name, "From the source, in real units.") for name in source_columns},
+        **{name: _definition(name) for name in source_columns},
         "segment_name": "The name of the customer's segment.",
     }
     return comments(
         "table", "current_customers", "One row a customer in the current run.", columns
     ) + comments("table", "current_segments", "One row a segment in the current run.", segments)
+
+
+def _definition(column: str) -> str:
+    measure = measure_of(column)
+    return measure.definition if measure else "From the source, in real units."

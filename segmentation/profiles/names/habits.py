@@ -1,6 +1,6 @@
 """What can truly be said of how a segment buys."""
 
-from segmentry.profiles.statistics import Profile, Spread
+from segmentry.profiles.statistics import MeasureProfile, Spread
 
 
 class Habits:
@@ -9,7 +9,7 @@ class Habits:
     `slack` loosens each test, so that a name given near a limit is not doubted a week later.
     """
 
-    def __init__(self, profiles: list[Profile], segment_id: int, slack: float = 0.0) -> None:
+    def __init__(self, profiles: list[MeasureProfile], segment_id: int, slack: float = 0.0) -> None:
         self._profiles = {p.meaning: p for p in profiles if p.meaning and segment_id in p.spreads}
         self._id, self._slack = segment_id, slack
 

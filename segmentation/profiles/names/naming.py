@@ -13,7 +13,7 @@ from segmentry.profiles.names.actions import plain_action
 from segmentry.profiles.names.archetypes import ARCHETYPES, Archetype
 from segmentry.profiles.names.habits import Habits
 from segmentry.profiles.population import Identity
-from segmentry.profiles.statistics import Profile
+from segmentry.profiles.statistics import MeasureProfile
 from segmentry.profiles.traits import Trait, traits_of
 from segmentry.profiles.wording import capital
 
@@ -25,7 +25,7 @@ LONG = 52
 
 
 def name_segments(
-    profiles: list[Profile], segment_ids: list[int], kept: Mapping[int, Identity]
+    profiles: list[MeasureProfile], segment_ids: list[int], kept: Mapping[int, Identity]
 ) -> dict[int, Identity]:
     """Each segment's identity. Of two that fit one name, the higher spender takes it."""
     identities = {
@@ -43,7 +43,7 @@ def name_segments(
     return identities
 
 
-def still_true(name: str, profiles: list[Profile], segment_id: int) -> bool:
+def still_true(name: str, profiles: list[MeasureProfile], segment_id: int) -> bool:
     """Whether a name that Segmentry gave still describes its segment."""
     traits = traits_of(profiles, segment_id)
     claims = {trait.claim(level) for trait in traits for level in trait.levels(SLACK)}
@@ -53,7 +53,7 @@ def still_true(name: str, profiles: list[Profile], segment_id: int) -> bool:
     return not traits or all(capital(claim) in claims for claim in made)
 
 
-def _with_true_action(own: Identity, profiles: list[Profile], segment_id: int) -> Identity:
+def _with_true_action(own: Identity, profiles: list[MeasureProfile], segment_id: int) -> Identity:
     """A name that the user chose stays, but not the action of an archetype that no longer fits."""
     fitting = _archetypes(profiles, segment_id, SLACK)
     if fitting and all(kind.action != own.action for kind in fitting):
@@ -61,7 +61,9 @@ def _with_true_action(own: Identity, profiles: list[Profile], segment_id: int) -
     return own
 
 
-def _archetypes(profiles: list[Profile], segment_id: int, slack: float = 0.0) -> list[Archetype]:
+def _archetypes(
+    profiles: list[MeasureProfile], segment_id: int, slack: float = 0.0
+) -> list[Archetype]:
     """Those that fit. None do if a segment is also defined by something other than its buying."""
     if any(profile.is_feature and not profile.meaning for profile in profiles):
         return []
@@ -69,7 +71,7 @@ def _archetypes(profiles: list[Profile], segment_id: int, slack: float = 0.0) ->
     return [kind for kind in ARCHETYPES if kind.fits(habits)]
 
 
-def _offers(profiles: list[Profile], segment_id: int) -> Iterator[Identity]:
+def _offers(profiles: list[MeasureProfile], segment_id: int) -> Iterator[Identity]:
     """True names without end, the best first."""
     traits, kinds = traits_of(profiles, segment_id), _archetypes(profiles, segment_id)
     for kind in kinds[:3]:

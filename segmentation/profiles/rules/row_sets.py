@@ -14,13 +14,13 @@ def count(rows: Rows) -> int:
     return int.from_bytes(rows.tobytes()).bit_count()
 
 
-class Sample:
+class RowSets:
     """`bins` is features x rows. `labels` is sorted, and has every value from 0 to its highest."""
 
     def __init__(self, bins: Indices, labels: Indices, cuts: int) -> None:
         self.size, self.k, self._cuts = len(labels), int(labels[-1]) + 1, cuts
-        ladder = np.arange(1, cuts + 1, dtype=np.int16)[:, None]
-        self._below = np.array([_packed(own < ladder) for own in bins.astype(np.int16)])
+        steps = np.arange(1, cuts + 1, dtype=np.int16)[:, None]
+        self._below = np.array([_packed(own < steps) for own in bins.astype(np.int16)])
         """Features x cuts from 1 up: the rows below each."""
         self._by_word = np.ascontiguousarray(self._below.transpose(2, 0, 1))
         self._members = _packed(labels == np.arange(self.k)[:, None])

@@ -17,7 +17,7 @@ import numpy as np
 
 from segmentry.profiles.population import Floats, Indices
 from segmentry.profiles.rules.boxes import Boxes, Split, Tree, boxes_of, conditions_in, shortenings
-from segmentry.profiles.rules.row_sets import Rows, Sample, count
+from segmentry.profiles.rules.row_sets import Rows, RowSets, count
 
 CONDITIONS = 3
 """The conditions that a segment should need at most."""
@@ -40,12 +40,12 @@ class _Candidate(NamedTuple):
 def fit_boxes(bins: Indices, labels: Indices, appeal: Floats, enough: float) -> Boxes:
     """Boxes for each label, with as few conditions as reach an accuracy of `enough`.
 
-    `bins` is features x rows of small integers, and `labels` is as a `Sample` needs it.
+    `bins` is features x rows of small integers, and `labels` is as a `RowSets` needs it.
     `appeal` is features x cuts: the accuracy that each cut is worth for being a round number.
     """
     if not bins.any():
         return {int(np.bincount(labels).argmax()): [{}]}
-    sample = Sample(bins, labels, appeal.shape[1])
+    sample = RowSets(bins, labels, appeal.shape[1])
     fitter = _Fitter(sample, appeal, enough)
     stems = [fitter.polish(tree) for tree in _starts(sample)]
     best = max(stems, key=lambda own: fitter.merit(own.boxes))
@@ -64,7 +64,7 @@ def fit_boxes(bins: Indices, labels: Indices, appeal: Floats, enough: float) -> 
     return fitter.shorten(best.boxes)
 
 
-def _starts(sample: Sample) -> list[Tree]:
+def _starts(sample: RowSets) -> list[Tree]:
     """Trees with one leaf a label, each of whose splits parts few rows from their own label."""
     _, below, sizes = sample.tally(sample.everyone)
 
@@ -86,7 +86,7 @@ def _starts(sample: Sample) -> list[Tree]:
 
 
 class _Fitter:
-    def __init__(self, sample: Sample, appeal: Floats, enough: float) -> None:
+    def __init__(self, sample: RowSets, appeal: Floats, enough: float) -> None:
         self.sample, self.appeal, self.enough = sample, appeal, enough
 
     def accuracy(self, boxes: Boxes) -> float:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from segmentry.measures.measure import Unit
 from segmentry.profiles.population import Floats, Indices
-from segmentry.profiles.statistics import Profile
+from segmentry.profiles.statistics import MeasureProfile
 
 QUANTILES = 48
 APPEAL = {1: 0.0, 5: 0.002, 10: 0.003}
@@ -14,20 +15,20 @@ APPEAL = {1: 0.0, 5: 0.002, 10: 0.003}
 
 
 @dataclass(frozen=True)
-class Ladder:
+class Thresholds:
     """A feature's thresholds, rising. A value's bin is the number of them that it reaches."""
 
-    profile: Profile
+    profile: MeasureProfile
     cuts: Floats
     appeal: Floats
 
     @classmethod
-    def over(cls, profile: Profile, values: Floats) -> "Ladder":
+    def over(cls, profile: MeasureProfile, values: Floats) -> "Thresholds":
         values = np.sort(values[np.isfinite(values)])
         appeal = _round_numbers(values) if len(values) else {}
         if profile.axis.is_whole:
             # "Within 30 days" ends at a round number, where "30 or more orders" starts at one.
-            shift = profile.unit in ("recency", "tenure")
+            shift = profile.unit is Unit.DAYS
             appeal = {
                 math.ceil(cut) + shift: worth if abs(cut) > 10 else APPEAL[10]
                 for cut, worth in sorted(appeal.items())
