@@ -19,7 +19,7 @@ from segmentry.profiles.portrait import portray
 from segmentry.selection.assess import Assessment, assess
 from segmentry.settings.run import Settings
 from segmentry.sql import Row
-from segmentry.stages.evidence import Tables, model_tables, opinion_tables
+from segmentry.stages.tables import Tables, model_tables, opinion_tables
 from segmentry.stages.fitting import Case, Fitted
 from segmentry.stages.notices import notices_about
 

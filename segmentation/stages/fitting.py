@@ -14,7 +14,7 @@ from segmentry.model.model import Ids, Model, cluster_means
 from segmentry.model.scaling import Floats, fit_scaling
 from segmentry.settings.run import Settings
 from segmentry.sql import Row
-from segmentry.stages.evidence import Tables, choice_tables
+from segmentry.stages.tables import Tables, choice_tables
 
 
 @dataclass(frozen=True)

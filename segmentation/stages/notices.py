@@ -2,7 +2,7 @@
 
 from segmentry.selection.assess import Assessment
 from segmentry.sql import Row
-from segmentry.stages.evidence import notice
+from segmentry.stages.tables import notice
 from segmentry.stages.fitting import Case, Fitted
 
 

@@ -10,7 +10,7 @@ from segmentry.settings.run import Settings, flag
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.customer_data import Customers
 from segmentry.sql import Row
-from segmentry.stages.evidence import notice
+from segmentry.stages.tables import notice
 from segmentry.store.database import current_run_id, rows_of
 
 NO_EFFECT_ON_RESULTS = {"as_of", "dask", "force", "memory_limit", "password_block"}

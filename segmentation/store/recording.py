@@ -15,7 +15,7 @@ from segmentry.settings.run import Settings
 from segmentry.sources.customer_data import Customers
 from segmentry.sql import Row
 from segmentry.stages.describing import Outcome
-from segmentry.stages.evidence import Tables, notice
+from segmentry.stages.tables import Tables, notice
 from segmentry.store import schema
 from segmentry.store.database import fetch
 from segmentry.store.models import current_scorer
