@@ -2,9 +2,9 @@
 
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import partial
 
 from segmentry.flows.runners import Result, Runner, step_title
 from segmentry.flows.terminal import printable
@@ -15,9 +15,9 @@ _LONG_STEP = 1.5
 class ProgressRunner(Runner):
     """A plain run that shows its steps."""
 
-    def call(self, step: Callable[..., Result], *arguments: Any) -> Result:
-        with progress(step_title(step, arguments)):
-            return step(*arguments)
+    def run(self, call: partial[Result]) -> Result:
+        with progress(step_title(call)):
+            return call()
 
 
 @contextmanager

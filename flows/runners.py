@@ -2,31 +2,38 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import ParamSpec, TypeVar
 
+from segmentry.stages.markets import MarketStage
+
+Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
 class Runner:
-    """Calls each step in this process."""
+    """Calls each step in this process. A subclass overrides `run`."""
 
     def workers(self) -> int:
         """How many shares a source should be read in."""
         return 1
 
-    def call(self, step: Callable[..., Result], *arguments: Any) -> Result:
+    def call(
+        self, step: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
         """Run a step here, and wait for it."""
-        return step(*arguments)
+        return self.run(partial(step, *args, **kwargs))
 
-    def start(
-        self, step: Callable[..., Result], calls: Sequence[tuple[Any, ...]]
-    ) -> list[Callable[[], Result]]:
+    def run(self, call: partial[Result]) -> Result:
+        return call()
+
+    def start(self, calls: Sequence[partial[Result]]) -> list[Callable[[], Result]]:
         """Start independent calls of a step, anywhere. Each function returned waits for one."""
-        return [partial(self.call, step, *arguments) for arguments in calls]
+        return [partial(self.run, call) for call in calls]
 
 
-def step_title(step: Callable[..., object], arguments: tuple[Any, ...]) -> str:
+def step_title(call: partial[Result]) -> str:
     """A step in words, such as "Fit model (France)"."""
-    title = step.__name__.replace("_", " ").capitalize()
-    market = getattr(getattr(arguments[0], "market", None), "name", None)
+    title = call.func.__name__.replace("_", " ").capitalize()
+    first = call.args[0]
+    market = first.market.name if isinstance(first, MarketStage) else None
     return title if market is None else f"{title} ({market})"

@@ -1,4 +1,4 @@
-"""The steps of a run that touch the outside world. The others are in segmentry.segments."""
+"""The steps of a run that touch the outside world. The others are in segmentry.stages."""
 
 from segmentry.errors import InputError
 from segmentry.flows.destinations import Destination

@@ -38,24 +38,22 @@ def _may_pass(_task: object, _run: object, state: State[Any]) -> bool:
 def _step(call: Any) -> Any:
     started = time.perf_counter()
     result = call()
-    get_run_logger().info(
-        "%s took %.2f s.", step_title(call.func, call.args), time.perf_counter() - started
-    )
+    get_run_logger().info("%s took %.2f s.", step_title(call), time.perf_counter() - started)
     return result
 
 
-def _as_task(step: Callable[..., Any], arguments: tuple[Any, ...]) -> Task[..., Any]:
+def _as_task(call: partial[Result]) -> Task[..., Any]:
     return _step.with_options(
-        name=step.__name__,
-        task_run_name=step_title(step, arguments).translate({ord("{"): "{{", ord("}"): "}}"}),
+        name=call.func.__name__,
+        task_run_name=step_title(call).translate({ord("{"): "{{", ord("}"): "}}"}),
     )
 
 
 class TaskRunner(Runner):
     """Runs each step as a task of the current flow run."""
 
-    def call(self, step: Callable[..., Result], *arguments: Any) -> Result:
-        result: Result = _as_task(step, arguments)(partial(step, *arguments))
+    def run(self, call: partial[Result]) -> Result:
+        result: Result = _as_task(call)(call)
         return result
 
 
@@ -68,15 +66,10 @@ class ClusterRunner(TaskRunner):
     def workers(self) -> int:
         return len(self._dask.client.nthreads())  # type: ignore[no-untyped-call]
 
-    def start(
-        self, step: Callable[..., Result], calls: Sequence[tuple[Any, ...]]
-    ) -> list[Callable[[], Result]]:
+    def start(self, calls: Sequence[partial[Result]]) -> list[Callable[[], Result]]:
         if len(calls) == 1:  # Sending it away would only add the journey.
-            return super().start(step, calls)
-        futures = [
-            self._dask.submit(_as_task(step, arguments), {"call": partial(step, *arguments)})
-            for arguments in calls
-        ]
+            return super().start(calls)
+        futures = [self._dask.submit(_as_task(call), {"call": call}) for call in calls]
         return [partial(_result_of, future) for future in futures]
 
 

@@ -1,11 +1,11 @@
 """What a run knows of the runs before it."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from segmentry.lineage.drift import Baseline
 from segmentry.model.model import Ids, Model
 from segmentry.profiles.population import Identity
+from segmentry.settings.run import Settings
 from segmentry.sql import Row
 
 ABSENT = -1
@@ -22,7 +22,7 @@ class StoredModel:
     stability: dict[int, float | None]
     colours: dict[int, int]
     """Of the lineage's ended segments too, those seen last first."""
-    settings: dict[str, Any]
+    settings: Settings
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from segmentry.cluster.search import settle, trace
 from segmentry.cluster.variants import fit_variant
 from segmentry.lineage.drift import LOSS_OF_FIT, Drift, measure_drift
 from segmentry.lineage.history import StoredModel
+from segmentry.model.fitting import ScaledCustomers
 from segmentry.model.model import Placement
-from segmentry.model.scaling import Floats, Scaling
 from segmentry.selection.choice import Choice, choose_k
 from segmentry.settings.run import Settings, flag
 
@@ -22,15 +22,6 @@ from segmentry.settings.run import Settings, flag
 CONTINUITY = 0.02
 
 _MODEL_OPTIONS = ("scale", "weights", "algorithm", "missing", "window_days")
-
-
-@dataclass(frozen=True)
-class Scaled:
-    """Today's clustered customers, in real units and under a scaling fitted to them."""
-
-    values: Floats
-    scaling: Scaling
-    matrix: Floats
 
 
 @dataclass(frozen=True)
@@ -50,7 +41,7 @@ class Decision:
 
 
 def decide(
-    scaled: Scaled, stored: StoredModel | None, settings: Settings, *, may_refit: bool
+    scaled: ScaledCustomers, stored: StoredModel | None, settings: Settings, *, may_refit: bool
 ) -> Decision:
     """Choose K and fit afresh, then weigh that against the stored model."""
     points = prepare(scaled.matrix)
@@ -97,7 +88,7 @@ def decide(
 
 
 def keeps_scaling(stored: StoredModel, settings: Settings) -> bool:
-    return bool(stored.settings["scale"] == settings.scale)
+    return stored.settings.scale == settings.scale
 
 
 def _afresh(points: Prepared, choice: Choice, settings: Settings) -> Decision:
@@ -139,7 +130,7 @@ def _asked_for_another(stored: StoredModel, settings: Settings) -> str | None:
     )
     if settings.k is None and is_outside:
         return f"The stored model's K={k} is outside --k-min and --k-max."
-    changed = [o for o in _MODEL_OPTIONS if getattr(settings, o) != stored.settings[o]]
+    changed = [o for o in _MODEL_OPTIONS if getattr(settings, o) != getattr(stored.settings, o)]
     return f"{' and '.join(map(flag, changed))} changed." if changed else None
 
 

@@ -1,7 +1,5 @@
 """A market's finished segments: every row that a run stores about them."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pyarrow as pa
 
@@ -19,24 +17,15 @@ from segmentry.profiles.portrait import portray
 from segmentry.selection.assess import Assessment, assess
 from segmentry.settings.run import Settings
 from segmentry.sql import Row
-from segmentry.stages.tables import Tables, model_tables, opinion_tables
-from segmentry.stages.fitting import Case, Fitted
+from segmentry.stages.markets import DescribedMarket, FittedMarket, RecalledMarket
 from segmentry.stages.notices import notices_about
+from segmentry.stages.tables import Tables, model_tables, opinion_tables
 
 SAMPLE = 1000
 
 
-@dataclass(frozen=True)
-class Outcome:
-    run: Row
-    """The market's own columns of `runs`."""
-    members: pa.Table
-    """Its rows of `customer_segments`, row for row with its roster."""
-    tables: Tables
-
-
-def describe_segments(case: Case, fitted: Fitted, settings: Settings) -> Outcome:
-    market, model, stored = case.market, fitted.model, case.stored
+def describe_segments(fitted: FittedMarket, settings: Settings) -> DescribedMarket:
+    market, model, stored = fitted.market, fitted.model, fitted.recalled.stored
     values = market.matrix(model.scaling.features)
     placed = model.place(values)
     members = member_rows(market, model, placed)
@@ -51,8 +40,8 @@ def describe_segments(case: Case, fitted: Fitted, settings: Settings) -> Outcome
         lambda: opinion_tables(population, every=settings.all_opinions, seed=settings.seed),
         lambda: fitted.baseline or take_baseline(model, values, placed),
     )
-    segments = _segment_rows(case, fitted, portrait["segments"].to_pylist(), assessment)
-    notices = notices_about(case, fitted, segments, assessment)
+    segments = _segment_rows(fitted, portrait["segments"].to_pylist(), assessment)
+    notices = notices_about(fitted, segments, assessment)
     silhouettes = zip(model.segment_ids.tolist(), assessment.silhouette_quantiles, strict=True)
     tables: Tables = {
         **fitted.tables,
@@ -62,20 +51,17 @@ def describe_segments(case: Case, fitted: Fitted, settings: Settings) -> Outcome
         "segments": segments,
         "notices": notices,
         "silhouettes": [{"segment_id": i, "quantiles": list(q)} for i, q in silhouettes],
-        "migrations": _migrations(case, fitted, values, population.segment_ids),
+        "migrations": _migrations(fitted, values, population.segment_ids),
     }
-    run = fitted.run | {
-        "k": model.k,
-        "clustered": len(values),
-        "outliers": int(placed.is_outlier.sum()),
-        "model_run_id": stored.model_run_id if stored and not fitted.is_new else None,
-    }
-    return Outcome(run, members, tables)
+    kept_model_run_id = stored.model_run_id if stored and not fitted.is_new else None
+    return DescribedMarket(
+        market, members, tables, summary=fitted.summary, kept_model_run_id=kept_model_run_id
+    )
 
 
-def without_segments(case: Case, problem: str) -> Outcome:
-    """The outcome for a market that could not be segmented: everyone is in segment 0."""
-    roster = case.market.roster
+def without_segments(recalled: RecalledMarket, problem: str) -> DescribedMarket:
+    """A market that could not be segmented: everyone is in segment 0."""
+    market, previous, roster = recalled.market, recalled.previous, recalled.market.roster
     nowhere = np.zeros(len(roster), dtype=np.int32)
     spending = roster["spending"].drop_null().to_numpy()
     segment = {
@@ -89,9 +75,9 @@ def without_segments(case: Case, problem: str) -> Outcome:
     }
     tables: Tables = {
         "segments": [segment],
-        "migrations": count_migrations(case.previous, nowhere, nowhere) if case.previous else [],
+        "migrations": count_migrations(previous, nowhere, nowhere) if previous else [],
     }
-    return Outcome({"problem": problem, "clustered": 0}, unplaced_rows(case.market), tables)
+    return DescribedMarket(market, unplaced_rows(market), tables, problem=problem)
 
 
 def _population(
@@ -140,8 +126,8 @@ def _population(
     )
 
 
-def _segment_rows(case: Case, fitted: Fitted, rows: list[Row], assessment: Assessment) -> list[Row]:
-    ids, stored = fitted.model.segment_ids.tolist(), case.stored
+def _segment_rows(fitted: FittedMarket, rows: list[Row], assessment: Assessment) -> list[Row]:
+    ids, stored = fitted.model.segment_ids.tolist(), fitted.recalled.stored
     colours = assign_colours(ids, stored.colours if stored else {})
     renamed = {i for i, kept in stored.identities.items() if kept.is_custom} if stored else set()
     stability = dict(zip(ids, map(_known, assessment.stability), strict=True))
@@ -164,11 +150,13 @@ def _known(value: float) -> float | None:
     return None if np.isnan(value) else float(value)
 
 
-def _migrations(case: Case, fitted: Fitted, values: Floats, segment_ids: Ids) -> list[Row]:
-    if case.previous is None:
+def _migrations(fitted: FittedMarket, values: Floats, segment_ids: Ids) -> list[Row]:
+    if fitted.recalled.previous is None:
         return []
-    by_old_model, old = segment_ids, case.previous.stored
-    is_same = old and case.stored and old.model_run_id == case.stored.model_run_id
+    by_old_model, old = segment_ids, fitted.recalled.previous.stored
+    is_same = (
+        old and fitted.recalled.stored and old.model_run_id == fitted.recalled.stored.model_run_id
+    )
     if old and (fitted.is_new or not is_same):
-        by_old_model = case.market.spread(old.model.predict(values), 0)
-    return count_migrations(case.previous, segment_ids, by_old_model)
+        by_old_model = fitted.market.spread(old.model.predict(values), 0)
+    return count_migrations(fitted.recalled.previous, segment_ids, by_old_model)

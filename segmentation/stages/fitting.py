@@ -1,52 +1,30 @@
-"""One market's way from customers to segments. Each stage hands the next a frozen record."""
+"""The steps that give a market its model: scaling, fitting and numbering."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
-from segmentry.lineage.drift import Baseline, Drift
-from segmentry.lineage.history import ABSENT, PreviousRun, StoredModel
+from segmentry.lineage.history import ABSENT, History
 from segmentry.lineage.matching import Match, assign_ids, match_segments
-from segmentry.lineage.refitting import Scaled, decide, keeps_scaling
+from segmentry.lineage.refitting import decide, keeps_scaling
+from segmentry.model.fitting import ScaledCustomers
 from segmentry.model.markets import Market
 from segmentry.model.model import Ids, Model, cluster_means
 from segmentry.model.scaling import Floats, fit_scaling
 from segmentry.settings.run import Settings
-from segmentry.sql import Row
-from segmentry.stages.tables import Tables, choice_tables
+from segmentry.stages.markets import FitSummary, FittedMarket, RecalledMarket, ScaledMarket
+from segmentry.stages.tables import choice_tables
 
 
-@dataclass(frozen=True)
-class Case:
-    """A market, and what is remembered of it."""
-
-    market: Market
-    stored: StoredModel | None
-    previous: PreviousRun | None
-    is_backdated: bool
+def recall_market(market: Market, history: History) -> RecalledMarket:
+    stored, previous = history.models.get(market.name), history.previous.get(market.name)
+    return RecalledMarket(market, stored, previous, history.is_backdated)
 
 
-@dataclass(frozen=True)
-class Fitted:
-    """The model for a market. A new one has provisional ids until it is numbered."""
-
-    model: Model
-    baseline: Baseline | None
-    """The stored model's, or None if the model is new."""
-    match: Match
-    run: Row
-    """This stage's columns of `runs`."""
-    drift: list[Drift]
-    tables: Tables
-
-    @property
-    def is_new(self) -> bool:
-        return self.baseline is None
-
-
-def scale_features(case: Case, settings: Settings) -> Scaled:
-    market, stored = case.market, case.stored
+def scale_features(recalled: RecalledMarket, settings: Settings) -> ScaledMarket:
+    market, stored = recalled.market, recalled.stored
     market.require_customers()
     features = stored.model.scaling.features if stored else market.features
     values = market.matrix(features)
@@ -59,45 +37,55 @@ def scale_features(case: Case, settings: Settings) -> Scaled:
         fill_missing=settings.missing == "median",
         like=stored.model.scaling if stored and keeps_scaling(stored, settings) else None,
     )
-    return Scaled(values, scaling, scaling.transform(values))
+    customers = ScaledCustomers(values, scaling, scaling.transform(values))
+    return ScaledMarket(market, recalled, customers)
 
 
-def fit_model(case: Case, scaled: Scaled, settings: Settings) -> Fitted:
-    decision = decide(scaled, case.stored, settings, may_refit=not case.is_backdated)
-    choice, fresh, stored = decision.choice, decision.fresh, case.stored
-    run = {
-        "k": choice.k,
-        "verdict": choice.verdict,
-        "reason": choice.reason,
-        "runner_up": choice.runner_up,
-        "wcss": decision.wcss,
-        "fresh_wcss": fresh.wcss,
-        "stop_reason": fresh.stop_reason,
-        "iterations": fresh.n_iter,
-        "refit_reason": decision.refit_reason,
-    }
-    evidence = decision.drift, choice_tables(choice, fresh, decision.trace)
+def fit_model(stage: ScaledMarket, settings: Settings) -> FittedMarket:
+    recalled, scaled = stage.recalled, stage.customers
+    decision = decide(scaled, recalled.stored, settings, may_refit=not recalled.is_backdated)
+    choice, fresh, stored = decision.choice, decision.fresh, recalled.stored
+    summary = FitSummary(
+        k=choice.k,
+        verdict=choice.verdict,
+        reason=choice.reason,
+        runner_up=choice.runner_up,
+        wcss=decision.wcss,
+        fresh_wcss=fresh.wcss,
+        stop_reason=fresh.stop_reason,
+        iterations=fresh.n_iter,
+        refit_reason=decision.refit_reason,
+    )
+    drift, tables = decision.drift, choice_tables(choice, fresh, decision.trace)
     if decision.adopted is None:
         assert stored
         match = Match(stored.model.segment_ids.tolist(), [])
-        run["reason"] = f"In a fresh fit: {choice.reason}"  # Its stability is not the stored one.
-        return Fitted(stored.model, stored.baseline, match, run, *evidence)
+        summary = replace(summary, k=stored.model.k, reason=f"In a fresh fit: {choice.reason}")
+        return FittedMarket(
+            stage.market, recalled, stored.model, stored.baseline, match, summary, drift, tables
+        )
 
     model = Model(scaled.scaling, np.arange(choice.k, dtype=np.int32), decision.adopted.centers)
     labels = decision.adopted.labels
-    worth = cluster_means(_worth(case.market, scaled), labels, model.k)[:, 0]
+    worth = cluster_means(_worth(recalled.market, scaled), labels, model.k)[:, 0]
     order = np.argsort(-worth, kind="stable")
     match = Match([None] * model.k, [])
     if stored and decision.by_stored_model:
         old_ids = stored.model.segment_ids
         by_old_model = old_ids[decision.by_stored_model.labels]
         labels = np.argsort(order).astype(np.int32)[labels]
-        match = match_segments(old_ids, by_old_model, _last_run(case), labels, model.k)
-    return Fitted(replace(model, centers=model.centers[order]), None, match, run, *evidence)
+        match = match_segments(old_ids, by_old_model, _last_run(recalled), labels, model.k)
+    model = replace(model, centers=model.centers[order])
+    return FittedMarket(stage.market, recalled, model, None, match, summary, drift, tables)
 
 
-def number_segments(fitted: Fitted, unused_ids: Iterator[int]) -> Fitted:
-    """Give the segments that inherit no id the next unused ones."""
+def number_segments(markets: Sequence[FittedMarket], last_segment_id: int) -> list[FittedMarket]:
+    """Give the segments that inherit no id the next unused ones. No two markets share an id."""
+    unused_ids = count(last_segment_id + 1)
+    return [_numbered(fitted, unused_ids) for fitted in markets]
+
+
+def _numbered(fitted: FittedMarket, unused_ids: Iterator[int]) -> FittedMarket:
     ids = assign_ids(fitted.match.inherited, unused_ids)
     changes = [
         {
@@ -113,7 +101,7 @@ def number_segments(fitted: Fitted, unused_ids: Iterator[int]) -> Fitted:
     return replace(fitted, model=model, tables=fitted.tables | {"segment_changes": changes})
 
 
-def _worth(market: Market, scaled: Scaled) -> Floats:
+def _worth(market: Market, scaled: ScaledCustomers) -> Floats:
     """The column that new segments are numbered by: spending, or else the first feature."""
     spending = market.roster["spending"]
     if spending.null_count == len(spending):
@@ -121,8 +109,8 @@ def _worth(market: Market, scaled: Scaled) -> Floats:
     return np.asarray(spending.fill_null(0.0))[market.clustered, None]
 
 
-def _last_run(case: Case) -> Ids:
-    clustered = case.market.clustered
-    if case.previous is None:
+def _last_run(recalled: RecalledMarket) -> Ids:
+    clustered = recalled.market.clustered
+    if recalled.previous is None:
         return np.full(np.count_nonzero(clustered), ABSENT, dtype=np.int32)
-    return case.previous.segment_ids[clustered]
+    return recalled.previous.segment_ids[clustered]

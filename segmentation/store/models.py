@@ -18,6 +18,7 @@ from segmentry.model.model import Ids, Model
 from segmentry.model.scaling import FeatureScale, Floats, Scaling
 from segmentry.profiles.population import Identity
 from segmentry.settings import DEFAULT_OUT
+from segmentry.settings.run import Settings
 from segmentry.sql import Row
 from segmentry.store.database import current_run_id, fetch, open_store, rows_of
 
@@ -127,7 +128,7 @@ def _stored_model(
         },
         stability={row["segment_id"]: row["stability"] for row in segments},
         colours={row["segment_id"]: row["colour"] for row in colours},
-        settings=json.loads(run["settings"]),
+        settings=Settings.parse(json.loads(run["settings"])),
     )
 
 

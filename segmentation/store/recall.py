@@ -67,7 +67,7 @@ def recall(
     models = models_in_use(connection)
     stored = next(iter(models.values()))
     _check_same("features", stored.model.scaling.features, customers.features)
-    _check_same("--per column", _words(stored.settings["per"]), _words(settings.per))
+    _check_same("--per column", _words(stored.settings.per), _words(settings.per))
     segment_ids, shared = _segments_in(connection, current["run_id"], customers.roster)
     # On an earlier day the shop had fewer customers, so there the test runs the other way.
     on_purpose = is_backdated and (is_backfill or settings.as_of is not None)

@@ -1,20 +1,20 @@
 """Writing a run into a database."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection as Connection
 
 from segmentry import __version__, sql
 from segmentry.lineage.history import History
-from segmentry.model.markets import Market
 from segmentry.settings.run import Settings
 from segmentry.sources.customer_data import Customers
 from segmentry.sql import Row
-from segmentry.stages.describing import Outcome
+from segmentry.stages.markets import DescribedMarket
 from segmentry.stages.tables import Tables, notice
 from segmentry.store import schema
 from segmentry.store.database import fetch
@@ -32,7 +32,7 @@ class Run:
     customers: Customers
     settings: Settings
     history: History
-    markets: list[tuple[Market, Outcome]]
+    markets: list[DescribedMarket]
 
 
 def record_run(connection: Connection, run: Run) -> None:
@@ -46,16 +46,16 @@ def record_run(connection: Connection, run: Run) -> None:
         "statuses": [customers.statuses],
     }
     notices = [*(notice("note", note) for note in customers.notes), *history.notices]
-    for market, outcome in run.markets:
-        own: Tables = outcome.tables | {
-            "runs": [_run_row(run, market, outcome)],
-            "customer_segments": outcome.members,
-            "notices": [*notices, *outcome.tables.get("notices", [])],
+    for described in run.markets:
+        own: Tables = described.tables | {
+            "runs": [_run_row(run, described)],
+            "customer_segments": described.members,
+            "notices": [*notices, *described.tables.get("notices", [])],
         }
         for name, rows in own.items():
             if len(rows):
                 table = pa.Table.from_pylist(rows) if isinstance(rows, list) else rows
-                tables.setdefault(name, []).append(_in_market(table, market.name))
+                tables.setdefault(name, []).append(_in_market(table, described.market.name))
     for name, parts in tables.items():
         connection.register("arriving", _joined(parts))
         insert = f"insert into {name} by name select $run_id as run_id, * from arriving"
@@ -96,16 +96,22 @@ def _text(codes: np.typing.NDArray[np.integer], words: list[str | None]) -> pa.A
     return pa.DictionaryArray.from_arrays(codes, pa.array(words, pa.string()))
 
 
-def _run_row(run: Run, market: Market, outcome: Outcome) -> Row:
-    history, customers = run.history, run.customers
-    model_run_id = outcome.run.get("model_run_id") or history.run_id
-    return outcome.run | {
+def _run_row(run: Run, described: DescribedMarket) -> Row:
+    history, customers, members = run.history, run.customers, described.members
+    fit: Row = {}
+    if described.summary:
+        fit = asdict(described.summary) | {
+            "outliers": pc.sum(members["is_outlier"]).as_py(),
+            "model_run_id": described.kept_model_run_id or history.run_id,
+        }
+    return fit | {
         "as_of": customers.as_of,
-        "customers": len(market.roster),
+        "customers": len(members),
+        "clustered": members["reason"].null_count,
+        "problem": described.problem,
         "is_current": not history.is_backdated,
         "previous_run_id": history.previous_run_id,
         "lineage": history.lineage,
-        "model_run_id": None if "problem" in outcome.run else model_run_id,
         "source": customers.source,
         "source_kind": customers.rows,
         "source_columns": json.dumps(customers.columns),
@@ -124,26 +130,34 @@ def _replace_current(connection: Connection, run: Run) -> None:
         dict.fromkeys([*customers.features, *measures, *customers.kept, *customers.described_by])
     )
     parts = []
-    for market, outcome in run.markets:
-        names = {row["segment_id"]: row["name"] for row in outcome.tables["segments"]}
-        codes = np.searchsorted(sorted(names), outcome.members["segment_id"]).astype(np.int8)
-        part = _in_market(outcome.members, market.name).append_column(
+    for described in run.markets:
+        names = {row["segment_id"]: row["name"] for row in described.tables["segments"]}
+        codes = np.searchsorted(sorted(names), described.members["segment_id"]).astype(np.int8)
+        part = _in_market(described.members, described.market.name).append_column(
             "segment_name", _text(codes, [names[i] for i in sorted(names)])
         )
         for i, name in enumerate(shown):
-            part = part.append_column(f"column_{i}", market.values[name])
+            part = part.append_column(f"column_{i}", described.market.values[name])
+        for column in described.columns:
+            part = part.append_column(column.name, column.values)
         parts.append(part)
     source_columns = output_names(shown)
-    own_columns = [name for name in _OWN_COLUMNS if name not in map(str.lower, source_columns)]
+    added = {column.name: column.about for own in run.markets for column in own.columns}
+    taken = {name.lower() for name in source_columns}
+    own_columns = [name for name in _OWN_COLUMNS if name not in taken]
+    added = {name: about for name, about in added.items() if name not in taken}
     connection.register("members", _joined(parts))
     connection.execute(
         sql.render(
             "store/current_customers",
             source_columns=source_columns,
-            own_columns=own_columns,
+            own_columns=[*own_columns, *added],
             run_id=run.history.run_id,
         )
     )
     connection.unregister("members")
     connection.execute(macro_definition(current_scorer(connection).models))
     connection.execute(schema.current_comments(source_columns, own_columns))
+    for name, about in added.items():
+        target = f"current_customers.{sql.ident(name)}"
+        connection.execute(f"comment on column {target} is {sql.literal(about)}")
