@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from segmentry.cluster import lanes
+from segmentry.cluster import simd
 from segmentry.cluster.arrays import Floats, Ints, Singles
 from segmentry.cluster.compiling import index, inner_kernel, kernel
-from segmentry.cluster.lanes import DOUBLES, SINGLES, element, fma, if_less, load, splat, sqrt
 from segmentry.cluster.nearest import squared_distance
 from segmentry.cluster.rows import ORIGIN, Rows, add_rows
+from segmentry.cluster.simd import DOUBLES, SINGLES, element, fma, if_less, load, splat, sqrt
 from segmentry.cluster.state import DRIFT, QUEUE, Scratch, State
 from segmentry.cluster.tree import Tree
 
@@ -75,8 +75,8 @@ def _judge(tile: Singles, state: State, scratch: Scratch, k: int) -> tuple[Any, 
     label, margin = _screen(tile, scratch.centers, k)
     label = if_less(splat(np.float32(0)), margin, label, splat(np.float32(-2)))
     due = (splat(np.float32(state.clock[DRIFT])) + margin) * splat(np.float32(1 - 2 * _EPSILON))
-    lanes.store(scratch.verdicts, 0, label)
-    lanes.store(scratch.verdicts, SINGLES, due)
+    simd.store(scratch.verdicts, 0, label)
+    simd.store(scratch.verdicts, SINGLES, due)
     return label, due
 
 
@@ -100,18 +100,18 @@ def _assign_block(rows: Rows, state: State, scratch: Scratch, k: int, block: int
     """Assigns the rows whose bits are set in `real`, and returns how many changed cluster."""
     start, half = block * SINGLES, splat(np.float32(0.5))
     label, due = _judge(rows.tiles[block], state, scratch, k)
-    lanes.store(state.due, start, due)
-    old, first = lanes.load_whole(state.labels, start), scratch.verdicts[0, 0]
-    unlike = lanes.not_above(half, lanes.absolute(label - splat(first)))
-    assigned = lanes.not_above(splat(np.float32(0)), old)
+    simd.store(state.due, start, due)
+    old, first = simd.load_whole(state.labels, start), scratch.verdicts[0, 0]
+    unlike = simd.not_above(half, simd.absolute(label - splat(first)))
+    assigned = simd.not_above(splat(np.float32(0)), old)
     if first >= 0 and not (unlike or assigned) and real >> (SINGLES - 1):
         add_rows(rows, start, start + SINGLES, 1.0, scratch.sums, index(first))
         for r in range(SINGLES):
             state.labels[np.uintp(start + r)] = index(first)
         return SINGLES
-    changed, bits = 0, lanes.not_above(half, lanes.absolute(label - old)) & real
+    changed, bits = 0, simd.not_above(half, simd.absolute(label - old)) & real
     while bits:
-        lane = lanes.first_bit(bits)
+        lane = simd.first_bit(bits)
         changed += _move(rows, state, scratch, k, start + lane, lane)
         bits &= bits - 1
     return changed
@@ -127,8 +127,8 @@ def _assign_queue(rows: Rows, state: State, scratch: Scratch, k: int, count: int
         for j in range(rows.points.shape[1]):
             origin = splat(element(rows.frame, ORIGIN * rows.frame.shape[1] + j))
             for r in range(0, SINGLES, DOUBLES):
-                values = lanes.gather(rows.points, j, scratch.offsets, start + r)
-                lanes.store(scratch.tile, j * SINGLES + r, (values - origin) * splat(rows.scale))
+                values = simd.gather(rows.points, j, scratch.offsets, start + r)
+                simd.store(scratch.tile, j * SINGLES + r, (values - origin) * splat(rows.scale))
         _judge(scratch.tile, state, scratch, k)
         for r in range(min(SINGLES, count - start)):
             row = element(scratch.queue, start + r)
@@ -158,22 +158,22 @@ def assign(
     for block in range(first, last):
         if not element(state.block_due, block) > drift:
             start = block * SINGLES
-            lanes.prefetch(state.due, start + 8 * SINGLES)
-            lanes.prefetch(state.due, start + 8 * SINGLES + DOUBLES)
+            simd.prefetch(state.due, start + 8 * SINGLES)
+            simd.prefetch(state.due, start + 8 * SINGLES + DOUBLES)
             real = (1 << min(n - start, SINGLES)) - 1
             due = load(state.due, start)
-            bits = lanes.not_above(due, splat(drift)) & real
+            bits = simd.not_above(due, splat(drift)) & real
             if bits == 0:
-                state.block_due[np.uintp(block)] = lanes.lowest(due)
-            elif lanes.bit_count(bits) >= many:
+                state.block_due[np.uintp(block)] = simd.lowest(due)
+            elif simd.bit_count(bits) >= many:
                 changed += _assign_block(rows, state, scratch, k, block, real)
                 judged, bits = judged + SINGLES, 0
             while bits:
-                row = start + lanes.first_bit(bits)
+                row = start + simd.first_bit(bits)
                 scratch.queue[np.uintp(count)], scratch.offsets[np.uintp(count)] = row, row * d
-                lanes.prefetch(rows.points, row * d)
-                lanes.prefetch(rows.points, row * d + d - 1)
-                lanes.prefetch(state.labels, row)
+                simd.prefetch(rows.points, row * d)
+                simd.prefetch(rows.points, row * d + d - 1)
+                simd.prefetch(state.labels, row)
                 count += 1
                 bits &= bits - 1
         if count >= QUEUE or block == last - 1:

@@ -4,8 +4,8 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.compiling import kernel
-from segmentry.cluster.lanes import SHORT, fma, load_short, splat_short, store
 from segmentry.cluster.rows import Rows
+from segmentry.cluster.simd import SHORT, fma, load_short, splat_short, store
 from segmentry.cluster.threads import blocks, parallel_map
 from segmentry.cluster.tree import Tree, weights_of
 

@@ -58,7 +58,7 @@ def inner_kernel(function: Function) -> Function:
 
 def is_compiled() -> bool:
     """Whether k-means can start without compiling first."""
-    slowest = import_module("segmentry.cluster.moves").make_moves
+    slowest = import_module("segmentry.cluster.perturbations").make_moves
     folder, files = slowest.stats.cache_path, f"*.{slowest.__qualname__}-*.nbc"
     return bool(slowest.signatures or (folder and any(Path(folder).glob(files))))
 

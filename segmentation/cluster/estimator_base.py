@@ -22,7 +22,7 @@ from segmentry.cluster.checks import (
 from segmentry.cluster.fit import Fit, Stopping
 from segmentry.cluster.nearest import all_distances, nearest, nearest_two
 from segmentry.cluster.prepared import Prepared, prepare
-from segmentry.cluster.race import Plan
+from segmentry.cluster.successive_halving import Plan
 from segmentry.errors import InputError
 
 

@@ -12,8 +12,8 @@ from segmentry.cluster.estimator_base import CenterEstimator
 from segmentry.cluster.fit import Fit, Stopping
 from segmentry.cluster.medoids import Metric, distances_to, find_medoids, in_space, nearest_medoids
 from segmentry.cluster.prepared import Prepared
-from segmentry.cluster.race import Plan, search
 from segmentry.cluster.search import MAX_ITER, run_from
+from segmentry.cluster.successive_halving import Plan, search
 from segmentry.errors import InputError
 
 _K = 4  # The most that scikit-learn's checks allow, as they fit four distinct points.

@@ -7,9 +7,9 @@ import numpy as np
 
 from segmentry.cluster.assignment import assign
 from segmentry.cluster.compiling import index, inner_kernel, kernel
-from segmentry.cluster.lanes import SINGLES
 from segmentry.cluster.nearest import squared_distance
 from segmentry.cluster.rows import Rows, add_rows, compare_rows, sum_at
+from segmentry.cluster.simd import SINGLES
 from segmentry.cluster.state import DRIFT, STREAK, Scratch, State
 
 

@@ -5,15 +5,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.cluster.chance import derive
 from segmentry.cluster.checks import as_matrix, check_told_apart
 from segmentry.cluster.fit import StopReason
-from segmentry.cluster.lanes import DOUBLES
 from segmentry.cluster.nearest import all_distances, nearest, nearest_two
 from segmentry.cluster.pam import Swapper, measure, new_swapper, swap
 from segmentry.cluster.prepared import Prepared
-from segmentry.cluster.race import Plan
+from segmentry.cluster.rng import derive
 from segmentry.cluster.seeding import new_urn, plus_plus
+from segmentry.cluster.simd import DOUBLES
+from segmentry.cluster.successive_halving import Plan
 from segmentry.cluster.threads import blocks, parallel_map
 from segmentry.errors import InputError
 

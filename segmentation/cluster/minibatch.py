@@ -10,12 +10,12 @@ from segmentry.cluster.checks import LARGEST, check_distinct, check_told_apart
 from segmentry.cluster.compiling import kernel
 from segmentry.cluster.fit import Fit, Stopping, StopReason
 from segmentry.cluster.lloyd import lloyd
+from segmentry.cluster.local_search import best_of
 from segmentry.cluster.nearest import nearest
 from segmentry.cluster.order import FEW_COLUMNS, hash_rows, index_mask
 from segmentry.cluster.prepared import Prepared, prepare
-from segmentry.cluster.race import Plan, explore
-from segmentry.cluster.restarts import best_of
 from segmentry.cluster.rows import weighted_rows
+from segmentry.cluster.successive_halving import Plan, explore
 from segmentry.cluster.threads import together
 
 BATCH_SIZE = 1024

@@ -12,7 +12,7 @@ import numpy as np
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.checks import as_floats, as_matrix, bad_value
 from segmentry.cluster.compiling import inner_kernel, kernel
-from segmentry.cluster.lanes import (
+from segmentry.cluster.simd import (
     DOUBLES,
     SHORT,
     absolute,

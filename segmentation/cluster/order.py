@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.cluster.chance import scramble
 from segmentry.cluster.compiling import kernel
-from segmentry.cluster.lanes import element, prefetch
+from segmentry.cluster.rng import scramble
 from segmentry.cluster.rows import bounds, compare_rows
 from segmentry.cluster.sampling import STRATUM_BITS, strata
+from segmentry.cluster.simd import element, prefetch
 from segmentry.cluster.threads import blocks, parallel_map
 
 FEW_COLUMNS = 4

@@ -11,8 +11,8 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.compiling import inner_kernel, kernel
-from segmentry.cluster.lanes import DOUBLES, fma, if_less, load, splat, sqrt, store
 from segmentry.cluster.nearest import fill_nearest, new_tile, tile_distance
+from segmentry.cluster.simd import DOUBLES, fma, if_less, load, splat, sqrt, store
 
 
 class Swapper(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.iteration import Limits
-from segmentry.cluster.moves import Move, new_tools, run_moves
+from segmentry.cluster.perturbations import Move, new_tools, run_moves
 from segmentry.cluster.rows import weighted_rows
 from segmentry.cluster.threads import blocks, stop_if_abandoned
 

@@ -14,7 +14,8 @@ import numpy as np
 from segmentry.cluster.arrays import Floats, Singles
 from segmentry.cluster.checks import LARGEST, bad_value, check_span
 from segmentry.cluster.compiling import inner_kernel, kernel
-from segmentry.cluster.lanes import (
+from segmentry.cluster.nearest import row_blocks
+from segmentry.cluster.simd import (
     DOUBLES,
     SHORT,
     SINGLES,
@@ -27,7 +28,6 @@ from segmentry.cluster.lanes import (
     splat_short,
     store,
 )
-from segmentry.cluster.nearest import row_blocks
 from segmentry.cluster.threads import blocks, parallel_map
 from segmentry.errors import InputError
 

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from segmentry.cluster.arrays import Floats
-from segmentry.cluster.chance import derive
 from segmentry.cluster.checks import as_count, as_floats, as_ks, as_matrix, as_seed, check_distinct
 from segmentry.cluster.fit import Fit, Stopping, Trace
 from segmentry.cluster.lloyd import lloyd
 from segmentry.cluster.nearest import nearest_two
 from segmentry.cluster.prepared import Prepared, prepare
-from segmentry.cluster.race import Plan, search
+from segmentry.cluster.rng import derive
 from segmentry.cluster.rows import weighted_rows
 from segmentry.cluster.seeding import new_urn, plus_plus
+from segmentry.cluster.successive_halving import Plan, search
 from segmentry.cluster.threads import parallel_map
 from segmentry.errors import InputError
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.cluster.chance import uniform
 from segmentry.cluster.compiling import index, inner_kernel, kernel
-from segmentry.cluster.lanes import DOUBLES, element, fma, if_less, load, splat, store, total
+from segmentry.cluster.rng import uniform
+from segmentry.cluster.simd import DOUBLES, element, fma, if_less, load, splat, store, total
 
 _MOST_TRIALS = 16
 

@@ -12,7 +12,7 @@ from segmentry.cluster.compiling import kernel
 from segmentry.cluster.fit import Fit, Stopping, StopReason
 from segmentry.cluster.nearest import all_distances
 from segmentry.cluster.prepared import Prepared
-from segmentry.cluster.race import Plan, search
+from segmentry.cluster.successive_halving import Plan, search
 from segmentry.cluster.threads import blocks, parallel_map
 
 TOL = 1e-9

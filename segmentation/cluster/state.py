@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints, Singles
-from segmentry.cluster.lanes import SINGLES
 from segmentry.cluster.rows import Rows, sums_width
+from segmentry.cluster.simd import SINGLES
 
 QUEUE = 16 * SINGLES
 # The fields of `State.clock`.

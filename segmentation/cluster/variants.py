@@ -7,8 +7,8 @@ from segmentry.cluster.checks import as_count, as_seed, check_distinct
 from segmentry.cluster.fit import Fit, Stopping
 from segmentry.cluster.medoids import find_medoids
 from segmentry.cluster.prepared import prepare
-from segmentry.cluster.race import Plan
 from segmentry.cluster.search import MAX_ITER
+from segmentry.cluster.successive_halving import Plan
 from segmentry.errors import InputError
 
 _TOLERANCES = {"minibatch": minibatch.TOL, "soft": soft.TOL, "fuzzy": soft.TOL, "kmedoids": 0.0}

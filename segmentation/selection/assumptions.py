@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from segmentry.cluster.arrays import Floats
+from segmentry.selection.connected_pieces import Shapes
 from segmentry.selection.partition import Partition
 from segmentry.selection.samples import Probes, Sample, covering_sample
 from segmentry.selection.separation import separation, separation_sample
-from segmentry.selection.shapes import Shapes
 
 ELONGATED = 3.0  # A group's length over its width.
 UNEQUAL_SIZES = 15.0

@@ -9,16 +9,16 @@ from numpy.typing import ArrayLike
 from segmentry.cluster.checks import as_amount, as_count, as_seed, check_distinct
 from segmentry.cluster.fit import Fit, Stopping
 from segmentry.cluster.prepared import Prepared, prepare
-from segmentry.cluster.race import Plan
 from segmentry.cluster.search import MAX_ITER, sweep_points
+from segmentry.cluster.successive_halving import Plan
 from segmentry.cluster.threads import together
 from segmentry.errors import InputError
+from segmentry.selection.connected_pieces import Shapes
 from segmentry.selection.evidence import Evidence, gather
 from segmentry.selection.picks import Columns, method_picks, tabulate
 from segmentry.selection.reasons import reason
 from segmentry.selection.rule import Rule, Verdict
 from segmentry.selection.samples import Probes
-from segmentry.selection.shapes import Shapes
 
 if TYPE_CHECKING:
     import pandas as pd

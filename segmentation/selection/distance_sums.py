@@ -11,8 +11,8 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.compiling import inner_kernel, kernel
-from segmentry.cluster.lanes import DOUBLES, element, fma, load, splat, sqrt, store, total
 from segmentry.cluster.nearest import fill_tile, new_tile
+from segmentry.cluster.simd import DOUBLES, element, fma, load, splat, sqrt, store, total
 from segmentry.cluster.threads import blocks, parallel_map
 
 _LEAST_PAIRS, _MOST_VALUES = 500_000, 200_000_000  # In a piece. The latter keeps Ctrl-C heard.

@@ -7,8 +7,8 @@ import numpy as np
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.compiling import kernel
 from segmentry.cluster.prepared import Prepared
+from segmentry.selection.jitter import without_stripes
 from segmentry.selection.partition import Partition
-from segmentry.selection.stripes import without_stripes
 
 
 @dataclass(frozen=True)

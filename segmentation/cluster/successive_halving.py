@@ -13,13 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from segmentry.cluster.arrays import Floats
-from segmentry.cluster.chance import derive
 from segmentry.cluster.checks import check_told_apart
 from segmentry.cluster.fit import Fit, Stopping
 from segmentry.cluster.lloyd import lloyd
+from segmentry.cluster.local_search import MANY_CENTERS, Attempt, Bench, best_of
 from segmentry.cluster.nearest import nearest_two
 from segmentry.cluster.prepared import Prepared, Summary
-from segmentry.cluster.restarts import MANY_CENTERS, Attempt, Bench, best_of
+from segmentry.cluster.rng import derive
 
 _SMALL = 12_288  # Up to this many points, the second summary is all of them.
 _CROWD = 16  # So many near-equal optima mean that there are more, which new restarts look for.

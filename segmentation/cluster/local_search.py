@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from segmentry.cluster.arrays import Floats
-from segmentry.cluster.chance import derive
 from segmentry.cluster.fit import Stopping
 from segmentry.cluster.iteration import Limits
-from segmentry.cluster.moves import Move, Tools, new_tools, run_moves
+from segmentry.cluster.perturbations import Move, Tools, new_tools, run_moves
+from segmentry.cluster.rng import derive
 from segmentry.cluster.rows import weighted_rows
 from segmentry.cluster.seeding import forgy
 from segmentry.cluster.threads import blocks, parallel_map

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.cluster.chance import scramble, uniform
 from segmentry.cluster.compiling import flag, index, inner_kernel, kernel
 from segmentry.cluster.iteration import Limits, converge
 from segmentry.cluster.nearest import fill_nearest, new_tile, squared_distance, sum_of_squares
+from segmentry.cluster.rng import scramble, uniform
 from segmentry.cluster.rows import Rows, sum_at
 from segmentry.cluster.seeding import Urn, add_centers, new_urn
 from segmentry.cluster.state import Scratch, State, new_scratch, new_state
