@@ -1,7 +1,7 @@
 """The assignment step: a vectorised loop over the rows that are due, and the box tree before it.
 
-Both decide only what is beyond doubt. A near tie goes to the exact arithmetic of `nearest`, so
-the labels are always the ones that it would give.
+Both label only rows whose nearest centre is certain despite rounding. A near tie is settled in
+the float64 arithmetic of `nearest`, so the labels are always the ones that it would give.
 """
 
 import math
@@ -15,8 +15,8 @@ from segmentry.cluster.compiling import index, inner_kernel, kernel
 from segmentry.cluster.nearest import squared_distance
 from segmentry.cluster.rows import ORIGIN, Rows, add_rows
 from segmentry.cluster.simd import DOUBLES, SINGLES, element, fma, if_less, load, splat, sqrt
-from segmentry.cluster.state import DRIFT, QUEUE, Scratch, State
-from segmentry.cluster.tree import Tree
+from segmentry.cluster.state import DRIFT, QUEUE, LloydState, ThreadScratch
+from segmentry.cluster.tree import BoxTree
 
 _EPSILON = 2.0**-23  # Twice the rounding error of float32.
 _FAR = 2.0**120
@@ -36,7 +36,7 @@ def _closest(points: Floats, row: int, centers: Floats, k: int) -> tuple[int, fl
 
 @inner_kernel
 def _screen(tile: Singles, centers: Singles, k: int) -> tuple[Any, Any]:
-    """A tile's labels by float32 arithmetic, and its margins less the worst error of that."""
+    """A tile's labels by float32 arithmetic, and their margins less the worst rounding error."""
     d = len(tile)
     zero = splat(np.float32(0))
     best = second = splat(np.float32(_FAR))
@@ -67,23 +67,27 @@ def _screen(tile: Singles, centers: Singles, k: int) -> tuple[Any, Any]:
 
 
 @inner_kernel
-def _judge(tile: Singles, state: State, scratch: Scratch, k: int) -> tuple[Any, Any]:
-    """A tile's labels and when each falls due, as lanes and in `scratch.verdicts`.
+def _label_tile(
+    tile: Singles, state: LloydState, scratch: ThreadScratch, k: int
+) -> tuple[Any, Any]:
+    """A tile's labels and when each falls due, as lanes and in `scratch.results`.
 
     The label of a row that is too close to call is -2.
     """
     label, margin = _screen(tile, scratch.centers, k)
     label = if_less(splat(np.float32(0)), margin, label, splat(np.float32(-2)))
     due = (splat(np.float32(state.clock[DRIFT])) + margin) * splat(np.float32(1 - 2 * _EPSILON))
-    simd.store(scratch.verdicts, 0, label)
-    simd.store(scratch.verdicts, SINGLES, due)
+    simd.store(scratch.results, 0, label)
+    simd.store(scratch.results, SINGLES, due)
     return label, due
 
 
 @inner_kernel
-def _move(rows: Rows, state: State, scratch: Scratch, k: int, row: int, lane: int) -> int:
-    """Gives a row the label in its lane of the verdicts. Returns 1 if that is a change."""
-    label, old = index(element(scratch.verdicts, lane)), index(element(state.labels, row))
+def _move(
+    rows: Rows, state: LloydState, scratch: ThreadScratch, k: int, row: int, lane: int
+) -> int:
+    """Gives a row the label in its lane of `scratch.results`. Returns 1 if that is a change."""
+    label, old = index(element(scratch.results, lane)), index(element(state.labels, row))
     if label < 0:
         label = _closest(rows.points, row, state.centers, k)[0]
     if label == old:
@@ -96,12 +100,14 @@ def _move(rows: Rows, state: State, scratch: Scratch, k: int, row: int, lane: in
 
 
 @inner_kernel
-def _assign_block(rows: Rows, state: State, scratch: Scratch, k: int, block: int, real: int) -> int:
+def _assign_block(
+    rows: Rows, state: LloydState, scratch: ThreadScratch, k: int, block: int, real: int
+) -> int:
     """Assigns the rows whose bits are set in `real`, and returns how many changed cluster."""
     start, half = block * SINGLES, splat(np.float32(0.5))
-    label, due = _judge(rows.tiles[block], state, scratch, k)
+    label, due = _label_tile(rows.tiles[block], state, scratch, k)
     simd.store(state.due, start, due)
-    old, first = simd.load_whole(state.labels, start), scratch.verdicts[0, 0]
+    old, first = simd.load_whole(state.labels, start), scratch.results[0, 0]
     unlike = simd.not_above(half, simd.absolute(label - splat(first)))
     assigned = simd.not_above(splat(np.float32(0)), old)
     if first >= 0 and not (unlike or assigned) and real >> (SINGLES - 1):
@@ -118,7 +124,7 @@ def _assign_block(rows: Rows, state: State, scratch: Scratch, k: int, block: int
 
 
 @inner_kernel
-def _assign_queue(rows: Rows, state: State, scratch: Scratch, k: int, count: int) -> int:
+def _assign_queue(rows: Rows, state: LloydState, scratch: ThreadScratch, k: int, count: int) -> int:
     """Assigns the first `count` queued rows, and returns how many changed cluster."""
     changed = 0
     for r in range(count, count + SINGLES):
@@ -129,22 +135,22 @@ def _assign_queue(rows: Rows, state: State, scratch: Scratch, k: int, count: int
             for r in range(0, SINGLES, DOUBLES):
                 values = simd.gather(rows.points, j, scratch.offsets, start + r)
                 simd.store(scratch.tile, j * SINGLES + r, (values - origin) * splat(rows.scale))
-        _judge(scratch.tile, state, scratch, k)
+        _label_tile(scratch.tile, state, scratch, k)
         for r in range(min(SINGLES, count - start)):
             row = element(scratch.queue, start + r)
-            state.due[np.uintp(row)] = element(scratch.verdicts, SINGLES + r)
+            state.due[np.uintp(row)] = element(scratch.results, SINGLES + r)
             changed += _move(rows, state, scratch, k, row, r)
     return changed
 
 
 @kernel
 def assign(
-    rows: Rows, state: State, scratch: Scratch, k: int, first: int, last: int
+    rows: Rows, state: LloydState, scratch: ThreadScratch, k: int, first: int, last: int
 ) -> tuple[int, int]:
     """Gives each row of blocks `first` to `last` its nearest of k centres, and keeps the sums.
 
-    A block with many rows due is judged whole, from its tile. The due rows of the others are
-    queued and gathered. Returns how many rows changed cluster, and how many were judged.
+    A block with many rows due is checked whole, from its tile. The due rows of the others are
+    queued and gathered. Returns how many rows changed cluster, and how many were checked.
     """
     n, d = rows.points.shape
     for j in range(d):
@@ -152,9 +158,9 @@ def assign(
             scratch.centers[c, j] = (state.centers[c, j] - rows.frame[ORIGIN, j]) * rows.scale
         scratch.centers[k, j] = np.inf
     drift = np.float32(state.clock[DRIFT] * (1 + _EPSILON))
-    judging, gathering = k * (d + 5) / 16 + 2, 4 * d + 16  # Rough cycles a row.
-    many = index(SINGLES * judging / (judging + gathering))
-    changed = judged = count = 0
+    checking, gathering = k * (d + 5) / 16 + 2, 4 * d + 16  # Rough cycles a row.
+    many = index(SINGLES * checking / (checking + gathering))
+    changed = checked = count = 0
     for block in range(first, last):
         if not element(state.block_due, block) > drift:
             start = block * SINGLES
@@ -167,7 +173,7 @@ def assign(
                 state.block_due[np.uintp(block)] = simd.lowest(due)
             elif simd.bit_count(bits) >= many:
                 changed += _assign_block(rows, state, scratch, k, block, real)
-                judged, bits = judged + SINGLES, 0
+                checked, bits = checked + SINGLES, 0
             while bits:
                 row = start + simd.first_bit(bits)
                 scratch.queue[np.uintp(count)], scratch.offsets[np.uintp(count)] = row, row * d
@@ -178,12 +184,12 @@ def assign(
                 bits &= bits - 1
         if count >= QUEUE or block == last - 1:
             changed += _assign_queue(rows, state, scratch, k, count)
-            judged, count = judged + count, 0
-    return changed, judged
+            checked, count = checked + count, 0
+    return changed, checked
 
 
 @kernel
-def assign_boxes(tree: Tree, state: State, scale: float, stack: Ints) -> None:
+def assign_boxes(tree: BoxTree, state: LloydState, scale: float, stack: Ints) -> None:
     """Before the first assignment, gives away whole boxes that lie well inside one cluster.
 
     This is the filtering of Kanungo and others (2002, doi:10.1109/TPAMI.2002.1017616), with balls

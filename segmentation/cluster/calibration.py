@@ -1,4 +1,4 @@
-"""Takes chance out of a stratified sample, by giving it what is known of all the rows."""
+"""Reduces a stratified sample's error, by giving it the means and covariance of all rows."""
 
 import numpy as np
 
@@ -7,10 +7,11 @@ from segmentry.cluster.compiling import kernel
 from segmentry.cluster.rows import Rows
 from segmentry.cluster.simd import SHORT, fma, load_short, splat_short, store
 from segmentry.cluster.threads import blocks, parallel_map
-from segmentry.cluster.tree import Tree, weights_of
+from segmentry.cluster.tree import BoxTree, weights_of
 
 _MOST_COLUMNS = 32  # Beyond this the covariance costs much, and any one direction matters little.
-_FLOOR = 0.02  # Of the mean variance. A direction that a sample all but missed is not blown up.
+# Added to each axis's variance, as a share of the mean one, so that no thin axis is magnified.
+_FLOOR = 0.02
 
 
 class Calibration:
@@ -20,7 +21,7 @@ class Calibration:
     variance along their cuts, so a sample then ranks them much as all rows would.
     """
 
-    def __init__(self, rows: Rows, tree: Tree) -> None:
+    def __init__(self, rows: Rows, tree: BoxTree) -> None:
         leaves = np.flatnonzero(tree.child == 0)
         leaves = leaves[np.argsort(tree.start[leaves])]
         self._points, self._edges = rows.points, np.append(tree.start[leaves], len(rows.points))

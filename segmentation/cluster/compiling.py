@@ -1,11 +1,10 @@
-"""Compiles kernels with Numba, and keeps them on disk for as long as their source is unchanged.
+"""Compiles kernels with Numba, and keeps them on disk until any kernel's source changes.
 
-Two things here are private to Numba, and have no public equal: the option `_nrt`, and `_Cache`.
+Two things here are private to Numba, and have no public equal: the option `_nrt`, and `_cache`.
 """
 
 import hashlib
 import os
-import re
 import stat
 import tempfile
 from collections.abc import Callable
@@ -30,7 +29,6 @@ index = cast(Callable[[Any], int], np.intp)
 flag = cast(Callable[[bool], bool], np.bool_)
 
 _PACKAGE = Path(__file__).parents[1]
-_IMPORT = re.compile(rb"^from segmentry\.(cluster|selection)\.?(\w*) import (\([^)]*|.*)", re.M)
 # Without `_nrt` a kernel cannot allocate, and so compiles and runs without reference counting.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -39,10 +37,9 @@ def kernel(function: Function) -> Function:
     """Compiles a function that releases the GIL, and caches it. Call it with one set of types."""
     if numba.config.DISABLE_JIT:
         raise SegmentryError("Segmentry's kernels cannot run uncompiled. Unset NUMBA_DISABLE_JIT.")
-    # Numba watches only the kernel's own file, and it lists a cache file before writing it, so
-    # another process can find an earlier version's code there. Files are named by `__qualname__`.
-    source = _fingerprint(Path(function.__code__.co_filename))
-    function.__qualname__ += "_" + hashlib.sha256(source + _target()).hexdigest()[:12]
+    # Numba checks only the kernel's own file, not those of the kernels that it calls. It names
+    # cache files by `__qualname__`, so the key there gives each version files of its own.
+    function.__qualname__ += "_" + _cache_key()
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError, OSError):  # No folder can be written to: each process compiles.
         compiled._cache = _cache_for(function)
@@ -58,26 +55,26 @@ def inner_kernel(function: Function) -> Function:
 
 def is_compiled() -> bool:
     """Whether k-means can start without compiling first."""
-    slowest = import_module("segmentry.cluster.perturbations").make_moves
+    slowest = import_module("segmentry.cluster.perturbations").descend_all
     folder, files = slowest.stats.cache_path, f"*.{slowest.__qualname__}-*.nbc"
     return bool(slowest.signatures or (folder and any(Path(folder).glob(files))))
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
-    """What `cache=True` gives, less the import of the whole compiler and SciPy before a load."""
+class _KernelCache(FunctionCache):  # type: ignore[misc]
+    """Numba's cache, but loading a kernel does not first import the whole compiler and SciPy."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
 
 
-def _cache_for(function: Callable[..., Any]) -> _Cache:
+def _cache_for(function: Callable[..., Any]) -> _KernelCache:
     try:
-        return _Cache(function)
+        return _KernelCache(function)
     except RuntimeError:  # As in containers in which neither the package nor the home is writable.
         given, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _private_folder()
         try:
-            return _Cache(function)
+            return _KernelCache(function)
         finally:
             numba.config.CACHE_DIR = given
 
@@ -92,19 +89,22 @@ def _private_folder() -> str:
     return str(folder)
 
 
-@cache
-def _fingerprint(source: Path) -> bytes:
-    """A hash of a module and of every module of kernels that it imports, directly or not."""
-    text = source.read_bytes()
-    digest = hashlib.sha256(text)
-    for package, module, names in _IMPORT.findall(text):
-        for name in re.findall(rb"\w+", module or names):
-            digest.update(_fingerprint(_PACKAGE / package.decode() / f"{name.decode()}.py"))
-    return digest.digest()
+def kernel_sources() -> list[Path]:
+    """The modules, in any of Segmentry's packages, that import from this one or Numba.
+
+    Numba copies the constants that a kernel reads into its code, so those must be defined in
+    these modules too. Links are not resolved, because an editable install is a tree of them.
+    """
+    texts = {path: b"\n" + path.read_bytes() for path in _PACKAGE.rglob("*.py") if path.is_file()}
+    signs = b"\nfrom segmentry.cluster.compiling import", b"\nimport numba", b"\nfrom numba"
+    return sorted(path for path, text in texts.items() if any(sign in text for sign in signs))
 
 
 @cache
-def _target() -> bytes:
-    """What the code is compiled by and for. Machines of several kinds may share a cache."""
+def _cache_key() -> str:
+    """A hash of all kernel sources, and of the compiler and processor: machines share caches."""
     asked = numba.config.CPU_NAME, numba.config.CPU_FEATURES
-    return repr((numba.__version__, binding.get_host_cpu_name(), asked)).encode()
+    digest = hashlib.sha256(repr((numba.__version__, binding.get_host_cpu_name(), asked)).encode())
+    for path in kernel_sources():
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]

@@ -22,7 +22,7 @@ from segmentry.cluster.checks import (
 from segmentry.cluster.fit import Fit, Stopping
 from segmentry.cluster.nearest import all_distances, nearest, nearest_two
 from segmentry.cluster.prepared import Prepared, prepare
-from segmentry.cluster.successive_halving import Plan
+from segmentry.cluster.successive_halving import SearchPlan
 from segmentry.errors import InputError
 
 
@@ -78,9 +78,9 @@ class CenterEstimator(
         check_distinct(k, data.distinct)
         return data
 
-    def _plan(self, stopping: Stopping, **options: Any) -> Plan:
+    def _plan(self, stopping: Stopping, **options: Any) -> SearchPlan:
         n_init = as_count(self.n_init, "n_init")
-        return Plan(as_seed(self.random_state), n_init, stopping, **options)
+        return SearchPlan(as_seed(self.random_state), n_init, stopping, **options)
 
     def _keep(self, fit: Fit) -> Self:
         self.cluster_centers_ = fit.centers

@@ -13,7 +13,7 @@ from segmentry.cluster.fit import Fit, Stopping
 from segmentry.cluster.medoids import Metric, distances_to, find_medoids, in_space, nearest_medoids
 from segmentry.cluster.prepared import Prepared
 from segmentry.cluster.search import MAX_ITER, run_from
-from segmentry.cluster.successive_halving import Plan, search
+from segmentry.cluster.successive_halving import SearchPlan, search
 from segmentry.errors import InputError
 
 _K = 4  # The most that scikit-learn's checks allow, as they fit four distinct points.
@@ -116,7 +116,7 @@ class _SharingEstimator(CenterEstimator):
         """Each row's share in each cluster."""
         return soft.memberships(self._read(X), self.cluster_centers_, self._rule)
 
-    def _share(self, data: Prepared, plan: Plan) -> tuple[Fit, soft.Membership]:
+    def _share(self, data: Prepared, plan: SearchPlan) -> tuple[Fit, soft.Membership]:
         raise NotImplementedError
 
 
@@ -137,11 +137,11 @@ class SoftKMeans(_SharingEstimator):
     random_state: Any = 0
     time_limit: float | None = None
 
-    def _share(self, data: Prepared, plan: Plan) -> tuple[Fit, soft.Membership]:
+    def _share(self, data: Prepared, plan: SearchPlan) -> tuple[Fit, soft.Membership]:
         beta = None if self.beta is None else as_amount(self.beta, "beta")
-        fit, rule = soft.fit_shared(data, self.n_clusters, plan, fuzzy=False, value=beta)
-        self.beta_ = rule.value
-        return fit, rule
+        fit, membership = soft.fit_shared(data, self.n_clusters, plan, fuzzy=False, value=beta)
+        self.beta_ = membership.value
+        return fit, membership
 
 
 @dataclass(eq=False, repr=False)
@@ -160,13 +160,13 @@ class FuzzyCMeans(_SharingEstimator):
     random_state: Any = 0
     time_limit: float | None = None
 
-    def _share(self, data: Prepared, plan: Plan) -> tuple[Fit, soft.Membership]:
+    def _share(self, data: Prepared, plan: SearchPlan) -> tuple[Fit, soft.Membership]:
         m = None if self.m is None else as_amount(self.m, "m")
         if m is not None and not 1 < m < np.inf:
             raise InputError(f"m must be a finite number above 1, not {self.m!r}.")
-        fit, rule = soft.fit_shared(data, self.n_clusters, plan, fuzzy=True, value=m)
-        self.m_ = rule.value
-        return fit, rule
+        fit, membership = soft.fit_shared(data, self.n_clusters, plan, fuzzy=True, value=m)
+        self.m_ = membership.value
+        return fit, membership
 
 
 @dataclass(eq=False, repr=False)

@@ -32,7 +32,7 @@ class Fit:
     centers: Floats  # (k, d)
     labels: Ints  # Each row's nearest centre, in the smallest signed type that holds k - 1.
     wcss: float  # Of those labels and centres.
-    n_iter: int  # Of the last run, which is the one on all rows.
+    n_iter: int  # Iterations of the last run, which is the one on all rows.
     stop_reason: StopReason
     restart_wcss: Floats = field(default_factory=lambda: np.empty(0))  # Estimates, on a summary.
     history: Trace | None = None
@@ -73,8 +73,8 @@ class Stopping:
     """A run always ends when no row changes cluster. These rules can end it sooner."""
 
     max_iter: int = 300
-    tol: float = 0.0  # Of the centres' squared shift, as a share of the columns' mean variance.
-    wcss_tol: float = 0.0  # Of the fall in WCSS, as a share of it.
+    tol: float = 0.0  # The least squared shift of the centres, over the columns' mean variance.
+    wcss_tol: float = 0.0  # The least fall in WCSS, as a share of it.
     deadline: float = math.inf  # On `time.monotonic`.
 
     @classmethod
@@ -99,5 +99,5 @@ class Stopping:
         return replace(self, deadline=(time.monotonic() + self.deadline) / 2)
 
     def out_of_time(self) -> bool:
-        stop_if_abandoned()  # Every long loop asks the time.
+        stop_if_abandoned()  # Every long loop calls this method, so Ctrl-C is noticed here.
         return time.monotonic() >= self.deadline

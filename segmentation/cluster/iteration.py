@@ -10,27 +10,17 @@ from segmentry.cluster.compiling import index, inner_kernel, kernel
 from segmentry.cluster.nearest import squared_distance
 from segmentry.cluster.rows import Rows, add_rows, compare_rows, sum_at
 from segmentry.cluster.simd import SINGLES
-from segmentry.cluster.state import DRIFT, STREAK, Scratch, State
+from segmentry.cluster.state import DRIFT, STREAK, LloydState, ThreadScratch, begin
 
 
-class Limits(NamedTuple):
+class StepLimits(NamedTuple):
     steps: int
     floor: float  # A squared shift below this counts as converged.
     momentum: bool
 
 
-@kernel
-def begin(state: State) -> None:
-    """Makes every row due, after `state.centers` was set. Labels and sums stay valid."""
-    for block in range(len(state.block_due)):
-        state.block_due[block] = -1
-    for i in range(len(state.due)):
-        state.due[i] = -1
-    state.clock[DRIFT] = state.clock[STREAK] = 0
-
-
 @inner_kernel
-def _refill(rows: Rows, state: State, empty: int) -> None:
+def _refill(rows: Rows, state: LloydState, empty: int) -> None:
     """Moves the row farthest from its centre to an empty cluster, leaving no other one empty."""
     chosen, farthest = -1, 0.0
     for i in range(len(state.labels)):
@@ -48,7 +38,7 @@ def _refill(rows: Rows, state: State, empty: int) -> None:
 
 
 @kernel
-def advance(rows: Rows, state: State, k: int, momentum: bool) -> tuple[float, bool]:
+def advance(rows: Rows, state: LloydState, k: int, momentum: bool) -> tuple[float, bool]:
     """Moves k centres. Returns the squared shift, and whether they are now their clusters' means.
 
     With momentum they overshoot in the direction of the last step, and start afresh whenever that
@@ -61,7 +51,7 @@ def advance(rows: Rows, state: State, k: int, momentum: bool) -> tuple[float, bo
         if sums[c, -1] == 0:
             _refill(rows, state, c)
             state.clock[STREAK] = 0
-    if rows.fragile:
+    if rows.ill_scaled:
         for c in range(len(sums)):
             for j in range(sums.shape[1]):
                 sums[c, j] = 0
@@ -93,7 +83,9 @@ def advance(rows: Rows, state: State, k: int, momentum: bool) -> tuple[float, bo
 
 
 @kernel
-def converge(rows: Rows, state: State, scratch: Scratch, k: int, limits: Limits) -> int:
+def converge(
+    rows: Rows, state: LloydState, scratch: ThreadScratch, k: int, limits: StepLimits
+) -> int:
     """Runs Lloyd from the first k of `state.centers`. Returns the steps taken; 0 if cut short."""
     begin(state)
     for step in range(limits.steps + 1):

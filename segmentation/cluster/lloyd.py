@@ -7,19 +7,19 @@ import numpy as np
 from segmentry.cluster.arrays import Floats
 from segmentry.cluster.assignment import assign, assign_boxes
 from segmentry.cluster.fit import Fit, Stopping, StopReason, Trace
-from segmentry.cluster.iteration import advance, begin
+from segmentry.cluster.iteration import advance
 from segmentry.cluster.nearest import wcss_of
 from segmentry.cluster.rows import Rows
-from segmentry.cluster.state import new_scratch, new_state
+from segmentry.cluster.state import begin, new_scratch, new_state
 from segmentry.cluster.threads import blocks, parallel_map, thread_count
-from segmentry.cluster.tree import Tree
+from segmentry.cluster.tree import BoxTree
 
 # Handing work to another thread pays from about this many rows * columns * centres.
 _WORTH_SHARING = 1_000_000
 
 
-class _Run:
-    def __init__(self, rows: Rows, start: Floats, tree: Tree | None) -> None:
+class _LloydRun:
+    def __init__(self, rows: Rows, start: Floats, tree: BoxTree | None) -> None:
         self.rows, self.k = rows, len(start)
         self.state = state = new_state(rows, self.k)
         state.centers[:] = start
@@ -55,18 +55,19 @@ def lloyd(
     rows: Rows,
     start: Floats,
     stopping: Stopping,
-    tree: Tree | None = None,
+    tree: BoxTree | None = None,
     *,
     momentum: bool = False,
     record: bool = False,
     rival: float = math.inf,
-    hope: float = 0.0,
+    catch_up: float = 0.0,
 ) -> Fit:
     """Iterates from the centres `start`. However it ends, each row is at its nearest centre.
 
-    It is given up if it trails the WCSS `rival` by `hope` times what its latter half has gained.
+    `rival` is the WCSS to beat. The run is given up when it is behind by more than `catch_up`
+    times what the second half of its iterations gained.
     """
-    run = _Run(rows, start, tree)
+    run = _LloydRun(rows, start, tree)
     watches_wcss = record or stopping.wcss_tol > 0
     least_shift = stopping.tol and stopping.tol * _mean_variance(rows)
     run.assign()
@@ -81,7 +82,7 @@ def lloyd(
             steps.append((run.state.centers.copy(), run.wcss()))
         if rival < math.inf and n_iter >= 2 and n_iter.bit_count() == 1:
             before, wcss = wcss, run.wcss()
-            if wcss - rival > hope * (before - wcss):
+            if wcss - rival > catch_up * (before - wcss):
                 return Fit(run.state.centers, run.state.labels, wcss, n_iter, "wcss_change")
         if at_means and not changed:
             reason = "no_change"

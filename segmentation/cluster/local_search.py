@@ -1,4 +1,4 @@
-"""Many quick fits of a few thousand weighted points: restarts, and swap moves after them."""
+"""Local search on a few thousand weighted points: restarts, and swap moves after them."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -8,14 +8,14 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats
 from segmentry.cluster.fit import Stopping
-from segmentry.cluster.iteration import Limits
-from segmentry.cluster.perturbations import Move, Tools, new_tools, run_moves
+from segmentry.cluster.iteration import StepLimits
+from segmentry.cluster.perturbations import Perturbation, Workspace, descend_from, new_workspace
 from segmentry.cluster.rng import derive
 from segmentry.cluster.rows import weighted_rows
 from segmentry.cluster.seeding import forgy
 from segmentry.cluster.threads import blocks, parallel_map
 
-_DEEPEST_BREATH = 5
+_DEEPEST_BREATH = 5  # The most centres that a move of breathing k-means adds.
 MANY_CENTERS = 32
 _FEW_POINTS = 1024  # Below this, attempts are so cheap that more are made.
 _POLISHED = 1.02  # Within this factor of the best, a run on small clusters gets Hartigan's moves.
@@ -32,7 +32,7 @@ class Attempt(NamedTuple):
     steps: int  # 0 if it was cut short.
 
 
-class Bench:
+class LocalSearch:
     """Attempts at one K on one set of points. `plain` ones are Lloyd's algorithm and no more."""
 
     def __init__(
@@ -41,10 +41,10 @@ class Bench:
         self.rows, self.k = weighted_rows(points, weights), k
         self.stopping, self.plain = stopping, plain
         self._heavy = points.size * k > _WORTH_SHARING
-        self._idle: list[Tools] = []
+        self._idle: list[Workspace] = []
 
     def runs(self, starts: Sequence[Floats], floor: float = 0.0) -> list[Attempt]:
-        stay = [Move(self.k, 0)]
+        stay = [Perturbation(self.k, 0)]
         return self._share(lambda start: self._make(stay, start, math.inf, 0, floor), starts)
 
     def restarts(self, count: int, seed: int, init: str = "k-means++") -> list[Attempt]:
@@ -54,7 +54,7 @@ class Bench:
             return self.runs([forgy(points, weights, k, seed + at) for at in range(count)])
 
         def batch(span: slice) -> list[Attempt]:
-            moves = [Move(k, k, greedy=True)] * (span.stop - span.start)
+            moves = [Perturbation(k, k, greedy=True)] * (span.stop - span.start)
             return self._make(moves, np.zeros((k, points.shape[1])), math.inf, seed + span.start)
 
         return self._share(batch, blocks(count, 1 if self._heavy else 10))
@@ -67,10 +67,19 @@ class Bench:
         No move is begun after `most` have been made.
         """
         k, n = self.k, len(self.rows.points)
-        breath, one = Move(k, 0, min(k, _DEEPEST_BREATH)), Move(k, 1)
-        moves = [one, breath, Move(k, 2), Move(k, k), breath, one, Move(k, 1, 1), breath]
+        breath, one = Perturbation(k, 0, min(k, _DEEPEST_BREATH)), Perturbation(k, 1)
+        moves = [
+            one,
+            breath,
+            Perturbation(k, 2),
+            Perturbation(k, k),
+            breath,
+            one,
+            Perturbation(k, 1, 1),
+            breath,
+        ]
         if k > MANY_CENTERS:  # A random centre is then seldom the misplaced one.
-            moves = [breath, Move(k, 0, 1), breath, Move(k, 0, 2)]
+            moves = [breath, Perturbation(k, 0, 1), breath, Perturbation(k, 0, 2)]
         patience *= min(max(_FEW_POINTS // n, 1), 5)
         polish = _POLISHED if n < min(64 * k, _FEW_POINTS) and not self.plain else 0.0
         attempts: list[Attempt] = []
@@ -80,8 +89,8 @@ class Bench:
             for span in blocks(len(moves), 1 if self._heavy else len(moves)):
                 if len(attempts) >= most or self.stopping.out_of_time():
                     return attempts
-                luck = derive(seed, "swap", len(attempts))
-                made = self._make(moves[span], best.centers, best.wcss, luck, polish=polish)
+                stream = derive(seed, "swap", len(attempts))
+                made = self._make(moves[span], best.centers, best.wcss, stream, polish=polish)
                 attempts, best = attempts + made, best_of([best, *made])
             failures = 0 if best.wcss < before * (1 - _GAIN) else failures + 1
         return attempts
@@ -97,7 +106,7 @@ class Bench:
 
     def _make(
         self,
-        moves: Sequence[Move],
+        moves: Sequence[Perturbation],
         base: Floats,
         cost: float,
         seed: int,
@@ -105,14 +114,22 @@ class Bench:
         polish: float = 0.0,
     ) -> list[Attempt]:
         try:
-            tools = self._idle.pop()
+            workspace = self._idle.pop()
         except IndexError:
-            tools = new_tools(self.rows, self.k + _DEEPEST_BREATH)
+            workspace = new_workspace(self.rows, self.k + _DEEPEST_BREATH)
         seeded = [move._replace(seed=seed + at) for at, move in enumerate(moves)]
-        limits = Limits(self.stopping.max_iter, floor, not self.plain)
-        log = run_moves(tools, base, cost, seeded, limits, polish)
-        self._idle.append(tools)
-        return list(map(Attempt, log.start, log.centers, log.wcss.tolist(), log.steps.tolist()))
+        limits = StepLimits(self.stopping.max_iter, floor, not self.plain)
+        descents = descend_from(workspace, base, cost, seeded, limits, polish)
+        self._idle.append(workspace)
+        return list(
+            map(
+                Attempt,
+                descents.start,
+                descents.centers,
+                descents.wcss.tolist(),
+                descents.steps.tolist(),
+            )
+        )
 
 
 def best_of(attempts: list[Attempt]) -> Attempt:

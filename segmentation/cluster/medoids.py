@@ -8,12 +8,12 @@ from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.checks import as_matrix, check_told_apart
 from segmentry.cluster.fit import StopReason
 from segmentry.cluster.nearest import all_distances, nearest, nearest_two
-from segmentry.cluster.pam import Swapper, measure, new_swapper, swap
+from segmentry.cluster.pam import PamState, measure, new_pam_state, swap
 from segmentry.cluster.prepared import Prepared
 from segmentry.cluster.rng import derive
-from segmentry.cluster.seeding import new_urn, plus_plus
+from segmentry.cluster.seeding import new_seed_pool, plus_plus
 from segmentry.cluster.simd import DOUBLES
-from segmentry.cluster.successive_halving import Plan
+from segmentry.cluster.successive_halving import SearchPlan
 from segmentry.cluster.threads import blocks, parallel_map
 from segmentry.errors import InputError
 
@@ -59,7 +59,7 @@ def _finish(sums: Floats, metric: Metric) -> Floats:
     return np.sqrt(sums) if metric == "euclidean" else sums / 2 if metric == "cosine" else sums
 
 
-def find_medoids(data: Prepared, k: int, plan: Plan, metric: Metric) -> Medoids:
+def find_medoids(data: Prepared, k: int, plan: SearchPlan, metric: Metric) -> Medoids:
     """Restarts on a small sample, then improves the best on a large one and on all rows."""
     small, weights = data.sample(max(_RESTART_ROWS, 16 * k))
     if len(small) < k:  # A few rows hold nearly all the weight.
@@ -67,7 +67,7 @@ def find_medoids(data: Prepared, k: int, plan: Plan, metric: Metric) -> Medoids:
     points = data.points[small]
 
     def restart(number: int) -> Medoids:
-        start = plus_plus(new_urn(points, weights), points, k, derive(plan.seed, number))
+        start = plus_plus(new_seed_pool(points, weights), points, k, derive(plan.seed, number))
         found = _improve(points, weights, nearest(start, points), metric, plan)
         return found._replace(positions=small[found.positions])
 
@@ -95,11 +95,16 @@ def find_medoids(data: Prepared, k: int, plan: Plan, metric: Metric) -> Medoids:
 
 
 def _improve(
-    points: Floats, weights: Floats, start: Ints, metric: Metric, plan: Plan, nearby: bool = False
+    points: Floats,
+    weights: Floats,
+    start: Ints,
+    metric: Metric,
+    plan: SearchPlan,
+    nearby: bool = False,
 ) -> Medoids:
     """Swaps until no candidate gains. Candidates are all points, or those `nearby` a medoid."""
-    swapper = new_swapper(points, weights, start, metric == "manhattan", metric == "cosine")
-    cost = measure(swapper)
+    pam = new_pam_state(points, weights, start, metric == "manhattan", metric == "cosine")
+    cost = measure(pam)
     candidates: Ints = np.flatnonzero(weights)
     if not nearby:
         np.random.default_rng(plan.seed).shuffle(candidates)
@@ -109,21 +114,21 @@ def _improve(
     while not reason:
         n_iter, before = n_iter + 1, cost
         if nearby:
-            candidates, idle = _neighbors(swapper), 0
+            candidates, idle = _neighbors(pam), 0
         for span in blocks(len(candidates), stride):
-            cost, idle = swap(swapper, candidates[span], cost, idle, len(candidates))
+            cost, idle = swap(pam, candidates[span], cost, idle, len(candidates))
             if plan.stopping.out_of_time():
                 break
         crept = nearby and before * (1 - _CREEP) < cost < before
         reason = "no_change" if idle >= len(candidates) else plan.stopping.reason(n_iter, crept)
-    return Medoids(swapper.medoids, cost, n_iter, reason)
+    return Medoids(pam.medoids, cost, n_iter, reason)
 
 
-def _neighbors(swapper: Swapper) -> Ints:
+def _neighbors(pam: PamState) -> Ints:
     found = []
-    for c in range(len(swapper.medoids)):
-        members = np.flatnonzero((swapper.labels == c) & (swapper.weights > 0))
+    for c in range(len(pam.medoids)):
+        members = np.flatnonzero((pam.labels == c) & (pam.weights > 0))
         if len(members) > _NEIGHBORS:
-            members = members[np.argpartition(swapper.first[members], _NEIGHBORS)[:_NEIGHBORS]]
+            members = members[np.argpartition(pam.first[members], _NEIGHBORS)[:_NEIGHBORS]]
         found.append(np.sort(members))
     return np.concatenate(found)

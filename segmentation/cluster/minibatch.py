@@ -15,7 +15,7 @@ from segmentry.cluster.nearest import nearest
 from segmentry.cluster.order import FEW_COLUMNS, hash_rows, index_mask
 from segmentry.cluster.prepared import Prepared, prepare
 from segmentry.cluster.rows import weighted_rows
-from segmentry.cluster.successive_halving import Plan, explore
+from segmentry.cluster.successive_halving import SearchPlan, explore
 from segmentry.cluster.threads import together
 
 BATCH_SIZE = 1024
@@ -23,7 +23,7 @@ TOL = 1e-5
 _POOL = 12_000
 
 
-def fit_rows(X: Floats, sample_weight: Any, k: int, plan: Plan, batch_size: int) -> Fit:
+def fit_rows(X: Floats, sample_weight: Any, k: int, plan: SearchPlan, batch_size: int) -> Fit:
     """`fit_minibatch` of a matrix. With many columns, only a pool of its rows is indexed."""
     pool = _thin(X, k) if sample_weight is None else None
     if pool is not None:
@@ -31,7 +31,7 @@ def fit_rows(X: Floats, sample_weight: Any, k: int, plan: Plan, batch_size: int)
             lambda: fit_minibatch(prepare(pool), k, plan, batch_size),
             lambda: weighted_rows(X, np.ones(len(X))),
         )
-        if not rows.fragile:  # Otherwise the order of the rows would show in the sums.
+        if not rows.ill_scaled:  # Otherwise the order of the rows would show in the sums.
             last = lloyd(rows, fit.centers, Stopping(max_iter=1))
             return replace(last, n_iter=fit.n_iter, stop_reason=fit.stop_reason)
     data = prepare(X, sample_weight)
@@ -51,7 +51,7 @@ def _thin(X: Floats, k: int) -> Floats | None:
     return pool if usable else None
 
 
-def fit_minibatch(data: Prepared, k: int, plan: Plan, batch_size: int) -> Fit:
+def fit_minibatch(data: Prepared, k: int, plan: SearchPlan, batch_size: int) -> Fit:
     """Starts from restarts on a summary, which count as the first few batches.
 
     An iteration is one batch, and `tol` is held against the mean squared distance of a row to its
@@ -60,11 +60,14 @@ def fit_minibatch(data: Prepared, k: int, plan: Plan, batch_size: int) -> Fit:
     uncapped = replace(plan, stopping=Stopping(deadline=plan.stopping.deadline))
     found = explore(data, k, uncapped, most_swaps=k // 2 + 1)
     centers, stopping = best_of(found.attempts).centers.copy(), plan.stopping
-    odds = data.weights.cumsum()
+    cumulative = data.weights.cumsum()
     size = min(batch_size, len(data.points))
-    share = np.bincount(nearest(found.summary.points, centers), found.summary.weights, k) / odds[-1]
-    absorbed = share * odds[-1] * len(found.summary.points) / size
-    least_shift = stopping.tol * found.restart_wcss.min() / odds[-1]
+    share = (
+        np.bincount(nearest(found.summary.points, centers), found.summary.weights, k)
+        / cumulative[-1]
+    )
+    absorbed = share * cumulative[-1] * len(found.summary.points) / size
+    least_shift = stopping.tol * found.restart_wcss.min() / cumulative[-1]
     rng = np.random.default_rng(plan.seed)
     reason: StopReason | None = None
     n_iter = 0
@@ -72,9 +75,9 @@ def fit_minibatch(data: Prepared, k: int, plan: Plan, batch_size: int) -> Fit:
         if size == len(data.points):
             batch, weights = data.points, data.weights
         else:  # One row from each of `size` equal stretches of the order.
-            marks = (np.arange(size) + rng.random(size)) * (odds[-1] / size)
-            batch = data.points.take(odds.searchsorted(marks, "right"), axis=0, mode="clip")
-            weights = np.full(size, odds[-1] / size)
+            marks = (np.arange(size) + rng.random(size)) * (cumulative[-1] / size)
+            batch = data.points.take(cumulative.searchsorted(marks, "right"), axis=0, mode="clip")
+            weights = np.full(size, cumulative[-1] / size)
         before = centers.copy()
         absorb(batch, weights, centers, absorbed)
         n_iter += 1

@@ -86,7 +86,7 @@ def _search(X: Any, centers: Any, manhattan: bool, distances: bool) -> tuple[Int
 
 
 def _each_block(X: Floats, work: Callable[[slice, Floats], float]) -> None:
-    """`work` returns a sum of distances. A bad value spoils it, which saves a pass to find one."""
+    """`work` returns a sum of distances. It is finite only if X is, which saves a pass to check."""
     sums = parallel_map(lambda rows: work(rows, new_tile(X.shape[1])), row_blocks(X))
     if not np.isfinite(sum(sums)):
         raise bad_value(X)
@@ -156,19 +156,19 @@ def sum_of_squares(points: Floats, weights: Floats, centers: Floats, labels: Int
 def _fill_distances(
     points: Floats, centers: Floats, manhattan: bool, root: bool, result: Floats, tile: Floats
 ) -> float:
-    """Fills `result` (n, k), and returns its sum, near enough."""
+    """Fills `result` (n, k), and returns a sum that is finite if all the points are."""
     n, d = points.shape
-    witness = splat(0.0)
+    checksum = splat(0.0)
     for start in range(0, n, DOUBLES):
         count = min(DOUBLES, n - start)
         fill_tile(tile, points, start, count)
         for c in range(len(centers)):
             distance = tile_distance(tile, centers, c, manhattan)
-            witness = witness + distance
+            checksum = checksum + distance
             store(tile, d * DOUBLES, sqrt(distance) if root else distance)
             for r in range(count):
                 result[np.uintp(start + r), c] = tile[d, r]
-    return float(total(witness))
+    return float(total(checksum))
 
 
 @kernel
@@ -186,7 +186,7 @@ def fill_nearest(
     `tile` is from `new_tile`. The result is finite if all the points are.
     """
     n, d = points.shape
-    witness = splat(0.0)
+    checksum = splat(0.0)
     for start in range(0, n, DOUBLES):
         count = min(DOUBLES, n - start)
         fill_tile(tile, points, start, count)
@@ -197,7 +197,7 @@ def fill_nearest(
             runner_up = if_less(loser, runner_up, loser, runner_up)
             label = if_less(distance, best, splat(np.float64(c)), label)
             best = if_less(distance, best, distance, best)
-        witness = witness + best
+        checksum = checksum + best
         store(tile, d * DOUBLES, label)
         store(tile, (d + 1) * DOUBLES, best)
         store(tile, (d + 2) * DOUBLES, runner_up)
@@ -207,4 +207,4 @@ def fill_nearest(
             for r in range(count):
                 first[np.uintp(start + r)] = tile[d + 1, r]
                 second[np.uintp(start + r)] = tile[d + 2, r]
-    return float(total(witness))
+    return float(total(checksum))

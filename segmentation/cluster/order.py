@@ -29,14 +29,14 @@ _SPREAD: Any = sum(
 )
 
 
-class Ordered(NamedTuple):
+class OrderedRows(NamedTuple):
     points: Floats  # (m, d): the distinct rows.
     weights: Floats  # (m,): the weight of each one's copies.
     keys: Ints  # (m,): rising places on the curve, which close points may share, or strata.
     inverse: Ints  # (n,): X is points[inverse].
 
 
-def order_rows(X: Floats, weights: Floats | None) -> Ordered:
+def order_rows(X: Floats, weights: Floats | None) -> OrderedRows:
     if weights is None:
         points, entries = _sort(X, 0)
         weights = np.empty(0)
@@ -48,7 +48,7 @@ def order_rows(X: Floats, weights: Floats | None) -> Ordered:
     merged, inverse = np.empty(len(X)), np.empty(len(X), np.int32)
     count = _merge_copies(points, entries, index_mask(len(X)), weights, merged, inverse)
     keys = entries[:count] if X.shape[1] <= FEW_COLUMNS else entries[:count] >> _HASH_BITS
-    return Ordered(points[:count], merged[:count], keys, inverse)
+    return OrderedRows(points[:count], merged[:count], keys, inverse)
 
 
 def hash_rows(X: Floats, salt: int = 0) -> Ints:

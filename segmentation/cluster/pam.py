@@ -15,7 +15,7 @@ from segmentry.cluster.nearest import fill_nearest, new_tile, tile_distance
 from segmentry.cluster.simd import DOUBLES, fma, if_less, load, splat, sqrt, store
 
 
-class Swapper(NamedTuple):
+class PamState(NamedTuple):
     points: Floats  # (n, d); of unit length for cosine distance.
     weights: Floats
     manhattan: bool
@@ -29,12 +29,12 @@ class Swapper(NamedTuple):
     changes: Floats  # (k, DOUBLES): in cost, by leaving medoid and candidate.
 
 
-def new_swapper(
+def new_pam_state(
     points: Floats, weights: Floats, start: Ints, manhattan: bool, cosine: bool
-) -> Swapper:
+) -> PamState:
     """`measure` must follow."""
     (n, d), k = points.shape, len(start)
-    return Swapper(
+    return PamState(
         points,
         weights,
         manhattan,
@@ -50,41 +50,41 @@ def new_swapper(
 
 
 @kernel
-def measure(swapper: Swapper) -> float:
+def measure(pam: PamState) -> float:
     """Finds each point's two nearest medoids, and returns the cost."""
-    points, centers, first, second = swapper.points, swapper.centers, swapper.first, swapper.second
+    points, centers, first, second = pam.points, pam.centers, pam.first, pam.second
     for c in range(len(centers)):
         for j in range(points.shape[1]):
-            centers[c, j] = points[swapper.medoids[c], j]
-    fill_nearest(points, centers, swapper.manhattan, swapper.labels, first, second, swapper.tile)
+            centers[c, j] = points[pam.medoids[c], j]
+    fill_nearest(points, centers, pam.manhattan, pam.labels, first, second, pam.tile)
     cost = 0.0
     for i in range(len(points)):
-        if swapper.cosine:
+        if pam.cosine:
             first[i], second[i] = first[i] / 2, second[i] / 2
-        elif not swapper.manhattan:
+        elif not pam.manhattan:
             first[i], second[i] = math.sqrt(first[i]), math.sqrt(second[i])
-        cost += swapper.weights[i] * first[i]
+        cost += pam.weights[i] * first[i]
     return cost
 
 
 @inner_kernel
-def _price(swapper: Swapper) -> None:
+def _price(pam: PamState) -> None:
     """Fills `changes` for the candidates in the tile.
 
     A point nearer to the candidate gains whichever medoid leaves. Only a point of the leaving
     medoid can lose, so one pass over the points prices all k swaps.
     """
-    changes, shared = swapper.changes, splat(0.0)
+    changes, shared = pam.changes, splat(0.0)
     for c in range(len(changes)):
         store(changes, c * DOUBLES, shared)
-    for i in range(len(swapper.points)):
-        distance = tile_distance(swapper.tile, swapper.points, i, swapper.manhattan)
-        if swapper.cosine:
+    for i in range(len(pam.points)):
+        distance = tile_distance(pam.tile, pam.points, i, pam.manhattan)
+        if pam.cosine:
             distance = distance * splat(0.5)
-        elif not swapper.manhattan:
+        elif not pam.manhattan:
             distance = sqrt(distance)
-        weight, at = splat(swapper.weights[i]), swapper.labels[i] * DOUBLES
-        own, other = splat(swapper.first[i]), splat(swapper.second[i])
+        weight, at = splat(pam.weights[i]), pam.labels[i] * DOUBLES
+        own, other = splat(pam.first[i]), splat(pam.second[i])
         kept = if_less(distance, own, distance, own)
         shared = fma(weight, kept - own, shared)
         loss = if_less(distance, other, distance, other) - kept
@@ -94,9 +94,7 @@ def _price(swapper: Swapper) -> None:
 
 
 @kernel
-def swap(
-    swapper: Swapper, candidates: Ints, cost: float, idle: int, enough: int
-) -> tuple[float, int]:
+def swap(pam: PamState, candidates: Ints, cost: float, idle: int, enough: int) -> tuple[float, int]:
     """Makes the best swap of each tile of candidates, if it gains. Returns `cost` and `idle` anew.
 
     `idle` counts the candidates since the last swap, and the work ends when it reaches `enough`.
@@ -106,16 +104,16 @@ def swap(
             break
         count = min(DOUBLES, len(candidates) - start)
         for r in range(DOUBLES):
-            for j in range(swapper.points.shape[1]):
-                swapper.tile[j, r] = swapper.points[candidates[start + r % count], j]
-        _price(swapper)
+            for j in range(pam.points.shape[1]):
+                pam.tile[j, r] = pam.points[candidates[start + r % count], j]
+        _price(pam)
         best, leaving, entering = -1e-12 * cost, -1, -1
-        for c in range(len(swapper.changes)):
+        for c in range(len(pam.changes)):
             for r in range(count):
-                if swapper.changes[c, r] < best:
-                    best, leaving, entering = swapper.changes[c, r], c, candidates[start + r]
+                if pam.changes[c, r] < best:
+                    best, leaving, entering = pam.changes[c, r], c, candidates[start + r]
         idle += count
         if leaving >= 0:
-            swapper.medoids[leaving] = entering
-            cost, idle = measure(swapper), 0
+            pam.medoids[leaving] = entering
+            cost, idle = measure(pam), 0
     return cost, idle

@@ -1,4 +1,4 @@
-"""The kernels of the search on a summary: change some centres, run Lloyd, and log the result."""
+"""The kernels of the local search: change some centres, run Lloyd, and record where it ends."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,17 +7,17 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.compiling import flag, index, inner_kernel, kernel
-from segmentry.cluster.iteration import Limits, converge
+from segmentry.cluster.iteration import StepLimits, converge
 from segmentry.cluster.nearest import fill_nearest, new_tile, squared_distance, sum_of_squares
 from segmentry.cluster.rng import scramble, uniform
 from segmentry.cluster.rows import Rows, sum_at
-from segmentry.cluster.seeding import Urn, add_centers, new_urn
-from segmentry.cluster.state import Scratch, State, new_scratch, new_state
+from segmentry.cluster.seeding import SeedPool, add_centers, new_seed_pool
+from segmentry.cluster.state import LloydState, ThreadScratch, new_scratch, new_state
 
 _BREATH_STEPS = 6
 
 
-class Move(NamedTuple):
+class Perturbation(NamedTuple):
     """Of k centres, replaces `dropped` random ones by k-means++. A restart drops them all.
 
     With `extra`, as many more are added, all settle for a few steps, and the least useful go
@@ -32,8 +32,8 @@ class Move(NamedTuple):
     first: int = 0  # Where its centres start among those given.
 
 
-class Log(NamedTuple):
-    """One row a move, with room for the largest k."""
+class Descents(NamedTuple):
+    """The Lloyd run that followed each move, one a row, with room for the largest k."""
 
     start: Floats  # (moves, k, d)
     centers: Floats  # (moves, k, d)
@@ -42,26 +42,26 @@ class Log(NamedTuple):
     labels: Ints  # (moves, n), or (moves, 0) if they are not wanted.
 
 
-class Tools(NamedTuple):
+class Workspace(NamedTuple):
     rows: Rows
-    state: State
-    scratch: Scratch
-    urn: Urn
-    gaps: Floats  # (2, n)
+    state: LloydState
+    scratch: ThreadScratch
+    pool: SeedPool
+    squared: Floats  # (2, n)
     close: Ints  # (2, n)
     tile: Floats  # For `fill_nearest`.
     utility: Floats  # One a centre.
 
 
-def new_tools(rows: Rows, room: int) -> Tools:
+def new_workspace(rows: Rows, room: int) -> Workspace:
     """For up to `room` centres, and for one thread at a time."""
     n, d = rows.points.shape
     state = new_state(rows, room)
-    return Tools(
+    return Workspace(
         rows,
         state,
         new_scratch(state, state.sums),
-        new_urn(rows.points, rows.weights),
+        new_seed_pool(rows.points, rows.weights),
         np.empty((2, n)),
         np.empty((2, n), np.intp),
         new_tile(d),
@@ -69,26 +69,26 @@ def new_tools(rows: Rows, room: int) -> Tools:
     )
 
 
-def run_moves(
-    tools: Tools,
+def descend_from(
+    workspace: Workspace,
     base: Floats,
     cost: float,
-    moves: Sequence[Move],
-    limits: Limits,
+    moves: Sequence[Perturbation],
+    limits: StepLimits,
     polish: float = 0.0,
     labelled: bool = False,
-) -> Log:
+) -> Descents:
     """Makes each move from the best centres so far, which at first are `base` with WCSS `cost`.
 
     With `cost` 0 the moves are independent, and their ks may differ. A run that ends within the
     factor `polish` of the best gets Hartigan's moves as well.
     """
-    (n, d), count = tools.rows.points.shape, len(moves)
+    (n, d), count = workspace.rows.points.shape, len(moves)
     start, centers = np.empty((2, count, max(moves).k, d))
     labels = np.empty((count, n if labelled else 0), np.int32)
-    log = Log(start, centers, np.empty(count), np.empty(count, np.intp), labels)
-    make_moves(tools, base, cost, np.array(moves, np.intp), limits, polish, log)
-    return log
+    descents = Descents(start, centers, np.empty(count), np.empty(count, np.intp), labels)
+    descend_all(workspace, base, cost, np.array(moves, np.intp), limits, polish, descents)
+    return descents
 
 
 @inner_kernel
@@ -104,12 +104,12 @@ def _copy_all(source: Floats, target: Floats, k: int) -> None:
 
 
 @inner_kernel
-def _prune(tools: Tools, k: int, grown: int) -> None:
+def _prune(workspace: Workspace, k: int, grown: int) -> None:
     """Keeps the k of `grown` centres whose loss would cost most."""
-    rows, labels, utility = tools.rows, tools.state.labels, tools.utility
-    centers = tools.state.centers[:grown]
-    first, second = tools.gaps[0], tools.gaps[1]
-    fill_nearest(rows.points, centers, flag(False), labels, first, second, tools.tile)
+    rows, labels, utility = workspace.rows, workspace.state.labels, workspace.utility
+    centers = workspace.state.centers[:grown]
+    first, second = workspace.squared[0], workspace.squared[1]
+    fill_nearest(rows.points, centers, flag(False), labels, first, second, workspace.tile)
     for c in range(grown):
         utility[c] = 0
     for i in range(len(labels)):
@@ -129,17 +129,22 @@ def _prune(tools: Tools, k: int, grown: int) -> None:
 
 
 @inner_kernel
-def _hartigan(tools: Tools, k: int) -> bool:
+def _hartigan(workspace: Workspace, k: int) -> bool:
     """Moves single points, and their two means with them, while that gains. Tells whether any did.
 
     Lloyd's algorithm overlooks that a point pulls its own centre towards it. With few points that
     hides real gains (Telgarsky and Vattani 2010, "Hartigan's Method: k-means Clustering without
     Voronoi"). Only the centres change: the next assignment brings the labels along.
     """
-    points, weights, state = tools.rows.points, tools.rows.weights, tools.state
-    centers, sizes, close, owner = state.centers[:k], tools.utility, tools.close[0], tools.close[1]
-    first, second = tools.gaps[0], tools.gaps[1]
-    fill_nearest(points, centers, flag(False), state.labels, first, second, tools.tile)
+    points, weights, state = workspace.rows.points, workspace.rows.weights, workspace.state
+    centers, sizes, close, owner = (
+        state.centers[:k],
+        workspace.utility,
+        workspace.close[0],
+        workspace.close[1],
+    )
+    first, second = workspace.squared[0], workspace.squared[1]
+    fill_nearest(points, centers, flag(False), state.labels, first, second, workspace.tile)
     for c in range(k):
         sizes[c] = sum_at(state.sums, c, points.shape[1])
     count = 0
@@ -168,35 +173,47 @@ def _hartigan(tools: Tools, k: int) -> bool:
 
 
 @kernel
-def make_moves(
-    tools: Tools, base: Floats, cost: float, moves: Ints, limits: Limits, polish: float, log: Log
+def descend_all(
+    workspace: Workspace,
+    base: Floats,
+    cost: float,
+    moves: Ints,
+    limits: StepLimits,
+    polish: float,
+    descents: Descents,
 ) -> None:
-    """`run_moves`, with a row of `moves` for each `Move`."""
-    rows, state = tools.rows, tools.state
-    brief = Limits(index(_BREATH_STEPS), limits.floor, limits.momentum)
+    """`descend_from`, with a row of `moves` for each `Perturbation`."""
+    rows, state = workspace.rows, workspace.state
+    brief = StepLimits(index(_BREATH_STEPS), limits.floor, limits.momentum)
     for at in range(len(moves)):
-        k, dropped, luck = moves[at, 0], moves[at, 1], scramble(moves[at, 4])
+        k, dropped, stream = moves[at, 0], moves[at, 1], scramble(moves[at, 4])
         grown, greedy = k + moves[at, 2], moves[at, 3] > 0
         for c in range(k if dropped < k else 0):
             _copy(base, moves[at, 5] + c, state.centers, c)
         for last in range(k - 1, k - 1 - dropped, -1):
-            _copy(state.centers, last, state.centers, index(uniform(luck, -1 - last) * (last + 1)))
+            _copy(
+                state.centers, last, state.centers, index(uniform(stream, -1 - last) * (last + 1))
+            )
         if dropped or grown > k:
-            add_centers(tools.urn, rows.points, state.centers[:grown], k - dropped, luck, greedy)
+            add_centers(
+                workspace.pool, rows.points, state.centers[:grown], k - dropped, stream, greedy
+            )
         if grown > k:
-            converge(rows, state, tools.scratch, grown, brief)
-            _prune(tools, k, grown)
-        _copy_all(state.centers, log.start[at], k)
-        log.steps[at] = 0
+            converge(rows, state, workspace.scratch, grown, brief)
+            _prune(workspace, k, grown)
+        _copy_all(state.centers, descents.start[at], k)
+        descents.steps[at] = 0
         for again in range(4):
-            taken = converge(rows, state, tools.scratch, k, limits)
-            log.steps[at] = log.steps[at] + taken if taken else 0
-            log.wcss[at] = sum_of_squares(rows.points, rows.weights, state.centers, state.labels)
-            promising = taken and again < 3 and log.wcss[at] < cost * polish
-            if not (promising and _hartigan(tools, k)):
+            taken = converge(rows, state, workspace.scratch, k, limits)
+            descents.steps[at] = descents.steps[at] + taken if taken else 0
+            descents.wcss[at] = sum_of_squares(
+                rows.points, rows.weights, state.centers, state.labels
+            )
+            promising = taken and again < 3 and descents.wcss[at] < cost * polish
+            if not (promising and _hartigan(workspace, k)):
                 break
-        _copy_all(state.centers, log.centers[at], k)
-        for i in range(log.labels.shape[1]):
-            log.labels[at, i] = state.labels[i]
-        if log.wcss[at] < cost:
-            base, cost = log.centers[at], log.wcss[at]
+        _copy_all(state.centers, descents.centers[at], k)
+        for i in range(descents.labels.shape[1]):
+            descents.labels[at, i] = state.labels[i]
+        if descents.wcss[at] < cost:
+            base, cost = descents.centers[at], descents.wcss[at]

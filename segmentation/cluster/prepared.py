@@ -12,11 +12,11 @@ from segmentry.cluster.checks import as_floats, as_weights
 from segmentry.cluster.order import FEW_COLUMNS, order_rows
 from segmentry.cluster.rows import Rows, weighted_rows
 from segmentry.cluster.sampling import draw, importance
-from segmentry.cluster.tree import Tree, build_tree, cut
+from segmentry.cluster.tree import BoxTree, build_tree, cut
 from segmentry.errors import InputError
 
 
-class Summary(NamedTuple):
+class Coreset(NamedTuple):
     """Weighted points whose WCSS, plus `scatter`, estimates the WCSS of all rows."""
 
     points: Floats
@@ -31,8 +31,8 @@ class Prepared:
     rows: Rows
     inverse: Ints  # X is points[inverse].
     distinct: int  # The points that have weight.
-    tree: Tree
-    _summaries: dict[int, Summary] = field(default_factory=dict, repr=False)
+    tree: BoxTree
+    _summaries: dict[int, Coreset] = field(default_factory=dict, repr=False)
 
     @property
     def points(self) -> Floats:
@@ -52,15 +52,15 @@ class Prepared:
         """Of the columns."""
         return float(self.tree.scatter[0] / (self.weights.sum() * self.points.shape[1]))
 
-    def summary(self, size: int) -> Summary:
+    def summary(self, size: int) -> Coreset:
         """About `size` points: cells of the box tree, or with many columns a sample."""
         if len(self.points) <= size:
-            return Summary(self.points, self.weights, 0.0)
+            return Coreset(self.points, self.weights, 0.0)
         if size not in self._summaries:
             if self.has_cells:
-                self._summaries[size] = Summary(*cut(self.rows, self.tree, size))
+                self._summaries[size] = Coreset(*cut(self.rows, self.tree, size))
             else:
-                self._summaries[size] = Summary(*self._calibration.apply(*self.sample(size)), 0.0)
+                self._summaries[size] = Coreset(*self._calibration.apply(*self.sample(size)), 0.0)
         return self._summaries[size]
 
     def sample(self, size: int) -> tuple[Ints, Floats]:

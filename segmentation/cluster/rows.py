@@ -31,7 +31,7 @@ from segmentry.cluster.simd import (
 from segmentry.cluster.threads import blocks, parallel_map
 from segmentry.errors import InputError
 
-# The rows of a frame, which has a column for each column of the points and then the weight's.
+# The rows of `Rows.frame`. It has a column for each column of the points, and one for the weights.
 LOW, HIGH, ORIGIN, COARSE, FINE = range(5)
 
 
@@ -40,8 +40,8 @@ class Rows(NamedTuple):
     weights: Floats  # (n,)
     frame: Floats  # (5, over d): each column's bounds, a typical value, and its two grids.
     scale: float  # Brings `points - origin` into the range of float32.
-    tiles: Singles  # (blocks, d, SINGLES): that, with each block of rows in columns.
-    fragile: bool  # Magnitudes differ too much for the grids: sums are redone at each step.
+    tiles: Singles  # (blocks, d, SINGLES): the scaled points, each block of rows transposed.
+    ill_scaled: bool  # Magnitudes differ too much for the grids: sums are redone at each step.
 
 
 def weighted_rows(points: Floats, weights: Floats) -> Rows:
@@ -50,12 +50,12 @@ def weighted_rows(points: Floats, weights: Floats) -> Rows:
     frame = np.zeros((5, _padded(d)))
     frame[:2, :d] = bounds(points)
     frame[HIGH, d] = whole = float(weights.sum())
-    width, fragile = _fill_frame(points, weights, frame)
+    width, ill_scaled = _fill_frame(points, weights, frame)
     check_span(width)
     if width and not 1e-305 < whole * width * width * d < math.inf:
         raise InputError("X and sample_weight are too large or too small together. Rescale one.")
     tiles = np.empty((-(-len(points) // SINGLES), d, SINGLES), np.float32)
-    rows = Rows(points, weights, frame, math.ldexp(1, 30 - math.frexp(width)[1]), tiles, fragile)
+    rows = Rows(points, weights, frame, math.ldexp(1, 30 - math.frexp(width)[1]), tiles, ill_scaled)
     parallel_map(
         lambda span: _fill_tiles(rows, span.start, span.stop), blocks(len(tiles), 1 + 8192 // d)
     )
@@ -67,7 +67,7 @@ def bounds(points: Floats) -> Floats:
 
     def part(rows: slice) -> Floats:
         tiles = np.empty((3, DOUBLES, points.shape[1]))
-        if not _fill_bounds(points[rows], tiles):
+        if not _fill_bounds(points[rows], LARGEST, tiles):
             raise bad_value(points)
         return tiles[:2, 0]
 
@@ -138,8 +138,8 @@ def _fill_tiles(rows: Rows, first: int, last: int) -> None:
 
 
 @kernel
-def _fill_bounds(points: Floats, tiles: Floats) -> bool:
-    """Leaves the bounds in `tiles[:2, 0]`, and tells whether all values are usable."""
+def _fill_bounds(points: Floats, largest: float, tiles: Floats) -> bool:
+    """Leaves the bounds in `tiles[:2, 0]`, and tells whether no value is NaN or past `largest`."""
     n, d = points.shape
     size = DOUBLES * d
     for r in range(DOUBLES):
@@ -158,7 +158,7 @@ def _fill_bounds(points: Floats, tiles: Floats) -> bool:
             last = points[max(n - 1 - r, 0), j]
             tiles[0, 0, j] = min(tiles[0, 0, j], min(tiles[0, r, j], last))
             tiles[1, 0, j] = max(tiles[1, 0, j], max(tiles[1, r, j], last))
-            usable &= max(-tiles[0, 0, j], tiles[1, 0, j]) <= LARGEST
+            usable &= max(-tiles[0, 0, j], tiles[1, 0, j]) <= largest
             usable &= not math.isnan(tiles[2, r, j] + last)
     return usable
 
@@ -167,7 +167,7 @@ def _fill_bounds(points: Floats, tiles: Floats) -> bool:
 def _fill_frame(points: Floats, weights: Floats, frame: Floats) -> tuple[float, bool]:
     """Completes a frame that has its bounds and total weight.
 
-    Returns the widest range, and `Rows.fragile`.
+    Returns the widest range, and `Rows.ill_scaled`.
     """
     n, d = points.shape
     width = grain = 0.0
@@ -181,7 +181,7 @@ def _fill_frame(points: Floats, weights: Floats, frame: Floats) -> tuple[float, 
             frame[ORIGIN, j] = max(min(a, b), min(max(a, b), c))
             width = max(width, frame[HIGH, j] - frame[LOW, j])
             grain = max(grain, frame[FINE, j] * 2.0**-53)
-    # Fragile: the fine grid would leave a tenth of a sample of the rows under 11 digits.
+    # Ill-scaled: in a sample, over a tenth of the rows would keep under 11 digits on the fine grid.
     apart = blurred = 0
     for i in range(0, n, n // 64 + 1):
         offset = 0.0
@@ -189,8 +189,8 @@ def _fill_frame(points: Floats, weights: Floats, frame: Floats) -> tuple[float, 
             offset = max(offset, weights[i] * abs(points[i, j] - frame[ORIGIN, j]))
         apart += offset > 0
         blurred += 0 < offset < 1e11 * grain
-    fragile = 10 * blurred > apart
-    if fragile:
+    ill_scaled = 10 * blurred > apart
+    if ill_scaled:
         for j in range(d + 1):
             frame[FINE, j] = 0.0
-    return width, fragile
+    return width, ill_scaled

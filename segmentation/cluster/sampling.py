@@ -1,4 +1,4 @@
-"""Samples that stand for all rows where boxes cannot: with many columns, or for medoids."""
+"""Weighted samples of the rows, for data too wide for the box tree and for k-medoids."""
 
 import numpy as np
 
@@ -21,13 +21,13 @@ def importance(points: Floats, weights: Floats, middle: Floats) -> Floats:
     return np.asarray((share + far / (far.sum() or 1)) / 2)
 
 
-def draw(weights: Floats, chances: Floats, size: int) -> tuple[Ints, Floats]:
-    """The positions and weights of about `size` points, at even steps through the chances."""
-    whole = np.count_nonzero(chances > 0) <= size
-    chances = np.sign(chances) if whole else np.minimum(chances * size, 1)
-    reach = chances.cumsum()
+def draw(weights: Floats, probabilities: Floats, size: int) -> tuple[Ints, Floats]:
+    """The positions and weights of about `size` points, by systematic sampling."""
+    whole = np.count_nonzero(probabilities > 0) <= size
+    probabilities = np.sign(probabilities) if whole else np.minimum(probabilities * size, 1)
+    reach = probabilities.cumsum()
     drawn = reach.searchsorted(np.arange(0.5, reach[-1]))
-    return drawn, weights[drawn] / chances[drawn]
+    return drawn, weights[drawn] / probabilities[drawn]
 
 
 def strata(X: Floats, hashes: Ints) -> Ints:

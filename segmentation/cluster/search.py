@@ -14,8 +14,8 @@ from segmentry.cluster.nearest import nearest_two
 from segmentry.cluster.prepared import Prepared, prepare
 from segmentry.cluster.rng import derive
 from segmentry.cluster.rows import weighted_rows
-from segmentry.cluster.seeding import new_urn, plus_plus
-from segmentry.cluster.successive_halving import Plan, search
+from segmentry.cluster.seeding import new_seed_pool, plus_plus
+from segmentry.cluster.successive_halving import SearchPlan, search
 from segmentry.cluster.threads import parallel_map
 from segmentry.errors import InputError
 
@@ -41,13 +41,13 @@ def sweep(
     out. `time_limit` is in seconds, for the whole sweep.
     """
     stopping = Stopping.checked(max_iter, time_limit)
-    plan = Plan(as_seed(random_state), as_count(n_init, "n_init"), stopping, swaps=swaps)
+    plan = SearchPlan(as_seed(random_state), as_count(n_init, "n_init"), stopping, swaps=swaps)
     data = prepare(X, sample_weight)
     fits = sweep_points(data, ks, plan)
     return {k: fits.pop(k).for_rows(data.inverse) for k in list(fits)}
 
 
-def sweep_points(data: Prepared, ks: Iterable[int], plan: Plan) -> dict[int, Fit]:
+def sweep_points(data: Prepared, ks: Iterable[int], plan: SearchPlan) -> dict[int, Fit]:
     """`sweep`, with a label for each of the prepared points."""
     wanted = as_ks(ks, data.distinct)
     # The slowest go first, so that the threads finish together.
@@ -82,7 +82,7 @@ def run_from(X: Any, weights: Any, centers: Any, stopping: Stopping, record: boo
     # One run does not repay an index, and exact sums make the order of the rows immaterial.
     if points is X and weights is None and len(np.unique(X[: 4 * k + 64], axis=0)) >= k:
         rows = weighted_rows(X, np.ones(len(X)))
-        if not rows.fragile:
+        if not rows.ill_scaled:
             return lloyd(rows, centers, stopping, record=record)
     data = prepare(X, weights)
     check_distinct(k, data.distinct)
@@ -99,7 +99,7 @@ def trace(X: Any, k: int, random_state: Any = 0) -> Trace:
     summary = data.summary(max(8192, 4 * k))
     rows = weighted_rows(summary.points, summary.weights)
     start = plus_plus(
-        new_urn(rows.points, rows.weights), rows.points, k, derive(as_seed(random_state), k)
+        new_seed_pool(rows.points, rows.weights), rows.points, k, derive(as_seed(random_state), k)
     )
     history = lloyd(rows, start, Stopping(), record=True).history
     assert history is not None

@@ -13,30 +13,33 @@ from segmentry.cluster.simd import DOUBLES, element, fma, if_less, load, splat, 
 _MOST_TRIALS = 16
 
 
-class Urn(NamedTuple):
+class SeedPool(NamedTuple):
     """Points to draw centres from, padded with weightless ones to whole blocks of lanes."""
 
     tiles: Floats  # (blocks, d, DOUBLES)
     weights: Floats  # (padded,)
-    gaps: Floats  # (padded,): the squared distance to the nearest centre so far.
-    odds: Floats  # (blocks,): the running total of the blocks' chances.
+    nearest_squared: Floats  # (padded,): the squared distance to the nearest centre so far.
+    cumulative: Floats  # (blocks,): the running total of weight * nearest_squared.
     tried: Ints  # The points drawn for one centre.
     costs: Floats  # (tried, DOUBLES): the WCSS with each of them, by lane.
 
 
-def new_urn(points: Floats, weights: Floats) -> Urn:
+def new_seed_pool(points: Floats, weights: Floats) -> SeedPool:
     n, d = points.shape
     blocks = -(-n // DOUBLES)
-    padded, (shares, gaps) = np.zeros((blocks * DOUBLES, d)), np.zeros((2, blocks * DOUBLES))
+    padded, (shares, nearest_squared) = (
+        np.zeros((blocks * DOUBLES, d)),
+        np.zeros((2, blocks * DOUBLES)),
+    )
     padded[:n], shares[:n] = points, weights
     tiles = np.ascontiguousarray(padded.reshape(blocks, DOUBLES, d).transpose(0, 2, 1))
     trials = np.empty(_MOST_TRIALS, np.intp), np.empty((_MOST_TRIALS, DOUBLES))
-    return Urn(tiles, shares, gaps, np.empty(blocks), *trials)
+    return SeedPool(tiles, shares, nearest_squared, np.empty(blocks), *trials)
 
 
-def plus_plus(urn: Urn, points: Floats, k: int, seed: int) -> Floats:
+def plus_plus(pool: SeedPool, points: Floats, k: int, seed: int) -> Floats:
     centers = np.empty((k, points.shape[1]))
-    add_centers(urn, points, centers, 0, seed, True)
+    add_centers(pool, points, centers, 0, seed, True)
     return centers
 
 
@@ -48,58 +51,58 @@ def forgy(points: Floats, weights: Floats, k: int, seed: int) -> Floats:
 
 
 @inner_kernel
-def _gaps_with(urn: Urn, block: int, points: Floats, row: int) -> Any:
-    """A block's gaps if `points[row]` became a centre, as lanes."""
+def _nearest_squared_with(pool: SeedPool, block: int, points: Floats, row: int) -> Any:
+    """A block's `nearest_squared` if `points[row]` became a centre, as lanes."""
     d = points.shape[1]
     distance = splat(0.0)
     for j in range(d):
-        step = load(urn.tiles, (block * d + j) * DOUBLES) - splat(element(points, row * d + j))
+        step = load(pool.tiles, (block * d + j) * DOUBLES) - splat(element(points, row * d + j))
         distance = fma(step, step, distance)
-    gap = load(urn.gaps, block * DOUBLES)
-    return if_less(distance, gap, distance, gap)
+    before = load(pool.nearest_squared, block * DOUBLES)
+    return if_less(distance, before, distance, before)
 
 
 @inner_kernel
-def _best_tried(urn: Urn, points: Floats, trials: int) -> int:
+def _best_tried(pool: SeedPool, points: Floats, trials: int) -> int:
     """The one that would leave the least WCSS. Each block is fetched once for them all."""
     for trial in range(trials):
-        store(urn.costs, trial * DOUBLES, splat(0.0))
-    for block in range(len(urn.odds)):
-        weights = load(urn.weights, block * DOUBLES)
+        store(pool.costs, trial * DOUBLES, splat(0.0))
+    for block in range(len(pool.cumulative)):
+        weights = load(pool.weights, block * DOUBLES)
         for trial in range(trials):
-            cost = _gaps_with(urn, block, points, element(urn.tried, trial)) * weights
-            store(urn.costs, trial * DOUBLES, load(urn.costs, trial * DOUBLES) + cost)
+            cost = _nearest_squared_with(pool, block, points, element(pool.tried, trial)) * weights
+            store(pool.costs, trial * DOUBLES, load(pool.costs, trial * DOUBLES) + cost)
     best = 0
     for trial in range(1, trials):
-        if total(load(urn.costs, trial * DOUBLES)) < total(load(urn.costs, best * DOUBLES)):
+        if total(load(pool.costs, trial * DOUBLES)) < total(load(pool.costs, best * DOUBLES)):
             best = trial
-    return index(urn.tried[best])
+    return index(pool.tried[best])
 
 
 @inner_kernel
-def _draw(urn: Urn, share: float) -> int:
-    """The point at `share` of the total of weight * gap; point 0 if that total is 0."""
-    target = share * urn.odds[-1]
-    low, high = 0, len(urn.odds) - 1
+def _draw(pool: SeedPool, share: float) -> int:
+    """The point at `share` of the way through `pool.cumulative`; point 0 if its total is 0."""
+    target = share * pool.cumulative[-1]
+    low, high = 0, len(pool.cumulative) - 1
     while low < high:
         middle = (low + high) // 2
-        if urn.odds[middle] > target:
+        if pool.cumulative[middle] > target:
             high = middle
         else:
             low = middle + 1
-    target -= urn.odds[low - 1] if low else 0.0
+    target -= pool.cumulative[low - 1] if low else 0.0
     drawn = 0
     for i in range(low * DOUBLES, (low + 1) * DOUBLES):
-        chance = urn.weights[i] * urn.gaps[i]
-        if chance > 0 and target >= 0:
+        mass = pool.weights[i] * pool.nearest_squared[i]
+        if mass > 0 and target >= 0:
             drawn = i
-        target -= chance
+        target -= mass
     return drawn
 
 
 @kernel
 def add_centers(
-    urn: Urn, points: Floats, centers: Floats, kept: int, seed: int, greedy: bool
+    pool: SeedPool, points: Floats, centers: Floats, kept: int, seed: int, greedy: bool
 ) -> None:
     """Fills `centers[kept:]` by k-means++ (Arthur and Vassilvitskii 2007).
 
@@ -107,25 +110,25 @@ def add_centers(
     greedy draw is the best of 2 + ln k, as that paper suggests.
     """
     running = 0.0
-    for i in range(len(urn.gaps)):
-        urn.gaps[i] = 1.0
-    for block in range(len(urn.odds)):
-        running += total(load(urn.weights, block * DOUBLES))
-        urn.odds[block] = running
+    for i in range(len(pool.nearest_squared)):
+        pool.nearest_squared[i] = 1.0
+    for block in range(len(pool.cumulative)):
+        running += total(load(pool.weights, block * DOUBLES))
+        pool.cumulative[block] = running
     trials = min(2 + index(math.log(len(centers))), _MOST_TRIALS) if greedy else 1
     for c in range(len(centers)):
         if c >= kept:
             for trial in range(trials):
-                urn.tried[trial] = _draw(urn, uniform(seed, c * trials + trial))
-            chosen = _best_tried(urn, points, trials) if c and greedy else urn.tried[0]
+                pool.tried[trial] = _draw(pool, uniform(seed, c * trials + trial))
+            chosen = _best_tried(pool, points, trials) if c and greedy else pool.tried[0]
             for j in range(points.shape[1]):
                 centers[c, j] = points[chosen, j]
         if c == 0:
-            for i in range(len(urn.gaps)):
-                urn.gaps[i] = np.inf
+            for i in range(len(pool.nearest_squared)):
+                pool.nearest_squared[i] = np.inf
         running = 0.0
-        for block in range(len(urn.odds)):
-            gaps = _gaps_with(urn, block, centers, c)
-            store(urn.gaps, block * DOUBLES, gaps)
-            running += total(gaps * load(urn.weights, block * DOUBLES))
-            urn.odds[block] = running
+        for block in range(len(pool.cumulative)):
+            nearest_squared = _nearest_squared_with(pool, block, centers, c)
+            store(pool.nearest_squared, block * DOUBLES, nearest_squared)
+            running += total(nearest_squared * load(pool.weights, block * DOUBLES))
+            pool.cumulative[block] = running

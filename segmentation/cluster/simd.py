@@ -1,4 +1,4 @@
-"""SIMD values for kernels: floats that stay in registers and compute lane by lane.
+"""SIMD vectors for kernels: several floats, the lanes, that one instruction works on at once.
 
 LLVM vectorises simple loops by itself, but through memory. Keeping the distances of many rows to
 a centre in registers is about three times faster. The values are LLVM's portable vectors, so they
@@ -21,19 +21,19 @@ SHORT = 4  # Doubles, for working along a row, which may have few columns.
 _INDEX = ir.IntType(32)
 
 
-class Lanes(types.Type):  # type: ignore[misc]
+class SimdVector(types.Type):  # type: ignore[misc]
     def __init__(self, dtype: Any, count: int | None = None) -> None:
         self.dtype = dtype
         single = dtype == types.float32
         self.count = count or (SINGLES if single else DOUBLES)
         self.vector = ir.VectorType(ir.FloatType() if single else ir.DoubleType(), self.count)
         self.suffix = f"v{self.count}f{dtype.bitwidth}"
-        super().__init__(f"Lanes({self.suffix})")
+        super().__init__(f"SimdVector({self.suffix})")
 
 
-@register_model(Lanes)
-class _Model(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, lanes: Lanes) -> None:
+@register_model(SimdVector)
+class _SimdModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, lanes: SimdVector) -> None:
         super().__init__(manager, lanes, lanes.vector)
 
 
@@ -65,7 +65,7 @@ def _repeat(builder: Any, value: Any, count: int) -> Any:
 def _loader(count: int | None) -> Callable[..., Any]:
     def load(_: Any, array: Any, offset: Any) -> Any:
         """The lanes that start `offset` elements into a C-contiguous array."""
-        lanes = Lanes(array.dtype, count)
+        lanes = SimdVector(array.dtype, count)
 
         def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
             return builder.load(_address(context, builder, array, values, of=lanes.vector), align=4)
@@ -78,7 +78,7 @@ def _loader(count: int | None) -> Callable[..., Any]:
 def _splatter(count: int | None) -> Callable[..., Any]:
     def splat(_: Any, value: Any) -> Any:
         """A float in every lane."""
-        lanes = Lanes(value, count)
+        lanes = SimdVector(value, count)
         return _emits(lanes(value), lambda builder, x: _repeat(builder, x, lanes.count))
 
     return _operation(splat)
@@ -91,7 +91,7 @@ splat, splat_short = _splatter(None), _splatter(SHORT)
 @_operation
 def load_padded(_: Any, array: Any, offset: Any, count: Any) -> Any:
     """`load_short` of at most `count` elements, with 1.0 in the other lanes."""
-    lanes = Lanes(array.dtype, SHORT)
+    lanes = SimdVector(array.dtype, SHORT)
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
         count = _repeat(builder, values[2], SHORT)
@@ -106,7 +106,7 @@ def load_padded(_: Any, array: Any, offset: Any, count: Any) -> Any:
 @_operation
 def load_whole(_: Any, array: Any, offset: Any) -> Any:
     """`load` from an int32 array, as float32."""
-    lanes = Lanes(types.float32)
+    lanes = SimdVector(types.float32)
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
         address = _address(context, builder, array, values, of=ir.VectorType(_INDEX, SINGLES))
@@ -118,7 +118,7 @@ def load_whole(_: Any, array: Any, offset: Any) -> Any:
 @_operation
 def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
     """Writes lanes `offset` elements into a C-contiguous array, narrowing doubles if need be."""
-    target = Lanes(array.dtype, lanes.count)
+    target = SimdVector(array.dtype, lanes.count)
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
         value = values[2] if lanes == target else builder.fptrunc(values[2], target.vector)
@@ -132,7 +132,7 @@ def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
 @_operation
 def gather(_: Any, array: Any, offset: Any, steps: Any, first: Any) -> Any:
     """The lanes `array.flat[offset + steps[first + i]]`."""
-    lanes = Lanes(array.dtype)
+    lanes = SimdVector(array.dtype)
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
         base = _address(context, builder, array, values[:2])
@@ -217,7 +217,7 @@ def first_bit(_: Any, bits: Any) -> Any:
     return _emits(bits(bits), lambda builder, x: builder.cttz(x, cgutils.true_bit))
 
 
-def _fold(lanes: Lanes, combine: Callable[..., Any]) -> Any:
+def _fold(lanes: SimdVector, combine: Callable[..., Any]) -> Any:
     """Combines the two halves until one lane is left: the same order on every processor."""
 
     def emit(builder: Any, x: Any) -> Any:
@@ -243,13 +243,13 @@ def lowest(_: Any, a: Any) -> Any:
 
 def _define_operator(function: Any, instruction: str) -> None:
     def result_type(a: Any, b: Any) -> Any:
-        return a if isinstance(a, Lanes) and a == b else None
+        return a if isinstance(a, SimdVector) and a == b else None
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
         return getattr(builder, instruction)(*values)
 
     type_callable(function)(lambda context: result_type)
-    lower_builtin(function, Lanes, Lanes)(emit)
+    lower_builtin(function, SimdVector, SimdVector)(emit)
 
 
 _define_operator(operator.add, "fadd")

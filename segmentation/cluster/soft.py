@@ -12,7 +12,7 @@ from segmentry.cluster.compiling import kernel
 from segmentry.cluster.fit import Fit, Stopping, StopReason
 from segmentry.cluster.nearest import all_distances
 from segmentry.cluster.prepared import Prepared
-from segmentry.cluster.successive_halving import Plan, search
+from segmentry.cluster.successive_halving import SearchPlan, search
 from segmentry.cluster.threads import blocks, parallel_map
 
 TOL = 1e-9
@@ -32,26 +32,28 @@ class Membership(NamedTuple):
     value: float
 
 
-def memberships(X: Floats, centers: Floats, rule: Membership) -> Floats:
+def memberships(X: Floats, centers: Floats, membership: Membership) -> Floats:
     """The (rows, k) shares, which add up to 1 in each row."""
     shares = all_distances(X, centers)
-    parallel_map(lambda rows: _share(shares[rows], rule), blocks(len(X), _BLOCK))
+    parallel_map(lambda rows: _share(shares[rows], membership), blocks(len(X), _BLOCK))
     return shares
 
 
 def fit_shared(
-    data: Prepared, k: int, plan: Plan, *, fuzzy: bool, value: float | None = None
+    data: Prepared, k: int, plan: SearchPlan, *, fuzzy: bool, value: float | None = None
 ) -> tuple[Fit, Membership]:
     """Iterates from a k-means fit, first on a summary and then on all rows."""
     hard = search(data, k, replace(plan, stopping=Stopping(deadline=plan.stopping.deadline)))
-    rule = Membership(fuzzy, _usual_value(data, hard, fuzzy) if value is None else value)
+    membership = Membership(fuzzy, _usual_value(data, hard, fuzzy) if value is None else value)
     least_shift = plan.stopping.tol * data.mean_variance
-    iterate = partial(_iterate, rule=rule, stopping=plan.stopping, least_shift=least_shift)
+    iterate = partial(
+        _iterate, membership=membership, stopping=plan.stopping, least_shift=least_shift
+    )
     centers = hard.centers
     if len(data.points) > 4 * _SUMMARY:
         centers = iterate(*data.summary(_SUMMARY)[:2], centers)[0]
     fit = Fit.of_centers(data.points, data.weights, *iterate(data.points, data.weights, centers))
-    return replace(fit, restart_wcss=hard.restart_wcss), rule
+    return replace(fit, restart_wcss=hard.restart_wcss), membership
 
 
 def _usual_value(data: Prepared, hard: Fit, fuzzy: bool) -> float:
@@ -66,14 +68,14 @@ def _iterate(
     points: Floats,
     weights: Floats,
     centers: Floats,
-    rule: Membership,
+    membership: Membership,
     stopping: Stopping,
     least_shift: float,
 ) -> tuple[Floats, int, StopReason]:
     """Alternates shares and means, with the momentum that `iteration.advance` describes."""
     previous, streak, n_iter = centers, 0, 0
     while True:
-        step, mass = _step(points, weights, centers, rule)
+        step, mass = _step(points, weights, centers, membership)
         means = centers + step
         n_iter += 1
         if reason := stopping.reason(n_iter, float(np.square(step).sum()) <= least_shift):
@@ -83,15 +85,15 @@ def _iterate(
 
 
 def _step(
-    points: Floats, weights: Floats, centers: Floats, rule: Membership
+    points: Floats, weights: Floats, centers: Floats, membership: Membership
 ) -> tuple[Floats, Floats]:
     """The (k, d) way from each centre to its weighted mean, and the (k, 1) weights."""
     k, d = centers.shape
 
     def part(rows: slice) -> Floats:
         sums = np.zeros((k, d + 1))
-        shares = memberships(points[rows], centers, rule)
-        _add_pulls(points[rows], weights[rows], centers, rule, shares, sums)
+        shares = memberships(points[rows], centers, membership)
+        _add_pulls(points[rows], weights[rows], centers, membership, shares, sums)
         return sums
 
     sums = np.sum(parallel_map(part, blocks(len(points), _BLOCK)), axis=0)
@@ -100,7 +102,7 @@ def _step(
 
 
 @kernel
-def _share(table: Floats, rule: Membership) -> None:
+def _share(table: Floats, membership: Membership) -> None:
     """Turns squared distances (n, k) into shares.
 
     Each is first taken relative to the nearest centre's, so nothing can overflow.
@@ -113,12 +115,12 @@ def _share(table: Floats, rule: Membership) -> None:
         for c in range(k):
             if table[i, c] == least:
                 table[i, c] = 1.0
-            elif not rule.fuzzy:
-                table[i, c] = math.exp(-rule.value * (table[i, c] - least))
-            elif rule.value == 2:
+            elif not membership.fuzzy:
+                table[i, c] = math.exp(-membership.value * (table[i, c] - least))
+            elif membership.value == 2:
                 table[i, c] = least / table[i, c]
             else:
-                table[i, c] = (least / table[i, c]) ** (1 / (rule.value - 1))
+                table[i, c] = (least / table[i, c]) ** (1 / (membership.value - 1))
             whole += table[i, c]
         for c in range(k):
             table[i, c] /= whole
@@ -126,15 +128,20 @@ def _share(table: Floats, rule: Membership) -> None:
 
 @kernel
 def _add_pulls(
-    points: Floats, weights: Floats, centers: Floats, rule: Membership, shares: Floats, sums: Floats
+    points: Floats,
+    weights: Floats,
+    centers: Floats,
+    membership: Membership,
+    shares: Floats,
+    sums: Floats,
 ) -> None:
     """Adds to `sums` (k, d + 1) each row's weighted offset from each centre, and its weight."""
     d = points.shape[1]
     for i in range(len(points)):
         for c in range(len(centers)):
             pull = shares[i, c]
-            if rule.fuzzy:
-                pull = pull * pull if rule.value == 2 else pull**rule.value
+            if membership.fuzzy:
+                pull = pull * pull if membership.value == 2 else pull**membership.value
             pull *= weights[i]
             for j in range(d):
                 sums[c, j] += pull * (points[i, j] - centers[c, j])

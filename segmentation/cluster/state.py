@@ -12,15 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints, Singles
+from segmentry.cluster.compiling import kernel
 from segmentry.cluster.rows import Rows, sums_width
 from segmentry.cluster.simd import SINGLES
 
 QUEUE = 16 * SINGLES
-# The fields of `State.clock`.
+# The fields of `LloydState.clock`.
 DRIFT, STREAK = range(2)
 
 
-class State(NamedTuple):
+class LloydState(NamedTuple):
     centers: Floats  # (k, d)
     means: Floats  # (k, d): of the clusters, one step ago.
     labels: Ints  # (n,): -1 before the first assignment.
@@ -30,22 +31,22 @@ class State(NamedTuple):
     clock: Floats  # The drift, and the steps since momentum last started.
 
 
-class Scratch(NamedTuple):
+class ThreadScratch(NamedTuple):
     """What one thread writes to while it assigns rows."""
 
-    sums: Floats  # Where it adds the changes to `State.sums`.
+    sums: Floats  # Where it adds the changes to `LloydState.sums`.
     queue: Ints  # Rows that are due.
     offsets: Ints  # Where each of those starts in the points.
     tile: Singles  # (d, SINGLES): queued rows, in the form of `Rows.tiles`.
-    verdicts: Singles  # (2, SINGLES): a tile's labels and margins.
+    results: Singles  # (2, SINGLES): a tile's labels and margins.
     centers: Singles  # (k + 1, d), shifted and scaled like the tile.
 
 
-def new_state(rows: Rows, k: int) -> State:
+def new_state(rows: Rows, k: int) -> LloydState:
     """Room for up to k centres. `begin` must follow."""
     n, d = rows.points.shape
     blocks = -(-n // SINGLES)
-    return State(
+    return LloydState(
         np.empty((k, d)),
         np.empty((k, d)),
         np.full(blocks * SINGLES, -1, np.int32)[:n],  # The last block is loaded whole.
@@ -56,9 +57,9 @@ def new_state(rows: Rows, k: int) -> State:
     )
 
 
-def new_scratch(state: State, sums: Floats) -> Scratch:
+def new_scratch(state: LloydState, sums: Floats) -> ThreadScratch:
     k, d = state.centers.shape
-    return Scratch(
+    return ThreadScratch(
         sums,
         np.empty(QUEUE + SINGLES, np.intp),
         np.empty(QUEUE + 2 * SINGLES, np.intp),
@@ -66,3 +67,13 @@ def new_scratch(state: State, sums: Floats) -> Scratch:
         np.empty((2, SINGLES), np.float32),
         np.empty((k + 1, d), np.float32),
     )
+
+
+@kernel
+def begin(state: LloydState) -> None:
+    """Makes every row due, after `state.centers` was set. Labels and sums stay valid."""
+    for block in range(len(state.block_due)):
+        state.block_due[block] = -1
+    for i in range(len(state.due)):
+        state.due[i] = -1
+    state.clock[DRIFT] = state.clock[STREAK] = 0

@@ -12,10 +12,14 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
+D = TypeVar("D")
 
 # For each map that this thread is helping with, the errors that have ended it for its caller.
 _abandoned: ContextVar[tuple[list[BaseException], ...]] = ContextVar("abandoned", default=())
@@ -99,9 +103,17 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
     return results
 
 
-def together(*jobs: Callable[[], Any]) -> list[Any]:
-    """The results of unlike jobs, by `parallel_map`."""
-    return parallel_map(lambda job: job(), jobs)
+@overload
+def together(a: Callable[[], A], b: Callable[[], B], /) -> tuple[A, B]: ...
+@overload
+def together(a: Callable[[], A], b: Callable[[], B], c: Callable[[], C], /) -> tuple[A, B, C]: ...
+@overload
+def together(
+    a: Callable[[], A], b: Callable[[], B], c: Callable[[], C], d: Callable[[], D], /
+) -> tuple[A, B, C, D]: ...
+def together(*jobs: Callable[[], object]) -> tuple[object, ...]:
+    """Runs two to four different jobs by `parallel_map`, and returns their results in order."""
+    return tuple(parallel_map(lambda job: job(), jobs))
 
 
 class _IdleCores:

@@ -14,7 +14,7 @@ from segmentry.cluster.threads import blocks, parallel_map
 _LEAVES = 16_384
 
 
-class Tree(NamedTuple):
+class BoxTree(NamedTuple):
     """Box 0 is the root, and each box comes before its children."""
 
     start: Ints  # (boxes,): a box holds rows[start:stop].
@@ -26,7 +26,7 @@ class Tree(NamedTuple):
     scatter: Floats  # The weighted sum of squares about the mean.
 
 
-def build_tree(rows: Rows, keys: Ints, by_key: bool) -> Tree:
+def build_tree(rows: Rows, keys: Ints, by_key: bool) -> BoxTree:
     """Its leaves are a few rows each, or with `by_key` all the rows that share a key."""
     n, d = rows.points.shape
     start, stop, child = np.empty((3, min(2 * n, 16 * _LEAVES)), np.intp)
@@ -34,7 +34,7 @@ def build_tree(rows: Rows, keys: Ints, by_key: bool) -> Tree:
     while not (boxes := _split(keys, leaf, start, stop, child)):
         leaf *= 2
     sums, mean = np.zeros((boxes, sums_width(d))), np.empty((boxes, d))
-    tree = Tree(start[:boxes], stop[:boxes], child[:boxes], sums, mean, *np.zeros((2, boxes)))
+    tree = BoxTree(start[:boxes], stop[:boxes], child[:boxes], sums, mean, *np.zeros((2, boxes)))
     parallel_map(
         lambda span: _measure(rows, tree, span.start, span.stop, True),
         blocks(boxes, boxes // 8 + 1 if n > 8192 else boxes),
@@ -43,12 +43,12 @@ def build_tree(rows: Rows, keys: Ints, by_key: bool) -> Tree:
     return tree
 
 
-def weights_of(tree: Tree, boxes: Ints) -> Floats:
+def weights_of(tree: BoxTree, boxes: Ints) -> Floats:
     d = tree.mean.shape[1]
     return np.asarray(tree.sums[boxes, d] + tree.sums[boxes, tree.sums.shape[1] // 2 + d])
 
 
-def cut(rows: Rows, tree: Tree, size: int) -> tuple[Floats, Floats, float]:
+def cut(rows: Rows, tree: BoxTree, size: int) -> tuple[Floats, Floats, float]:
     """The means, weights and total scatter of about `size` cells that cover all rows.
 
     The boxes with the most scatter are the ones opened, so sparse tails and small distant groups
@@ -106,7 +106,7 @@ def _split(keys: Ints, leaf: int, start: Ints, stop: Ints, child: Ints) -> int:
 
 
 @kernel
-def _measure(rows: Rows, tree: Tree, first: int, last: int, leaves: bool) -> None:
+def _measure(rows: Rows, tree: BoxTree, first: int, last: int, leaves: bool) -> None:
     """Fills the leaves among these boxes from their rows, or the others from their children."""
     d = rows.points.shape[1]
     for box in range(last - 1, first - 1, -1):

@@ -8,7 +8,7 @@ from segmentry.cluster.fit import Fit, Stopping
 from segmentry.cluster.medoids import find_medoids
 from segmentry.cluster.prepared import prepare
 from segmentry.cluster.search import MAX_ITER
-from segmentry.cluster.successive_halving import Plan
+from segmentry.cluster.successive_halving import SearchPlan
 from segmentry.errors import InputError
 
 _TOLERANCES = {"minibatch": minibatch.TOL, "soft": soft.TOL, "fuzzy": soft.TOL, "kmedoids": 0.0}
@@ -28,7 +28,7 @@ def fit_variant(
     if name not in VARIANTS:
         raise InputError(f"There is no algorithm {name!r}. Choose from {', '.join(VARIANTS)}.")
     stopping = Stopping.checked(MAX_ITER, time_limit, _TOLERANCES[name])
-    plan = Plan(as_seed(random_state), as_count(n_init, "n_init"), stopping)
+    plan = SearchPlan(as_seed(random_state), as_count(n_init, "n_init"), stopping)
     data = prepare(X)
     check_distinct(as_count(k, "K"), data.distinct)
     if name == "minibatch":

@@ -10,7 +10,7 @@ from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.prepared import prepare
 from segmentry.selection.assumptions import Finding, findings
 from segmentry.selection.partition import partition
-from segmentry.selection.samples import Probes
+from segmentry.selection.samples import SharedSamples
 from segmentry.selection.silhouette import affordable_silhouettes
 from segmentry.selection.stability import stabilities
 
@@ -32,7 +32,7 @@ def assess(
 ) -> Assessment:
     """Measures the segments that `labels`, one a row of X, make. Stability left out is NaN."""
     data = prepare(X)
-    probes = Probes(data)
+    samples = SharedSamples(data)
     point_labels = np.empty(data.distinct, labels.dtype)
     point_labels[data.inverse] = labels
     clusters = partition(data.points, data.weights, point_labels)
@@ -43,8 +43,8 @@ def assess(
         overlaps[filled] = stabilities(data, [np.ascontiguousarray(centers[filled])])[0]
     quantiles: list[list[float]] = [[] for _ in centers]
     if len(filled) > 1:
-        by_cluster = affordable_silhouettes(probes, [clusters])[0].by_cluster
+        by_cluster = affordable_silhouettes(samples, [clusters])[0].by_cluster
         for c, values in zip(filled, by_cluster, strict=True):
             silhouette[c] = values.mean()
             quantiles[c] = np.quantile(values, np.linspace(1, 0, QUANTILES)).tolist()
-    return Assessment(overlaps, silhouette, quantiles, findings(probes, clusters, names))
+    return Assessment(overlaps, silhouette, quantiles, findings(samples, clusters, names))

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from segmentry.cluster.arrays import Floats
-from segmentry.selection.connected_pieces import Shapes
+from segmentry.selection.connected_pieces import ConnectedPieces
 from segmentry.selection.partition import Partition
-from segmentry.selection.samples import Probes, Sample, covering_sample
+from segmentry.selection.samples import SharedSamples, StratifiedSample, covering_sample
 from segmentry.selection.separation import separation, separation_sample
 
 ELONGATED = 3.0  # A group's length over its width.
@@ -28,18 +28,18 @@ class Finding:
     advice: str
 
 
-def findings(probes: Probes, clusters: Partition, names: Sequence[str]) -> list[Finding]:
-    sample = separation_sample(probes, clusters)
+def findings(samples: SharedSamples, clusters: Partition, names: Sequence[str]) -> list[Finding]:
+    sample = separation_sample(samples, clusters)
     return [
-        *_shape(Shapes(probes), sample),
+        *_shape(ConnectedPieces(samples), sample),
         *_balance(clusters, sample),
         *_features(covering_sample(clusters, 4_000), names),
     ]
 
 
-def _shape(shapes: Shapes, sample: Sample) -> Iterator[Finding]:
-    found = separation(sample).convincing(shapes.curved)
-    if shapes.curved and not found:
+def _shape(connected: ConnectedPieces, sample: StratifiedSample) -> Iterator[Finding]:
+    found = separation(sample).convincing(connected.curved)
+    if connected.curved and not found:
         yield Finding(
             "k-means does not suit the shape of this data: its groups are curved or nested "
             "(non-convex), and k-means can only cut them into round pieces.",
@@ -47,7 +47,7 @@ def _shape(shapes: Shapes, sample: Sample) -> Iterator[Finding]:
         )
         return
     # A lone continuum is no group, however long: k-means cuts it into round pieces as it should.
-    groups = _large(sample) if found else shapes.pieces
+    groups = _large(sample) if found else connected.pieces
     if len(groups) > 1 and (longest := max(map(_elongation, groups))) >= ELONGATED:
         yield Finding(
             f"The groups are elongated, up to {longest:.0f} times as long as wide. k-means expects "
@@ -56,7 +56,7 @@ def _shape(shapes: Shapes, sample: Sample) -> Iterator[Finding]:
         )
 
 
-def _large(sample: Sample) -> list[Floats]:
+def _large(sample: StratifiedSample) -> list[Floats]:
     return [rows for rows in sample.split(sample.rows) if len(rows) >= ENOUGH_ROWS]
 
 
@@ -68,7 +68,7 @@ def _elongation(rows: Floats) -> float:
     return float(np.sqrt(variances[-1] / variances[-2]))
 
 
-def _balance(clusters: Partition, sample: Sample) -> Iterator[Finding]:
+def _balance(clusters: Partition, sample: StratifiedSample) -> Iterator[Finding]:
     if (ratio := clusters.sizes.max() / clusters.sizes.min()) >= UNEQUAL_SIZES:
         yield Finding(
             f"The segments are very unequal in size: the largest has {ratio:,.0f} times the "
@@ -87,7 +87,7 @@ def _balance(clusters: Partition, sample: Sample) -> Iterator[Finding]:
         )
 
 
-def _features(sample: Sample, names: Sequence[str]) -> Iterator[Finding]:
+def _features(sample: StratifiedSample, names: Sequence[str]) -> Iterator[Finding]:
     varying = np.flatnonzero(np.ptp(sample.rows, axis=0) > 0)
     if len(varying) > MANY_FEATURES:
         yield Finding(

@@ -10,32 +10,32 @@ from segmentry.cluster.checks import as_amount, as_count, as_seed, check_distinc
 from segmentry.cluster.fit import Fit, Stopping
 from segmentry.cluster.prepared import Prepared, prepare
 from segmentry.cluster.search import MAX_ITER, sweep_points
-from segmentry.cluster.successive_halving import Plan
+from segmentry.cluster.successive_halving import SearchPlan
 from segmentry.cluster.threads import together
 from segmentry.errors import InputError
-from segmentry.selection.connected_pieces import Shapes
+from segmentry.selection.connected_pieces import ConnectedPieces
 from segmentry.selection.evidence import Evidence, gather
 from segmentry.selection.picks import Columns, method_picks, tabulate
 from segmentry.selection.reasons import reason
-from segmentry.selection.rule import Rule, Verdict
-from segmentry.selection.samples import Probes
+from segmentry.selection.rule import ChoiceRule, Verdict
+from segmentry.selection.samples import SharedSamples
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass(frozen=True)
-class Search:
+class KSearch:
     """What was asked for, kept so that another K can be tried in the same way."""
 
-    probes: Probes
+    samples: SharedSamples
     n_init: int
     time_limit: float | None
     seed: int
 
     def run(self, ks: list[int]) -> dict[int, Evidence]:
-        plan = Plan(self.seed, self.n_init, Stopping.checked(MAX_ITER, self.time_limit))
-        return gather(self.probes, sweep_points(self.probes.data, ks, plan), self.seed)
+        plan = SearchPlan(self.seed, self.n_init, Stopping.checked(MAX_ITER, self.time_limit))
+        return gather(self.samples, sweep_points(self.samples.data, ks, plan), self.seed)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,8 +44,8 @@ class Choice:
 
     k: int
     fixed: bool  # Whether K was given and not chosen.
-    _search: Search
-    _rule: Rule
+    _search: KSearch
+    _rule: ChoiceRule
     _evidence: dict[int, Evidence]
 
     def __repr__(self) -> str:
@@ -86,7 +86,7 @@ class Choice:
         return self.fit_at(self.k)
 
     def fit_at(self, k: int) -> Fit:
-        return self._with(k)[k].fit.for_rows(self._search.probes.data.inverse)
+        return self._with(k)[k].fit.for_rows(self._search.samples.data.inverse)
 
     def at(self, k: int) -> "Choice":
         """The same evidence with K fixed at k."""
@@ -128,9 +128,11 @@ def choose_k(
     if as_amount(min_share, "min_share") > 1:
         raise InputError(f"min_share is {min_share}. Pass a fraction: 0.02 means 2% of customers.")
     ks = range(k_min, min(k_max, data.distinct) + 1)
-    search = Search(Probes(data), as_count(n_init, "n_init"), time_limit, as_seed(random_state))
-    evidence, curved = together(
-        lambda: search.run(sorted({*ks, *fixed})), lambda: Shapes(search.probes).curved
+    search = KSearch(
+        SharedSamples(data), as_count(n_init, "n_init"), time_limit, as_seed(random_state)
     )
-    rule = Rule([evidence[tried] for tried in ks], min_share, curved)
+    evidence, curved = together(
+        lambda: search.run(sorted({*ks, *fixed})), lambda: ConnectedPieces(search.samples).curved
+    )
+    rule = ChoiceRule([evidence[tried] for tried in ks], min_share, curved)
     return Choice(int(k or rule.ranking[0].k), k is not None, search, rule, evidence)

@@ -1,4 +1,4 @@
-"""The shapes that the data makes by itself, whatever k-means did with it."""
+"""The data's connected pieces, found without k-means, and whether any is curved."""
 
 from functools import cached_property
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.selection.samples import Probes
+from segmentry.selection.samples import SharedSamples
 
 ROWS = 600
 NEIGHBOURS = 8
@@ -14,12 +14,12 @@ LEAST_SHARE, LEAST_ROWS = 0.1, 30
 HOLLOW_SHARE = 0.2
 
 
-class Shapes:
+class ConnectedPieces:
     """The large pieces of a sample that chains of mutual nearest neighbours hold together."""
 
-    def __init__(self, probes: Probes) -> None:
+    def __init__(self, samples: SharedSamples) -> None:
         # Copies of a row would use up each other's neighbours and break the chains.
-        rows = probes.smooth_rows(ROWS)[np.unique(probes.positions(ROWS), return_index=True)[1]]
+        rows = samples.jittered_rows(ROWS)[np.unique(samples.positions(ROWS), return_index=True)[1]]
         self._rows = rows - rows.mean(axis=0)
         self._pieces: list[Ints] = []
         if len(rows) < LEAST_ROWS:

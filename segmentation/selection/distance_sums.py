@@ -15,12 +15,13 @@ from segmentry.cluster.nearest import fill_tile, new_tile
 from segmentry.cluster.simd import DOUBLES, element, fma, load, splat, sqrt, store, total
 from segmentry.cluster.threads import blocks, parallel_map
 
-_LEAST_PAIRS, _MOST_VALUES = 500_000, 200_000_000  # In a piece. The latter keeps Ctrl-C heard.
-_AT_ONCE = 32  # Pieces, of which each holds a sum for every row.
+_LEAST_PAIRS = 500_000  # A piece with fewer pairs of rows is not worth a thread.
+_MOST_VALUES = 200_000_000  # Pairs * columns in a piece. Ctrl-C is noticed only between pieces.
+_AT_ONCE = 32  # Pieces in memory together. Each holds a sum for every row.
 
 
 def of_one_clustering(rows: Floats, bounds: Ints) -> tuple[Floats, Floats]:
-    """For rows grouped as in a `Sample`.
+    """For rows grouped as in a `StratifiedSample`.
 
     Each distance is computed once, when its earlier row's cluster has its turn, and serves both.
     """

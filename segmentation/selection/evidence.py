@@ -10,7 +10,7 @@ from segmentry.cluster.threads import parallel_map, together
 from segmentry.selection.gap import gaps
 from segmentry.selection.indices import calinski_harabasz, davies_bouldin
 from segmentry.selection.partition import partition
-from segmentry.selection.samples import Probes
+from segmentry.selection.samples import SharedSamples
 from segmentry.selection.separation import Separation, separation, separation_sample
 from segmentry.selection.silhouette import affordable_silhouettes, smooth_silhouettes
 from segmentry.selection.stability import stabilities
@@ -37,22 +37,24 @@ class Evidence:
     calinski_harabasz: float = np.nan
 
 
-def gather(probes: Probes, fits: Mapping[int, Fit], seed: int) -> dict[int, Evidence]:
-    data = probes.data
+def gather(samples: SharedSamples, fits: Mapping[int, Fit], seed: int) -> dict[int, Evidence]:
+    data = samples.data
     parts = parallel_map(
         lambda fit: partition(data.points, data.weights, fit.labels), fits.values()
     )
     divided = [clusters for clusters in parts if len(clusters.sizes) > 1]
     wcss = {k: fit.wcss for k, fit in fits.items()}
     # Separation is mostly Python and the rest mostly kernels, so they share the cores well.
-    apart, stable, gap, silhouettes, smooth = together(
-        lambda: parallel_map(lambda part: separation(separation_sample(probes, part)), parts),
+    apart, stable, gap, scored = together(
+        lambda: parallel_map(lambda part: separation(separation_sample(samples, part)), parts),
         lambda: stabilities(data, [fit.centers for fit in fits.values()]),
         lambda: gaps(data, wcss, GAP_REFERENCES, GAP_ROWS, seed),
-        lambda: iter(affordable_silhouettes(probes, divided)),
-        lambda: iter(smooth_silhouettes(probes, divided)),
+        lambda: (
+            iter(affordable_silhouettes(samples, divided)),
+            iter(smooth_silhouettes(samples, divided)),
+        ),
     )
-    evidence = {}
+    evidence, (silhouettes, smooth) = {}, scored
     for at, (k, clusters) in enumerate(zip(fits, parts, strict=True)):
         finest, scores = k == data.distinct, {}
         if len(clusters.sizes) > 1:
@@ -67,8 +69,8 @@ def gather(probes: Probes, fits: Mapping[int, Fit], seed: int) -> dict[int, Evid
         evidence[k] = Evidence(
             k,
             fits[k],
-            gap=gap["gap"][at],
-            gap_se=gap["gap_se"][at],
+            gap=gap.values[at],
+            gap_se=gap.errors[at],
             stability=float(stable[at].min()),
             smallest_share=float(clusters.sizes.min() / clusters.sizes.sum()),
             separation=apart[at],

@@ -1,6 +1,7 @@
 """The gap statistic (Tibshirani, Walther and Hastie 2001, doi:10.1111/1467-9868.00293)."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,14 @@ from segmentry.selection.axes import box_sides
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """The gap statistic and its standard error, one of each a K."""
+
+    values: Floats
+    errors: Floats
 
 
 def gap_statistic(
@@ -39,13 +48,14 @@ def gap_statistic(
     sample_size = as_count(sample_size, "sample_size", 2)
     data, seed = prepare(X), as_seed(random_state)
     wcss = {k: fit.wcss for k, fit in sweep(data, ks, random_state=seed).items()}
-    return pd.DataFrame({"k": list(wcss), **gaps(data, wcss, references, sample_size, seed)})
+    found = gaps(data, wcss, references, sample_size, seed)
+    return pd.DataFrame({"k": list(wcss), "gap": found.values, "gap_se": found.errors})
 
 
 def gaps(
     data: Prepared, wcss: Mapping[int, float], references: int, sample_size: int, seed: int
-) -> dict[str, Floats]:
-    """`gap` and `gap_se` for fits already made, by rising K. No K's depend on the other Ks."""
+) -> Gaps:
+    """For fits already made, by rising K. The gap at one K does not depend on the other Ks."""
     ks = [k for k in wcss if k < data.distinct]
     # WCSS does not change under rotation or shift, so the sides are all that a reference needs.
     n, sides = len(data.inverse), box_sides(data.points, data.weights, data.tree.mean[0])
@@ -54,7 +64,7 @@ def gaps(
         lambda draw: _reference_logs(sides, n, sample_size, ks, [seed, draw]), range(references)
     )
     logs[:, : len(ks)] -= np.log([wcss[k] for k in ks])
-    return {"gap": logs.mean(axis=0), "gap_se": logs.std(axis=0) * np.sqrt(1 + 1 / references)}
+    return Gaps(logs.mean(axis=0), logs.std(axis=0) * np.sqrt(1 + 1 / references))
 
 
 def _reference_logs(
@@ -68,8 +78,8 @@ def _reference_logs(
         fits, restarts = QuickFits(rows, np.ones(m), max(alike)), min(max(3_000 // m, 3), 10)
         for centers, _, wcss in fits.restarts(alike, restarts, int(random.integers(2**31))):
             if m < n:
-                # A fit to m rows flatters them by about as much as it wrongs fresh ones, and both
-                # errors shrink as 1/m. This leaves the flattery that n rows would have had.
+                # A fit's WCSS is too low on its own m rows and about as much too high on fresh
+                # ones. That bias shrinks as 1/m, so this leaves the bias that n rows would have.
                 wcss += (nearest_two(fresh, centers)[1].sum() - wcss) * (1 - m / n) / 2
             logs.append(np.log(wcss * n / m))
     return logs

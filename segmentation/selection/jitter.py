@@ -1,4 +1,8 @@
-"""Smooths the stripes that whole-number features make, so that they do not pass for groups."""
+"""Jitter for whole-number features.
+
+A count puts customers on parallel stripes, such as one order, two orders and three. The empty
+space between stripes would pass for the space between groups.
+"""
 
 import numpy as np
 
@@ -8,7 +12,7 @@ RARE, CROWDED = 0.02, 0.75
 LOG_STEPS = np.log(3 / 2) / np.log(2 / 1)
 
 
-def without_stripes(rows: Floats) -> Floats:
+def jittered(rows: Floats) -> Floats:
     """Spreads each repeated value evenly over the stretch of its column that it stands for.
 
     That stretch reaches halfway to the next value on each side, but no more than twice as far on

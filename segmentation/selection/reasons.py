@@ -3,14 +3,14 @@
 import math
 
 from segmentry.selection.evidence import Evidence
-from segmentry.selection.rule import USEFUL, Rule
+from segmentry.selection.rule import USEFUL, ChoiceRule
 from segmentry.selection.separation import APART, CLEARLY_APART
 from segmentry.selection.stability_bars import STABLE
 
 UNSUITED = "k-means does not suit the curved or nested shape of this data"
 
 
-def reason(found: Evidence, rule: Rule, *, fixed: bool) -> str:
+def reason(found: Evidence, rule: ChoiceRule, *, fixed: bool) -> str:
     """Why K is `found`, or what the evidence says of it if it was `fixed`."""
     if fixed:
         clauses = _held(found, rule)
@@ -23,7 +23,7 @@ def reason(found: Evidence, rule: Rule, *, fixed: bool) -> str:
     return "; ".join(clauses) + "."
 
 
-def _held(found: Evidence, rule: Rule) -> list[str]:
+def _held(found: Evidence, rule: ChoiceRule) -> list[str]:
     said = {
         "natural": "are separated groups",
         "constructed": f"{_hold(found)}, though not all are separate groups",
@@ -39,7 +39,7 @@ def _held(found: Evidence, rule: Rule) -> list[str]:
     return clauses
 
 
-def _single(found: Evidence, rule: Rule) -> str:
+def _single(found: Evidence, rule: ChoiceRule) -> str:
     if found.finest:
         return "No two customers differ, so there is one segment"
     if len(rule.candidates) == 1:
@@ -47,7 +47,7 @@ def _single(found: Evidence, rule: Rule) -> str:
     return f"There is one segment, because every cut leaves a segment {_too_small(rule)}"
 
 
-def _chosen(found: Evidence, rule: Rule) -> str:
+def _chosen(found: Evidence, rule: ChoiceRule) -> str:
     if rule.natural(found):
         return (
             f"The customers fall into {found.k} separated groups "
@@ -70,7 +70,7 @@ def _chosen(found: Evidence, rule: Rule) -> str:
     )
 
 
-def _limits(found: Evidence, rule: Rule) -> list[str]:
+def _limits(found: Evidence, rule: ChoiceRule) -> list[str]:
     """Where the options, and not the data, may have settled the choice."""
     ks = [other.k for other in rule.candidates]
     clauses = []
@@ -87,7 +87,7 @@ def _limits(found: Evidence, rule: Rule) -> list[str]:
     return clauses
 
 
-def _more_groups_ahead(rule: Rule) -> bool:
+def _more_groups_ahead(rule: ChoiceRule) -> bool:
     """Whether the highest K tried is mostly separate groups, and has the best silhouette."""
     last = max(rule.candidates, key=lambda other: other.k)
     mostly_apart = last.separation.groups(APART) > last.k / 2
@@ -104,5 +104,5 @@ def _stability(found: Evidence) -> str:
     return f"stability {math.floor(100 * found.stability) / 100:.2f}"
 
 
-def _too_small(rule: Rule) -> str:
+def _too_small(rule: ChoiceRule) -> str:
     return f"under {100 * rule.min_share:g}% of customers (--min-share)"

@@ -16,7 +16,7 @@ CLEARER = 0.05  # A gain in silhouette that resampling does not produce.
 
 
 @dataclass(frozen=True)
-class Rule:
+class ChoiceRule:
     candidates: list[Evidence]
     min_share: float
     curved: bool  # Whether the data has a shape that k-means can only cut into pieces.

@@ -7,12 +7,12 @@ import numpy as np
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.compiling import kernel
 from segmentry.cluster.prepared import Prepared
-from segmentry.selection.jitter import without_stripes
+from segmentry.selection.jitter import jittered
 from segmentry.selection.partition import Partition
 
 
 @dataclass(frozen=True)
-class Sample:
+class StratifiedSample:
     """Rows grouped by cluster: cluster c owns rows[bounds[c]:bounds[c + 1]] of its sizes[c]."""
 
     rows: Floats
@@ -33,19 +33,19 @@ class Sample:
         return np.split(values, self.bounds[1:-1])
 
 
-class Probes:
-    """Samples that no clustering has a hand in, at even steps through the points.
+class SharedSamples:
+    """Systematic samples of the points, which do not depend on any clustering.
 
-    The same rows then serve every K and every seed, so that chance favours none of them.
+    Every K and every seed is measured on the same rows, so that sampling favours none of them.
     """
 
     def __init__(self, data: Prepared) -> None:
         self.data = data
         self._positions: dict[int, Ints] = {}
-        self._smooth: dict[int, Floats] = {}
+        self._jittered: dict[int, Floats] = {}
 
     def positions(self, size: int) -> Ints:
-        """Of the points under `size` rows, or under all."""
+        """The positions among the points of `size` sampled rows, or of all rows if fewer."""
         n = len(self.data.inverse)
         if (size := min(size, n)) not in self._positions:
             together = np.zeros(len(self.data.points), np.int32)
@@ -55,11 +55,11 @@ class Probes:
     def rows(self, size: int) -> Floats:
         return self.data.points[self.positions(size)]
 
-    def smooth_rows(self, size: int) -> Floats:
-        """`rows`, without their stripes."""
-        if (size := len(self.positions(size))) not in self._smooth:
-            self._smooth[size] = without_stripes(self.rows(size))
-        return self._smooth[size]
+    def jittered_rows(self, size: int) -> Floats:
+        """`rows`, with jitter on repeated values."""
+        if (size := len(self.positions(size))) not in self._jittered:
+            self._jittered[size] = jittered(self.rows(size))
+        return self._jittered[size]
 
     def labels(self, clusters: Partition, size: int) -> Ints | None:
         """The labels of `rows`, or None if a cluster has too few of them to be judged."""
@@ -67,20 +67,20 @@ class Probes:
         taken = np.bincount(labels, minlength=len(clusters.sizes))
         return labels if (taken >= _least(clusters, size)).all() else None
 
-    def smooth_sample(self, clusters: Partition, size: int) -> Sample:
+    def jittered_sample(self, clusters: Partition, size: int) -> StratifiedSample:
         labels = self.labels(clusters, size)
         if labels is None:
             own = covering_sample(clusters, size)
-            return replace(own, rows=without_stripes(own.rows))
-        return grouped(self.smooth_rows(size), labels, clusters.sizes)
+            return replace(own, rows=jittered(own.rows))
+        return grouped(self.jittered_rows(size), labels, clusters.sizes)
 
 
-def grouped(rows: Floats, labels: Ints, sizes: Floats) -> Sample:
+def grouped(rows: Floats, labels: Ints, sizes: Floats) -> StratifiedSample:
     bounds = np.append(0, np.bincount(labels).cumsum())
-    return Sample(rows[labels.argsort(kind="stable")], bounds, sizes)
+    return StratifiedSample(rows[labels.argsort(kind="stable")], bounds, sizes)
 
 
-def covering_sample(clusters: Partition, size: int, offset: float = 0.5) -> Sample:
+def covering_sample(clusters: Partition, size: int, offset: float = 0.5) -> StratifiedSample:
     """Every row if there are at most `size`; otherwise about `size`, at even steps in each cluster.
 
     `offset`, from 0 to 1, is where in a step the row is taken.
@@ -89,11 +89,11 @@ def covering_sample(clusters: Partition, size: int, offset: float = 0.5) -> Samp
     wanted = np.maximum(np.round(sizes * size / sizes.sum()), _least(clusters, size))
     taken = np.minimum(wanted, sizes).astype(np.int64)
     chosen = _steps(clusters.weights, clusters.labels, sizes, taken.tolist(), offset)
-    return Sample(clusters.points[chosen], np.append(0, taken.cumsum()), sizes)
+    return StratifiedSample(clusters.points[chosen], np.append(0, taken.cumsum()), sizes)
 
 
 def _least(clusters: Partition, size: int) -> Floats:
-    """A quarter of an equal share, so that ten customers among a million still count."""
+    """The fewest rows to take from each cluster, so that even a tiny one is measured."""
     return np.minimum(clusters.sizes, max(2, size // (4 * len(clusters.sizes))))
 
 

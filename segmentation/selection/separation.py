@@ -9,7 +9,7 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats
 from segmentry.selection.partition import Partition
-from segmentry.selection.samples import Probes, Sample
+from segmentry.selection.samples import SharedSamples, StratifiedSample
 from segmentry.selection.valley import valley_score
 
 # Cutting a flat distribution in two puts the halves' means this many summed standard deviations
@@ -49,12 +49,12 @@ class Separation:
         )
 
 
-def separation_sample(probes: Probes, clusters: Partition) -> Sample:
-    """Enough rows of every segment to show a valley, with no stripes."""
-    return probes.smooth_sample(clusters, SEGMENT_ROWS * max(10, len(clusters.sizes)))
+def separation_sample(samples: SharedSamples, clusters: Partition) -> StratifiedSample:
+    """Enough jittered rows of every segment to show a valley between two."""
+    return samples.jittered_sample(clusters, SEGMENT_ROWS * max(10, len(clusters.sizes)))
 
 
-def separation(sample: Sample) -> Separation:
+def separation(sample: StratifiedSample) -> Separation:
     """Scores each pair by the better of two tests along the line between their means.
 
     Distance against spread works on few rows and in many columns. A valley in the density needs
@@ -98,7 +98,7 @@ def _spanning_links(floors: Floats, score: Callable[[int, int], float]) -> Float
     return np.array(links)
 
 
-def _whitened(sample: Sample) -> tuple[Floats, list[Floats]]:
+def _whitened(sample: StratifiedSample) -> tuple[Floats, list[Floats]]:
     """Means, and members' offsets from them, in units that make the average segment round."""
     means = np.add.reduceat(sample.rows, sample.bounds[:-1]) / sample.taken[:, None]
     offsets = sample.rows - np.repeat(means, sample.taken, axis=0)

@@ -11,7 +11,7 @@ from segmentry.cluster.arrays import Floats
 from segmentry.cluster.checks import as_count, as_seed
 from segmentry.selection.distance_sums import of_many_clusterings, of_one_clustering
 from segmentry.selection.partition import Partition, labelled
-from segmentry.selection.samples import Probes, Sample, covering_sample, grouped
+from segmentry.selection.samples import SharedSamples, StratifiedSample, covering_sample, grouped
 
 EXACT_ROWS = 10_000  # With up to four columns.
 SAMPLE_ROWS = 4_000
@@ -34,19 +34,21 @@ def silhouette_score(
     return silhouettes(covering_sample(clusters, size, offset)).mean
 
 
-def silhouettes(sample: Sample) -> Silhouettes:
+def silhouettes(sample: StratifiedSample) -> Silhouettes:
     """Scores the rows of a sample of two or more clusters against each other."""
     values = _widths(*of_one_clustering(sample.rows, sample.bounds))
-    return _summarise(Sample(values, sample.bounds, sample.sizes))
+    return _summarise(StratifiedSample(values, sample.bounds, sample.sizes))
 
 
-def affordable_silhouettes(probes: Probes, partitions: Sequence[Partition]) -> list[Silhouettes]:
+def affordable_silhouettes(
+    samples: SharedSamples, partitions: Sequence[Partition]
+) -> list[Silhouettes]:
     """From all rows while that is cheap, and beyond that from a sample that covers each cluster."""
-    n, d = len(probes.data.inverse), probes.data.points.shape[1]
+    n, d = len(samples.data.inverse), samples.data.points.shape[1]
     size = n if n <= _cheap_rows(d) else _sample_rows(d)
-    labellings = [probes.labels(clusters, size) for clusters in partitions]
+    labellings = [samples.labels(clusters, size) for clusters in partitions]
     covered = [labels for labels in labellings if labels is not None]
-    widths = _widths(*of_many_clusterings(probes.rows(size), covered)) if covered else np.empty(0)
+    widths = _widths(*of_many_clusterings(samples.rows(size), covered)) if covered else np.empty(0)
     shared = iter(widths)
     return [
         silhouettes(covering_sample(clusters, size))
@@ -56,13 +58,13 @@ def affordable_silhouettes(probes: Probes, partitions: Sequence[Partition]) -> l
     ]
 
 
-def smooth_silhouettes(probes: Probes, partitions: Sequence[Partition]) -> list[float]:
+def smooth_silhouettes(samples: SharedSamples, partitions: Sequence[Partition]) -> list[float]:
     """The mean silhouettes without the stripes, which reward cuts between them."""
     if not partitions:
         return []
-    size = _sample_rows(probes.data.points.shape[1])
-    labellings = [clusters.labels[probes.positions(size)] for clusters in partitions]
-    widths = _widths(*of_many_clusterings(probes.smooth_rows(size), labellings))
+    size = _sample_rows(samples.data.points.shape[1])
+    labellings = [clusters.labels[samples.positions(size)] for clusters in partitions]
+    widths = _widths(*of_many_clusterings(samples.jittered_rows(size), labellings))
     alone = [np.bincount(labels)[labels] == 1 for labels in labellings]
     return list(np.where(alone, 0, widths).mean(axis=1))
 
@@ -82,7 +84,7 @@ def _widths(own: Floats, other: Floats) -> Floats:
     return np.divide(other - own, larger, out=np.zeros(own.shape), where=usable)
 
 
-def _summarise(widths: Sample) -> Silhouettes:
+def _summarise(widths: StratifiedSample) -> Silhouettes:
     values, taken, sizes = widths.rows, widths.taken, widths.sizes
     values[widths.bounds[:-1][taken == 1]] = 0  # Alone in its cluster.
     by_cluster = widths.split(values)

@@ -5,7 +5,8 @@ import numpy as np
 from segmentry.cluster.arrays import Floats
 from segmentry.cluster.compiling import kernel
 
-_REACH = 0.2  # Of a place on the line between the means, as a share of that line.
+# Rows are counted within this share of the line's length from each mean and from the midpoint.
+_REACH = 0.2
 
 
 def valley_score(line: Floats, left: Floats, right: Floats, weights: Floats) -> float:
@@ -23,7 +24,7 @@ def valley_score(line: Floats, left: Floats, right: Floats, weights: Floats) -> 
     counts = np.zeros((3, 2))
     _count_in_tube(across, len(left), along, squares[middle], np.empty(len(line)), counts)
     (first, valley, last), variances = counts @ weights, counts @ weights**2
-    # With more columns the tube holds less of that back: even flat noise dips by up to a quarter.
+    # The tube helps less in more columns, where even flat noise dips by up to a quarter.
     flat = 0.7 + 0.3 * min(1, 2 / len(line))
     return min(
         float((flat * peak - valley) / (flat**2 * variance + variances[1] + 1) ** 0.5)

@@ -1,13 +1,15 @@
+import ast
 import shutil
 from pathlib import Path
 
 import pytest
 
 import segmentry
+from segmentry.cluster.compiling import kernel_sources
 
 INNER = "from segmentry.cluster.compiling import kernel\n@kernel\ndef inner():\n    return {}\n"
 OUTER = """from segmentry.cluster.compiling import kernel
-from segmentry.cluster.inner import inner
+from segmentry.forecast.inner import inner
 @kernel
 def outer():
     return inner()
@@ -22,7 +24,7 @@ def installed(tmp_path):
     shutil.copytree(
         Path(segmentry.__file__).parent, package, ignore=shutil.ignore_patterns("__pyc*")
     )
-    (package / "cluster" / "inner.py").write_text(INNER.format(1))
+    (package / "forecast" / "inner.py").write_text(INNER.format(1))
     (package / "cluster" / "outer.py").write_text(OUTER)
     return package
 
@@ -30,15 +32,51 @@ def installed(tmp_path):
 def test_a_kernel_is_cached_until_anything_that_it_calls_changes(python, installed):
     where = {"PYTHONPATH": installed.parent, "NUMBA_CACHE_DIR": ""}
     assert [python(CALL, **where) for _ in range(2)] == ["1 0", "1 1"]
-    (installed / "cluster" / "inner.py").write_text(INNER.format(22))
+    (installed / "forecast" / "inner.py").write_text(INNER.format(22))
     assert python(CALL, **where) == "22 0"
+
+
+def test_the_cache_outlasts_other_edits_and_works_through_links(python, installed, tmp_path):
+    links = tmp_path / "links" / "segmentry"
+    shutil.copytree(installed, links, copy_function=lambda file, link: Path(link).symlink_to(file))
+    where = {"PYTHONPATH": links.parent, "NUMBA_CACHE_DIR": ""}
+    assert python(CALL, **where) == "1 0"
+    (installed / "cluster" / "variants.py").unlink()  # No kernel, and now a dangling link.
+    assert python(CALL, **where) == "1 1"
+    (installed / "forecast" / "inner.py").write_text(INNER.format(22))
+    assert python(CALL, **where) == "22 0"
+
+
+def test_kernels_read_no_name_from_a_module_that_the_cache_key_leaves_out():
+    site = Path(segmentry.__file__).parents[1]
+    modules = {".".join(p.relative_to(site).with_suffix("").parts): p for p in kernel_sources()}
+    assert {p for p in (site / "segmentry").rglob("*.py") if "\n@kernel" in p.read_text()} <= {
+        *modules.values()
+    }
+    kernels = 0
+    for module, path in modules.items():
+        tree = ast.parse(path.read_text())
+        outside = {
+            alias.asname or alias.name
+            for node in tree.body
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("segmentry")
+            for alias in node.names
+            if not {node.module, f"{node.module}.{alias.name}"} & modules.keys()
+        }
+        for node in tree.body:
+            if any("kernel" in ast.unparse(d) for d in getattr(node, "decorator_list", [])):
+                kernels += 1
+                inner = (part for line in node.body for part in ast.walk(line))
+                read = {part.id for part in inner if isinstance(part, ast.Name)}
+                assert not read & outside, f"{module}.{node.name}"
+    assert kernels > 20
 
 
 def test_versions_and_processors_never_share_a_cache_file(python, installed):
     where = {"PYTHONPATH": installed.parent, "NUMBA_CACHE_DIR": ""}
     python(CALL, **where)
     python(CALL, NUMBA_CPU_NAME="generic", **where)
-    (installed / "cluster" / "inner.py").write_text(INNER.format(22))
+    (installed / "forecast" / "inner.py").write_text(INNER.format(22))
     python(CALL, **where)
     assert len(list(installed.glob("cluster/__pycache__/outer.*.1.nbc"))) == 3
 

@@ -10,10 +10,13 @@ from segmentry import sweep
 from segmentry.cluster.threads import parallel_map, stop_if_abandoned, thread_count
 
 DIGEST = """
-import hashlib, numpy as np
+import hashlib, threading, numpy as np
+from segmentry.cluster import lloyd
 from segmentry.cluster.search import settle, sweep
-from segmentry.cluster.threads import thread_count
 from segmentry.cluster.variants import VARIANTS, fit_variant
+
+threads, assign = set(), lloyd.assign
+lloyd.assign = lambda *given: threads.add(threading.get_ident()) or assign(*given)
 
 def digest():
     fits = []
@@ -23,13 +26,17 @@ def digest():
     fits += [fit_variant(name, X[:9000], 3) for name in VARIANTS]
     parts = [np.asarray(part).tobytes() for f in fits for part in (f.centers, f.labels, f.wcss)]
     return hashlib.sha256(b"".join(parts)).hexdigest()
+
+found = digest()
+print(len(threads), found)
 """
 
 
+@pytest.mark.skipif(thread_count() < 2, reason="There is no second thread on one core")
 def test_results_are_bit_identical_on_one_and_two_threads(python):
-    script = DIGEST + "print(thread_count(), digest())"
-    one, two = (python(script, NUMBA_NUM_THREADS=count).split() for count in (1, 2))
+    one, two = (python(DIGEST, NUMBA_NUM_THREADS=count).split() for count in (1, 2))
     assert one[0] == "1"
+    assert int(two[0]) >= 2
     assert one[1] == two[1]
 
 
