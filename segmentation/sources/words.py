@@ -7,10 +7,16 @@ from difflib import get_close_matches
 
 from segmentry.errors import InputError
 
+_UNMARKED = str.maketrans("łŁøØ\u0131", "lLoOi")
+"""The Polish, Danish and Turkish letters that Unicode does not split into a letter and a mark."""
+
 
 def unaccented(text: str) -> str:
     """Text without the marks on its letters."""
-    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    if text.isascii():
+        return text
+    letters = unicodedata.normalize("NFKD", text).translate(_UNMARKED)
+    return "".join(c for c in letters if not unicodedata.combining(c))
 
 
 def name_key(name: str) -> str:

@@ -18,7 +18,7 @@ select
     {% set cell, n, is_text = column.ref, 'number' ~ column.ref, column.kind == 'text' %}
     count({{ n }}),
     {% if is_text %}
-    count(case when {{ n }} is null then nullif(regexp_full_match({{ cell }}, {{ missing | literal }}), true) end),
+    count(case when {{ n }} is null then nullif(is_missing({{ cell }}), true) end),
     {% else %}
     count(if(isinf({{ cell }}::double), 1, null)),
     {% endif %}

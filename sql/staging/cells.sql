@@ -34,7 +34,7 @@ replace({{ x }}::varchar, ' 00:00:00', '')
 {# Whether a cell is empty, or holds what R, pandas or a database writes for empty. #}
 {% macro is_empty(column) -%}
 {% if column.kind == 'text' %}
-coalesce(regexp_full_match({{ column.ref }}, '(?i)[\s\pZ]*(#?n/?a|null|nan|nat|none|\\n)?[\s\pZ]*'), true)
+coalesce(is_missing({{ column.ref }}), true)
 {%- elif column.kind == 'float' %}
 coalesce(isnan({{ column.ref }}), true)
 {%- else %}
@@ -152,14 +152,7 @@ case
     {% endif %}
     when {{ x }} = '' then null
     when instr(ltrim({{ x }}), '@') > 1 then nfc_normalize(lower({{ text(column) }}))
-    when not regexp_full_match(
-        {{ x }},
-        '(?i)[\s\pZ(<#\[]*(n/?a|n\.a\.|null|nan|none|nil|\\n|-+|\?+|\.|blank|empty|missing|undefined'
-        || '|unknown|anonymous|guest|walk.?in|cash|counter|one.time|no (customer|name)|not (specified|provided|available)'
-        || '|gast|laufkund(e|schaft)|bar(verkauf|zahler)|invité|client (de passage|divers|comptoir)|passant'
-        || '|(consumidor|cliente) final|cliente (de )?contado|p[uú]blico (en )?general|cliente (occasionale|generico)'
-        || ')( (customer|checkout|user|sales?))?[\s\pZ)>\]]*'
-    ) then nfc_normalize({{ text(column) }})
+    when not is_no_id({{ x }}) then nfc_normalize({{ text(column) }})
 end
 {%- endif %}
 {%- endmacro %}

@@ -35,7 +35,7 @@ select
         when _aside is not null then null
         {% for column in numbers %}
         when {{ 'false and' if column not in features }} case when not coalesce(isfinite(parsed_{{ loop.index0 }}), false)
-            then not regexp_full_match({{ column.ref }}::varchar, {{ missing | literal }}) end
+            then not is_missing({{ column.ref }}::varchar) end
         then {{ loop.index0 }}
         {% endfor %}
     end as fault

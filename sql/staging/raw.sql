@@ -29,7 +29,7 @@ false
     regexp_full_match(f{{ shape.last }}, '\d{2,3}(\.\d+)?') or
     {% endif %}
     {% for i in shape.numeric %}
-    regexp_matches(f{{ i }}, '^ \pL|\pL{5}') and not regexp_matches(f{{ i }}, '(?i)unknown|missing|guest|anonym|#')
+    regexp_matches(f{{ i }}, '^ \pL|\pL{5}') and not is_no_id(f{{ i }}) and not contains(f{{ i }}, '#')
     {{ 'or' if not loop.last }}
     {% endfor %}
 ) end

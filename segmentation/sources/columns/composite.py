@@ -3,20 +3,11 @@
 from segmentry import sql
 from segmentry.errors import InputError
 from segmentry.sources.columns.concepts import concepts_of, words_of
+from segmentry.sources.columns.vocabulary import phrase_words
 from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.words import name_key
 
-_PARTS = {
-    "date": (
-        "year yr yyyy jahr annee ano anno jaar",
-        "month mon mm monat mois mes mese maand",
-        "day dd tag jour dia giorno dag",
-    ),
-    "customer": (
-        "first firstname forename vorname prenom nombre nome voornaam",
-        "last lastname surname nachname nom apellido apellidos sobrenome cognome achternaam",
-    ),
-}
+_PARTS = {"date": ("year", "month", "day"), "customer": ("first_name", "last_name")}
 _BESIDE = {
     "date": {"order", "purchase", "sales", "invoice", "created", "date", "id"},
     "customer": {"customer", "billing", "name"},
@@ -46,7 +37,11 @@ def _in_order(role: str, columns: list[Column]) -> list[Column]:
     """The one column for each part, or none at all."""
     found = []
     for part in _PARTS[role]:
-        fitting = [column for column in columns if _is_part(role, set(part.split()), column)]
+        fitting = [
+            column
+            for column in columns
+            if _is_part(role, set(phrase_words(part).split("|")), column)
+        ]
         if len(fitting) != 1:
             return []
         found += fitting

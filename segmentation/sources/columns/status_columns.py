@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from segmentry.sources.columns.concepts import concepts_of, words_of
 from segmentry.sources.columns.ranks import rank
 from segmentry.sources.columns.roles import share_of
+from segmentry.sources.columns.vocabulary import cell_words
 from segmentry.sources.orders import statuses
 from segmentry.sources.orders.statuses import IS_RETURN, Treatment
 from segmentry.sources.parsing import dates
 from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.words import name_key
 
-_YES = "true|t|yes|y|x|1|ja|oui|si|sí|sim|wahr|vrai"
-_NO = r"false|f|no|n|not .*|nein|non|nee|não|falsch|faux|falso|0([.,]0+)?|-|n/a|0000-00-00.*"
+_YES, _NO = cell_words("yes"), cell_words("no")
 _SIDES = ("d|dr|debit|s|soll", "c|cr|credit|h|haben")
 _VAGUE_STATUS = re.compile(
     r"((current|post|final|order|payment|transaction) )*"

@@ -1,6 +1,5 @@
 """The columns of numbers in a customer table: how they are written, and what they hold."""
 
-import re
 from dataclasses import dataclass
 
 from segmentry.errors import InputError
@@ -12,8 +11,6 @@ from segmentry.sources.parsing.notations import notations_of, survey_notations
 from segmentry.sources.parsing.numbers import Notation
 from segmentry.sources.parsing.table import Column, Table
 
-MISSING = r"(?i)[\s\pZ#]*(n/?a|n\.a\.|null|nan|none|\\n|-+|\?+|\.|missing|unknown)?[\s\pZ]*"
-_is_missing = re.compile(MISSING.replace(r"\pZ", "")).fullmatch
 _BATCH = 40
 """Columns a query. Planning one takes time for each column of the table, and for each pair here."""
 
@@ -31,8 +28,7 @@ def is_numeric(table: Table, column: Column) -> bool:
     """Whether most of a column's values are numbers."""
     if column.kind != "text":
         return column.kind != "time"
-    values = [value for value in table.values(column)[:400] if not _is_missing(value)]
-    return share_of(values, numbers.is_number) >= 0.7
+    return share_of(table.values(column), numbers.is_number) >= 0.7
 
 
 def number_columns(
@@ -54,7 +50,7 @@ def number_columns(
         for start in range(0, len(unread), _BATCH):
             batch, width = unread[start : start + _BATCH], len(NumberSummary._fields)
             rows, *cells = table.engine.row(
-                "probes/number_summary", columns=batch, notations=notations, missing=MISSING
+                "probes/number_summary", columns=batch, notations=notations
             )
             summaries |= {
                 c: NumberSummary(*cells[i * width :][:width]) for i, c in enumerate(batch)

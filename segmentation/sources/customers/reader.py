@@ -10,7 +10,7 @@ from segmentry.sources.columns.carried import NO_MARKET, carried_columns
 from segmentry.sources.columns.concepts import concepts_of
 from segmentry.sources.columns.roles import ColumnRoles
 from segmentry.sources.customers.measurements import meanings, measurements
-from segmentry.sources.customers.number_columns import MISSING, is_numeric, number_columns
+from segmentry.sources.customers.number_columns import is_numeric, number_columns
 from segmentry.sources.ledger import DIGITS, EXAMPLES, Entry, Example, Ledger
 from segmentry.sources.measured import Measured
 from segmentry.sources.orders.parcels import Share
@@ -102,7 +102,7 @@ class CustomerTable:
         form = ids.id_form(table, self._id) if self._id else None
         rows, unreadable, line, position, clash = table.engine.row(
             "staging/customer_rows", **self._context, form=form, notations=self._notations,
-            condition=self._condition, missing=MISSING, features=self._features,
+            condition=self._condition, features=self._features,
         )  # fmt: skip
         if clash is not None and self._id:
             file, number = table.place(clash)

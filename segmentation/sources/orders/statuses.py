@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from enum import StrEnum
 
+from segmentry.sources.columns.vocabulary import status_words
 from segmentry.sources.words import name_key, unaccented
 
 SEPARATOR = " / "
@@ -26,83 +27,27 @@ class Treatment(StrEnum):
     UNKNOWN = "counted (status not recognised)"
 
 
-def _words(text: str) -> re.Pattern[str]:
-    return re.compile(rf"\b({'|'.join(text.split())})\b")
+def _words(*kinds: str) -> re.Pattern[str]:
+    return re.compile(rf"\b({'|'.join(map(status_words, kinds))})\b")
 
 
-_PAID = _words(
-    "paid succeeded success(ful)? captured settled bezahlt payee? reglee? pagad[oa] cobrad[oa] "
-    "pag[oa] pagat[oa] betaald"
-)
-_INVOICES = (
-    "((sales|customer|tax).)?invoice (ausgangs)?rechnung facture factura fatura fattura "
-    "(verkoop)?factuur"
-)
-_CREDIT_NOTES = (
-    "((sales|customer).)?credit.?(note|memo|nota) gutschrift rechnungskorrektur stornorechnung "
-    "retoure? avoir abono (factura.)?rectificativa nota.(d[ei].)?credito creditfactuur "
-    "devolucion devolucao reso"
-)
-_INVOICE = _words(_INVOICES)
-_SALE = _words(
-    f"{_INVOICES} sales? sales?.(receipt|order) purchase charge payment order verkauf vente venta "
-    "venda vendita verkoop"
-)
-_REFUND = _words(
-    f"{_CREDIT_NOTES} (sales.)?(refunds?|returns?)(.receipt)? reversal chargeback "
-    "(ruck)?erstattung ruckgabe remboursement reembolso rimborso terugbetaling"
-)
+_PAID = _words("paid")
+_INVOICE = _words("invoice")
+_SALE = _words("invoice", "sale")
+_REFUND = _words("credit_note", "refund")
 # Beside invoices, these are the other entries of a ledger.
-_SETTLEMENT = _words(
-    "((customer|receive).)?payment zahlung(seingang)? paiement reglement cobro pagamento betaling"
-)
-_BOOKKEEPING = _words(
-    r"expense bill(.payment.*)? check cheque deposit transfer (general.)?journal(.entry)? "
-    r"purchase.(order|invoice) (vendor|supplier).credit lieferschein"
-)
+_SETTLEMENT = _words("settlement")
+_BOOKKEEPING = _words("bookkeeping")
 _PATTERNS = {
     # Only part of the money is at stake, or what is pending or failed is not the payment.
-    Treatment.COUNTED: _words(
-        r"partial\w* teil(weise|erstattet|bezahlt) partiel\w* parcial\w* parzial\w* gedeeltelijk "
-        r"(pending|awaiting).(ship|fulfil|deliver|pick|dispatch|collect)\w* "
-        r"(attente|pendiente|aguardando|attesa).(d[ei].)?(livr|exped|reappro|envio|entrega|sped)\w*"
-        r" (refund|return|cancel)\w*.(pending|requested|failed|rejected|denied|declined) "
-        r"(not?|non).(cancel|refund|return)\w*"
-    ),
-    Treatment.NOT_A_SALE: _words("withdrawal payout currency.conversion"),
-    Treatment.CANCELLED: _words(
-        r"cancel\w* void\w* storn(o|iert) annul\w* anulad[oa] geannuleerd trash\w* deleted "
-        r"unavailable fraud\w* test aborted abgebrochen cxl skipped"
-    ),
-    Treatment.FAILED: _words(
-        r"fail\w* declined? denied rejected error expired blocked unsuccessful abandoned "
-        r"refused closed.lost not.(approved|successful|authori[sz]ed|accepted) fehlgeschlagen "
-        r"abgelehnt echouee? refusee? erreur fallid[oa] rechazad[oa] recusad[oa] falhou "
-        r"fallit[oa] rifiutat[oa] mislukt geweigerd"
-    ),
-    Treatment.UNPAID: _words(
-        r"unpaid pending hold onhold awaiting authori[sz]ed uncaptured incomplete draft queued "
-        r"scheduled requires quote quotation estimate pro.?forma pledged? overdue due "
-        r"uncollectible not.(yet.)?(paid|complete|completed|captured|settled|confirmed) "
-        r"payment.not.received holded payment.review "
-        r"unbezahlt ausstehend offen entwurf angebot nicht.bezahlt "
-        r"attente impayee? non.payee? brouillon devis pendiente no.pagad[oa] borrador presupuesto "
-        r"pendente aguardando nao.pag[oa] rascunho orcamento attesa non.pagat[oa] bozza preventivo "
-        r"onbetaald niet.betaald openstaand afwachting concept offerte"
-    ),
-    Treatment.REFUNDED: _words(
-        rf"{_CREDIT_NOTES} refund(s|ed)? return(s|ed)? revers(ed|al) charge.?back charged.back "
-        r"(ruck)?erstattet retourniert remboursee? retournee? reembolsad[oa] devuelt[oa] "
-        r"devolvid[oa] estornad[oa] rimborsat[oa] terugbetaald geretourneerd"
-    ),
+    Treatment.COUNTED: _words("partial"),
+    Treatment.NOT_A_SALE: _words("not_a_sale"),
+    Treatment.CANCELLED: _words("cancelled"),
+    Treatment.FAILED: _words("failed"),
+    Treatment.UNPAID: _words("unpaid"),
+    Treatment.REFUNDED: _words("credit_note", "refunded"),
 }
-_COUNTED = _words(
-    r"complete[d]? processing processed shipped delivered fulfilled dispatched confirmed approved "
-    r"invoiced closed done ok placed received accepted abgeschlossen versendet versandt geliefert "
-    r"terminee? livree? expediee? acceptee? completad[oa] entregad[oa] enviad[oa] entregue "
-    r"concluid[oa] aprovad[oa] faturad[oa] completat[oa] consegnat[oa] spedit[oa] afgerond "
-    r"voltooid verzonden geleverd"
-)
+_COUNTED = _words("counted")
 # A system's code for an invoice, then its others. Alone, SC or NC could be anything.
 _CODES = {
     "inv": {"credit note": "crn cn cm cr crd crm ret", "payment": "pay pmt pymt rec"},

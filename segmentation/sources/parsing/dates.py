@@ -3,25 +3,10 @@
 import re
 from datetime import datetime
 
+from segmentry.sources.columns.vocabulary import month_numbers
 from segmentry.sources.words import unaccented
 
-_ENGLISH = "january february march april may june july august september october november december"
-_MONTH_NAMES = (
-    _ENGLISH,
-    "januar februar marz april mai juni juli august september oktober november dezember",
-    "janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre",
-    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
-    "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
-    "januari februari maart april mei juni juli augustus september oktober november december",
-    "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro",
-)
-_MONTHS = {
-    name[:length]: number
-    for names in _MONTH_NAMES
-    for number, name in enumerate(names.split(), start=1)
-    for length in (3, 4, len(name))
-    if name[:length] != "jui"
-} | {"mrz": 3, "mrt": 3}
+_MONTHS = month_numbers()
 _CLOCK = re.compile(
     r"(?:(?<=[a-z][0-9]{4}):)?(?<![0-9])(?P<H>[0-9]{1,2})(?::|h(?=[0-9]{2}$))(?P<M>[0-9]{2})"
     r"(?::(?P<S>[0-9]{2})(?:[.,](?P<f>[0-9]{1,9}))?)?"
@@ -37,7 +22,7 @@ _RESPELLINGS = (
 )
 """Times without colons, as in 20240131T101500 and Oracle's 31-JAN-24 10.15.00."""
 _FILLER = re.compile(
-    r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|er|at|of|de|t|z|uhr|[年月日]"
+    r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|er|at|of|de|t|z|uhr|[年月日]|\u0433|года|r"
     r"|(lun|mar|mercre|jeu|vendre|same)di|dimanche|(diens|donners|frei|sams|sonn)tag|mittwoch|à|um"
 )
 ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9:.]+ ?(Z|UTC|[-+][0-9:]+)?)?")

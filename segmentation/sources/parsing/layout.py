@@ -6,16 +6,14 @@ from dataclasses import dataclass, replace
 
 from segmentry.sources import limits
 from segmentry.sources.columns.concepts import concepts_of
+from segmentry.sources.columns.vocabulary import cell_words
 from segmentry.sources.parsing import dates, numbers
 from segmentry.sources.readers.part import RowShape
 
 SAMPLE_ROWS = 500
 BLANK = r"[\s\-=+|:`]*"
 """A row that holds nothing else is empty, or a ruler."""
-TOTAL = (
-    "(((grand|sub|sous|overall|report|order|invoice|sales|zwischen|gesamt)[ -]?)?"
-    "(totale?s?|summe|totaal)|gesamt(ergebnis)?|合計|合计)"
-)
+TOTAL = f"({cell_words('total')})"
 """What a row of sums is labelled."""
 _TITLE_ROWS = 60
 _ITEM = re.compile("(line ?)?(item|product|article|artikel|description)( name)?", re.IGNORECASE)

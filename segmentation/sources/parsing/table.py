@@ -16,6 +16,7 @@ import duckdb
 from segmentry.errors import InputError
 from segmentry.sources.engine import Engine
 from segmentry.sources.parsing.fields import Field, Kind, fields_of
+from segmentry.sources.parsing.missing import define_missing, is_missing
 from segmentry.sources.parsing.non_data_rows import mark_non_data_rows
 from segmentry.sources.readers.part import ROW_BITS, Part
 from segmentry.sources.reasons import Reason
@@ -23,7 +24,6 @@ from segmentry.sources.words import match_name
 
 _HEAD_ROWS = 2_000
 _HEAD_CELLS = 60_000
-_MISSING = {"", "na", "n/a", "#n/a", "null", "nan", "none", "\\n"}
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Table:
         self.name = parts[0].name if len(parts) == 1 else name
         self.columns: list[Column] = []
         self._tidied: set[str] = set()
+        define_missing(engine)
         try:
             self._open()
         except duckdb.InvalidInputException:
@@ -77,7 +78,7 @@ class Table:
     def values(self, column: Column) -> list[str]:
         """A column's first values as text, without blanks. Empty only if the column is."""
         if column not in self._values:
-            found = [cell for cell in self.head.get(column, ()) if cell.lower() not in _MISSING]
+            found = [cell for cell in self.head.get(column, ()) if not is_missing(cell)]
             if column.parts or (len(found) < 20 and not self.is_all_in_head):
                 found = [row[0] for row in self.engine.rows("probes/first_values", column=column)]
             self._values[column] = found
