@@ -69,8 +69,11 @@ class Engine:
         return self.rows(name, values, **context)[0]
 
     def arrow(self, name: str, values: dict[str, Any] | None = None, /, **context: Any) -> pa.Table:
-        """The result of a query that does not touch the source."""
-        text = _render(name, context)
+        """The result of a query, as Arrow."""
+        return self.arrow_of(_render(name, context), values)
+
+    def arrow_of(self, text: str, values: dict[str, Any] | None = None) -> pa.Table:
+        """The result of a query that is already rendered."""
         return self._interruptibly(lambda: self.db.sql(text, params=values).to_arrow_table())
 
     def relation(self, name: str, /, **context: Any) -> duckdb.DuckDBPyRelation:

@@ -13,6 +13,8 @@ from segmentry.sources.columns.row_kind import row_kind
 from segmentry.sources.customer_data import Customers
 from segmentry.sources.customers.reader import CustomerTable
 from segmentry.sources.engine import explained, open_engine
+from segmentry.sources.orders.history import OrderHistory
+from segmentry.sources.orders.parcels import Share
 from segmentry.sources.orders.reader import Orders
 from segmentry.sources.parsing.table import Table
 from segmentry.sources.readers.opening import name_of, open_parts
@@ -65,6 +67,13 @@ class Source:
             **accounts,
         )
         return customers if share else refuse_if_empty(customers)
+
+    def orders(self, as_of: date | None = None, share: Share | None = None) -> OrderHistory:
+        """The relations `orders` and `order_lines`. Valid until another day or share is read."""
+        if not isinstance(self._reader, Orders):
+            raise InputError(f"{self.name} has one row a customer, and so no orders.")
+        with explained(self.name):
+            return self._reader.history(as_of or self._as_of, share)
 
     def lines(self) -> duckdb.DuckDBPyRelation:
         """One row an order line that counts in spending. Valid until the source is next read.

@@ -39,6 +39,23 @@ def combine(parts: Sequence[Customers]) -> Customers:
     )
 
 
+def stacked(tables: Sequence[pa.Table], keys: Sequence[str]) -> pa.Table:
+    """The shares' results of a query whose rows each belong to one customer, sorted by `keys`."""
+    return pa.concat_tables(tables).sort_by([(key, "ascending") for key in keys])
+
+
+def summed(tables: Sequence[pa.Table], keys: Sequence[str]) -> pa.Table:
+    """The shares' results of a query that groups by `keys`, with every other column added up.
+
+    No customer is in two shares, so counts of distinct customers add up as sums of money do.
+    """
+    whole = pa.concat_tables(tables, promote_options="permissive")
+    others = [name for name in whole.column_names if name not in keys]
+    sums = whole.group_by(list(keys)).aggregate([(name, "sum") for name in others])
+    sums = sums.select([*keys, *(f"{name}_sum" for name in others)])
+    return stacked([sums.rename_columns([*keys, *others]).select(whole.column_names)], keys)
+
+
 def refuse_if_empty(customers: Customers) -> Customers:
     """The customers, if there are any."""
     if customers.roster.num_rows:

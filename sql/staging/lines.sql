@@ -142,6 +142,9 @@ judged as (
 select
     _line as line,
     customer,
+    {% if view == 'wide_lines' %}
+    columns('^_c\d+$'),
+    {% endif %}
     order_id,
     case
         when money is null or ordered_at is null then hash(_line)

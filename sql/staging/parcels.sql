@@ -54,6 +54,7 @@ from (
 )
 group by
     {% for _ in range(2 + keys | length + lines.carried.shown | length + (1 if grain.share else 0)) %}{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
+    , ordered_at::date
     {% if lines.has_refunds %}, amount < 0{% endif %}
     {% if refunds %}, refunded <> 0{% endif %}
     {% if grain.by_line %}, {{ own('line') }}{% endif %}

@@ -1,6 +1,7 @@
 -- The orders of one share of the customers, as of one day.
 {% from 'staging/cells' import because, net, parcel_key %}
 {% from 'staging/matching' import pairs %}
+{% from 'staging/money' import money %}
 {% set is_later = "first_at >= %s::date + 1" | format(end | literal) if has_later else 'false' %}
 {% set is_earlier = "first_at < %s::date" | format(start | literal) if start else 'false' %}
 {% set currency = 'currency' if has_currencies else 0 %}
@@ -16,8 +17,7 @@ where hash(customer) % {{ share[1] }} = {{ share[0] }}
 create or replace view seen as
 select
     *,
-    {{ 'if(reason is null, %s, 0)' | format(net(lines)) if uncounted else net(lines) }} as total,
-    {{ 'if(%s, 0, total)' | format(is_earlier) if start else 'total' }} as spent
+    {{ 'if(reason is null, %s, 0)' | format(net(lines)) if uncounted else net(lines) }} as total
 from own
 where not {{ is_later }} and (
     reason is null
@@ -26,7 +26,7 @@ where not {{ is_later }} and (
     {% endfor %}
 );
 
--- One row an order.
+-- One row an order on one day, in one currency.
 {% if is_split %}
 create or replace table regrouped as
 select
@@ -35,36 +35,52 @@ select
     {{ currency }} as currency,
     coalesce(min(if(reason is null, first_at, null)), min(first_at)) as ordered_at,
     sum(total)::{{ lines.integer }} as total,
-    sum(spent)::{{ lines.integer }} as spent,
     {% if lines.carried.market %}
     max(market) as market
     {% endif %}
 from seen
-group by all;
+group by customer, order_key, 3, first_at::date;
 
-create or replace view orders as from regrouped;
+create or replace view order_days as from regrouped;
 {% else %}
-create or replace view orders as
-select customer, order_key, 0 as currency, first_at as ordered_at, total, spent from seen;
+create or replace view order_days as
+select customer, order_key, 0 as currency, first_at as ordered_at, total from seen;
 {% endif %}
 
--- One row a purchase that a refund reverses. Only totals that their customer had refunded are tried.
+-- One row a purchase that refunds reverse: those under its own order id, or one of its exact total.
 create or replace table reversed as
-with refunds as (select * from orders where total < 0),
+with of_refunders as materialized (
+    select * from order_days where customer in (select customer from order_days where total < 0)
+),
+
+netted as materialized (
+    select customer, currency, order_key, sum(total) as net, count(*) filter (total > 0) as sales
+    from of_refunders
+    where hash(customer, order_key) in (select hash(customer, order_key) from of_refunders where total < 0)
+    group by all having sales > 0
+),
+
+unsettled as (
+    select * from of_refunders
+    anti join (from netted where net <= 0 or sales = 1) using (customer, currency, order_key)
+),
 
 events as (
-    select customer, currency, order_key, ordered_at, -total as money, -1 as step from refunds
-    union all
-    select customer, currency, order_key, ordered_at, total, 1 from orders
-    where hash(customer, total) in (select hash(customer, -total) from refunds) and total > 0
+    select customer, currency, hash(order_key, ordered_at) as order_key, ordered_at, abs(total) as money, sign(total) as step
+    from unsettled
+    where hash(customer, abs(total)) in (select hash(customer, -total) from unsettled where total < 0)
 ),
 
 {{ pairs() }}
 
-select distinct hash(customer, order_key, currency) as purchase from pairs;
+select hash(customer, order_key, currency) as purchase from pairs
+union
+select hash(customer, hash(order_key, ordered_at), currency)
+from of_refunders semi join (from netted where net <= 0) using (customer, currency, order_key);
 
 create or replace view purchases as
-select *, total > 0 and hash(customer, order_key, currency) not in (from reversed) as is_purchase from orders;
+select *, total > 0 and hash(customer, hash(order_key, ordered_at), currency) not in (from reversed) as is_purchase
+from order_days;
 
 {% if lines.carried.market %}
 -- One row a customer: the market and currency of their latest purchase that names one.
@@ -82,6 +98,22 @@ select customer, coalesce(max(market), {{ no_market | literal }}) as home,
 from ranked semi join (select customer, max(rank) as rank from ranked group by customer) using (customer, rank)
 group by customer;
 {% endif %}
+
+create or replace view orders as
+select
+    customer::varchar as customer_id,
+    order_key,
+    ordered_at as date,
+    {{ money('total', lines) }} as amount,
+    is_purchase,
+    {{ 'home' if lines.carried.market else 'null::varchar' }} as market
+from purchases
+{% if lines.carried.market %}
+join homes using (customer)
+{% endif %}
+{% if has_currencies %}
+where coalesce(currency = home_currency, true)
+{% endif %};
 
 -- One row a parcel, with the reason and market that it is accounted under.
 create or replace view accounted as

@@ -60,7 +60,17 @@ def plainly(rows, as_of, window):
             spending[customer] += cents * (at.date() >= start)
     found = {}
     for customer, own in orders.items():
-        events = [(min(at for at, _ in o), sum(cents for _, cents in o)) for o in own.values()]
+        events = []
+        for lines in own.values():
+            by_day = defaultdict(list)
+            for at, cents in lines:
+                by_day[at.date()].append((at, cents))
+            dated = [(min(day)[0], sum(cents for _, cents in day)) for day in by_day.values()]
+            sales = [event for event in dated if event[1] > 0]
+            if not sales or all(total >= 0 for _, total in dated):
+                events += dated
+            elif sum(total for _, total in dated) > 0:
+                events += [(at, total + 0.5) for at, total in sales]  # No other refund matches it.
         purchases = []
         for at, total in sorted(events, key=lambda event: (event[0], event[1] < 0)):
             if total > 0:

@@ -43,6 +43,7 @@ class Lines:
     """Which sign holds where only the quantity is below zero. Unread, such a line is a fault."""
     digits: int = DIGITS
     integer: str = "bigint"
+    has_large_orders: bool = False
 
     @property
     def has_status(self) -> bool:
@@ -63,6 +64,11 @@ class Lines:
     @property
     def has_currency(self) -> bool:
         return bool(self.columns.currency or self.symbol_column)
+
+    @property
+    def decimal(self) -> str:
+        """The SQL type that holds a whole number of units."""
+        return "decimal(38, 0)" if self.has_large_orders or self.digits > 17 else "decimal(18, 0)"
 
     def create(self, table: Table, view: str = "lines", source: str = "raw") -> None:
         """Define a view of order lines."""
@@ -112,7 +118,7 @@ class Lines:
 
     def scaled_for(self, largest: float) -> "Lines":
         """The reading with units fine enough for amounts that are all tiny."""
-        finer = min(200, max(0, -math.floor(math.log10(largest or 1))))
+        finer = min(22, max(0, -math.floor(math.log10(largest or 1))))
         return replace(self, digits=DIGITS + finer)
 
 

@@ -41,6 +41,7 @@ class Count(NamedTuple):
     spans_files: bool = False
     spans_today: bool = False
     has_future: bool = False
+    turnover: int = 0
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,8 @@ class Parcels:
         if grain.by_line:
             self._leave_out_repeats(grain)
         self._settle()
+        turnover = sum(count.turnover for count in self.counts.values())
+        self.lines = replace(self.lines, has_large_orders=turnover >= 10**18)
         self.grain = grain
 
     @cached_property

@@ -1,7 +1,8 @@
 """Order lines to one row a customer."""
 
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any, cast
 
 import duckdb
 
@@ -15,7 +16,10 @@ from segmentry.sources.ledger import DIGITS
 from segmentry.sources.measured import Measured
 from segmentry.sources.orders import order_checks, order_notes
 from segmentry.sources.orders.accounts import ledger_of
+from segmentry.sources.orders.history import OrderHistory
+from segmentry.sources.orders.line_columns import LineColumns
 from segmentry.sources.orders.lines import first_reading
+from segmentry.sources.orders.measuring import measure_customers
 from segmentry.sources.orders.parcels import Parcels, Share
 from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.reasons import OF_CUSTOMERS, Reason
@@ -29,6 +33,8 @@ class Orders:
 
     def __init__(self, table: Table, settings: SourceSettings) -> None:
         self._table, self._settings = table, settings
+        self._latest: tuple[tuple[date | None, Share | None], OrderHistory] | None = None
+        self._currencies: list[str] = []
         self._columns = order_columns(table, settings)
         self.columns = self._columns.names
         self.carried = carried_columns(table, settings)
@@ -66,19 +72,58 @@ class Orders:
 
     def measure(self, as_of: date | None, share: Share | None) -> Measured:
         """The customers as of a day, or those of one share."""
-        context, currencies, first, as_of = self._select(as_of, share, by_line=False)
+        history = self.history(as_of, share)
         return Measured(
-            self._table.engine.arrow("marts/customers", **context, by_money=self._by_money),
+            measure_customers(history, len(self.carried.shown)),
             [*self._measures, *(column.name for column in self.carried.shown)],
             {name: name for name in self._measures},
             ledger_of(self._parcels),
-            order_notes.notes(self._parcels, currencies, self._settings),
-            first,
-            as_of,
+            order_notes.notes(self._parcels, self._currencies, self._settings),
+            history.first_date,
+            history.as_of,
         )
+
+    def history(self, as_of: date | None, share: Share | None) -> OrderHistory:
+        """The relations as of a day. Asking again for the same day and share costs nothing."""
+        if self._latest is None or self._latest[0] != (as_of, share):
+            context, self._currencies, first, day = self._select(as_of, share, by_line=False)
+            engine = self._table.engine
+            engine.rows("staging/customer_columns", **context, by_money=self._by_money)
+            history = OrderHistory(
+                engine,
+                is_dated=self._columns.date is not None,
+                first_date=first,
+                as_of=day,
+                window_start=cast(date | None, context["start"]),
+                line_columns=self._line_columns,
+                define_lines=partial(self._define_lines, as_of, share, context),
+            )
+            self._latest = (as_of, share), history
+        return self._latest[1]
+
+    def _define_lines(
+        self, as_of: date | None, share: Share | None, context: dict[str, Any], query: str
+    ) -> None:
+        parcels = self._parcels
+        assert parcels.grain
+        if parcels.lines.has_refunds and not parcels.grain.by_line:
+            context = self._select(as_of, share, by_line=True)[0]
+        parcels.lines.create(self._table, "wide_lines")
+        self._table.engine.rows(
+            "staging/order_lines",
+            **context,
+            share=share,
+            grain=parcels.grain,
+            columns=self._line_columns.typed_for(query, parcels.lines),
+        )
+
+    @cached_property
+    def _line_columns(self) -> LineColumns:
+        return LineColumns(self._table, self._settings)
 
     def lines(self, as_of: date | None) -> duckdb.DuckDBPyRelation:
         """The lines behind the customers' spending."""
+        self._latest = None
         context, *_ = self._select(as_of, None, by_line=True)
         engine, digits = self._table.engine, self._parcels.lines.digits
         is_in_cents = digits == DIGITS and engine.row("probes/is_in_cents", digits=digits)[0]
@@ -104,12 +149,6 @@ class Orders:
         end = as_of if first else None
         days = self._settings.window_days
         start = end - timedelta(min(days, end.toordinal()) - 1) if end and days else None
-        is_cut = (
-            end
-            and (start or end != last)
-            and engine.row("probes/cuts_orders", start=start, end=end)[0]
-        )
-        parcels.make(share, by_line=bool(is_cut))
         assert parcels.grain
         currencies = order_checks.currencies(parcels)
         counts = parcels.counts.values()

@@ -1,0 +1,55 @@
+"""Where the reader ends: the relations `orders` and `order_lines`, and queries over them.
+
+Both hold all history up to the as-of date, whatever --window-days says, for the customers of one
+share. Their amounts add up to the same sum for each customer.
+
+`orders` has one row an order on one day:
+
+    customer_id  VARCHAR    as spelled in the stored tables
+    order_key    UBIGINT    tells a customer's orders apart; a later refund may have its sale's
+    date         TIMESTAMP  2000-01-01 throughout, if the source has no dates
+    amount       DECIMAL    net of refunds: below zero for a refund, zero for a cancelled order
+    is_purchase  BOOLEAN    whether it is above zero, and no refund reverses it
+    market       VARCHAR    the customer's value of --per, or null
+
+`order_lines` has one row a line that counts: `customer_id`, `order_id` (VARCHAR, null if the
+source has none), `date` and `amount`, then the source's own columns. A query of it reads the
+source again.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import date
+
+import pyarrow as pa
+
+from segmentry import sql
+from segmentry.sources.engine import Engine
+from segmentry.sources.orders.line_columns import LineColumns
+
+
+@dataclass(frozen=True)
+class OrderHistory:
+    """A source's orders as of one day."""
+
+    engine: Engine
+    is_dated: bool
+    first_date: date | None
+    """The first day of the whole source. None if it has no dates."""
+    as_of: date | None
+    window_start: date | None
+    """The first day of --window-days."""
+    line_columns: LineColumns
+    define_lines: Callable[[str], None]
+    """Defines `order_lines`, with types for the columns that a query's text names."""
+
+    def query(
+        self, name: str, values: Mapping[str, object] | None = None, /, **context: object
+    ) -> pa.Table:
+        """Run a file of sql/, such as "marts/cohorts", with its `$values` and Jinja context."""
+        text = sql.render(name, **context)
+        statement = re.sub(r"(?m)^\s*--.*", "", text)
+        if re.search(r"\border_lines\b", statement):
+            self.define_lines(statement)
+        return self.engine.arrow_of(text, dict(values) if values else None)
