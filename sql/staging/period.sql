@@ -76,7 +76,15 @@ events as (
 select hash(customer, order_key, currency) as purchase from pairs
 union
 select hash(customer, hash(order_key, ordered_at), currency)
-from of_refunders semi join (from netted where net <= 0) using (customer, currency, order_key);
+from of_refunders semi join (from netted where net <= 0) using (customer, currency, order_key)
+union
+-- An order with lines on several days is a purchase on the first.
+select hash(customer, hash(order_key, ordered_at), currency)
+from order_days join (
+    select customer, currency, order_key, min(ordered_at) as first_at from order_days where total > 0
+    group by all having count(*) > 1
+) using (customer, currency, order_key)
+where ordered_at > first_at;
 
 create or replace view purchases as
 select *, total > 0 and hash(customer, hash(order_key, ordered_at), currency) not in (from reversed) as is_purchase
