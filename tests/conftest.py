@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 import subprocess
+import tarfile
 import tempfile
 from pathlib import Path
 
@@ -107,6 +108,16 @@ def ask(tmp_path):
             return connection.execute(sql).fetchall()
 
     return query
+
+
+@pytest.fixture(
+    params=sorted(Path(__file__).parent.glob("released/*.tar.xz")), ids=lambda p: p.name
+)
+def released(request, tmp_path):
+    """Unpacks into tmp_path the folders and sources that released/write_folders.py describes."""
+    with tarfile.open(request.param) as archive:
+        archive.extractall(tmp_path, filter="tar")
+    return tmp_path
 
 
 @pytest.fixture

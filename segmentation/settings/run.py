@@ -1,5 +1,6 @@
 """Every option of a run. A field's docstring is its help text."""
 
+import json
 from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Annotated, Literal, Self
@@ -15,6 +16,7 @@ from pydantic import (
 )
 
 from segmentry.errors import InputError
+from segmentry.settings.scopes import Definition, Execution, OneTime, Presentation
 from segmentry.settings.source import SourceSettings
 
 MAX_K = 100
@@ -33,46 +35,46 @@ def _plain_spelling(value: object) -> object:
 class Settings(SourceSettings):
     """The options of `segmentry run`, the keys of segmentry.toml and the keywords of segment()."""
 
-    weights: dict[str, Weight] = Field(default={})
+    weights: Definition[dict[str, Weight]] = Field(default={})
     """Multipliers of scaled features, such as spending=2,recency=0.5. Others stay at 1."""
-    scale: Annotated[ScaleMethod, BeforeValidator(_plain_spelling)] = "log"
+    scale: Definition[Annotated[ScaleMethod, BeforeValidator(_plain_spelling)]] = "log"
     """log: the log of skewed features, extremes clipped, then z-scores. zscore, minmax, unit
     (unit length, for cosine distance) and none do only what they say."""
-    missing: Literal["exclude", "median"] = "exclude"
+    missing: Definition[Literal["exclude", "median"]] = "exclude"
     """A customer with a missing feature goes to segment 0, or takes the median."""
 
-    k: K | None = None
+    k: Definition[K | None] = None
     """The number of segments. Default: chosen from the evidence."""
-    k_min: K = 1
+    k_min: Definition[K] = 1
     """The smallest K to consider."""
-    k_max: K = 10
+    k_max: Definition[K] = 10
     """The largest K to consider."""
-    min_share: Annotated[float, Field(ge=0, le=0.5)] = 0.02
+    min_share: Definition[Annotated[float, Field(ge=0, le=0.5)]] = 0.02
     """The smallest share of customers that a segment may have when K is chosen."""
-    algorithm: Annotated[Algorithm, BeforeValidator(_plain_spelling)] = "kmeans"
+    algorithm: Definition[Annotated[Algorithm, BeforeValidator(_plain_spelling)]] = "kmeans"
     """What fits the centres at the chosen K."""
-    restarts: Annotated[int, Field(ge=1, le=1000)] = 10
+    restarts: Definition[Annotated[int, Field(ge=1, le=1000)]] = 10
     """Starts tried at each K."""
-    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    seed: Definition[Annotated[int, Field(ge=0, lt=2**32)]] = 0
     """The random seed."""
-    time_limit: PositiveFloat | None = None
+    time_limit: OneTime[PositiveFloat | None] = None
     """Seconds after which fitting stops with the best centres so far."""
-    all_opinions: bool = False
+    all_opinions: OneTime[bool] = False
     """Ask all four other clustering methods for a second opinion, not only the quick ones."""
 
-    anonymous: bool = False
+    anonymous: Presentation[bool] = False
     """Leave every customer id out of the report."""
-    keep_runs: PositiveInt | None = None
+    keep_runs: OneTime[PositiveInt | None] = None
     """Delete all but this many of the latest runs. Default: keep all."""
 
-    refit: Literal["auto", "always", "never"] = "auto"
+    refit: Definition[Literal["auto", "always", "never"]] = "auto"
     """When a later run replaces the stored model. auto: once it no longer fits."""
-    force: bool = False
+    force: OneTime[bool] = False
     """Start a new lineage of segments, unrelated to the last run's. History is kept."""
 
-    dask: str | None = None
+    dask: Execution[str | None] = None
     """Run on the Dask scheduler at this address, or on a new cluster with "local"."""
-    password_block: str | None = None
+    password_block: Execution[str | None] = None
     """The Prefect Secret block that holds the password of a Postgres source."""
 
     @field_validator("weights", mode="before")
@@ -111,6 +113,11 @@ class Settings(SourceSettings):
     def given(self) -> dict[str, object]:
         """The options that were given, as JSON values that `parse` reads back."""
         return self.model_dump(mode="json", exclude_unset=True)
+
+
+def stored_settings(text: str) -> Settings:
+    """A run's `runs.settings`. An option that is newer than the run has its default."""
+    return Settings.parse(json.loads(text))
 
 
 def flag(option: str) -> str:

@@ -1,5 +1,6 @@
 """Opening segments.duckdb, and making sure that it is ours."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,10 @@ from segmentry import sql
 from segmentry.errors import InputError
 from segmentry.settings import DEFAULT_OUT
 from segmentry.sql import Row
+from segmentry.store.migrations import format_of, present_as_migrated
+from segmentry.store.schema import FORMAT_VERSION
 
 FILE_NAME = "segments.duckdb"
-FORMAT_VERSION = 1
 
 
 def connect() -> Connection:
@@ -22,13 +24,11 @@ def connect() -> Connection:
     return duckdb.connect(config=config).execute("set enable_progress_bar = false")
 
 
-def attach(path: Path, options: str) -> Connection:
+def attach(path: Path, options: str, *, name: str = "segmentry") -> Connection:
     # duckdb.connect(path) would share this process's open instance of a file since replaced.
     connection = connect()
-    connection.execute(
-        f"attach {sql.literal(path.absolute())} as segmentry (type duckdb, {options})"
-    )
-    return connection.execute("use segmentry")
+    connection.execute(f"attach {sql.literal(path.absolute())} as {name} (type duckdb, {options})")
+    return connection.execute(f"use {name}")
 
 
 def published_file(out: Path | str | None) -> Path:
@@ -41,21 +41,46 @@ def published_file(out: Path | str | None) -> Path:
 
 
 def open_store(out: Path | str | None) -> Connection:
-    """The published database of an output folder, read-only."""
+    """The published database of an output folder, read-only and in today's format."""
     path = published_file(out)
+    connection = open_as_stored(path)
+    if format_of(connection) == FORMAT_VERSION:
+        return connection
+    connection.close()
+    connection = attach(path, "read_only", name="stored")
+    present_as_migrated(connection)
+    return connection
+
+
+def open_as_stored(path: Path) -> Connection:
+    """A published database, read-only and in the format that it was written in."""
     try:
         connection = attach(path, "read_only")
-        ((version,),) = connection.execute("select format_version from store").fetchall()
+        version = format_of(connection)
     except (duckdb.Error, ValueError) as error:
-        if "lock" in str(error).partition(str(path.absolute()))[0]:
-            raise InputError(f"{path} is open for writing elsewhere. Close it there.") from None
-        raise InputError(f"{path} is not a Segmentry database. Move it, or pass --out.") from None
+        raise InputError(f"{path} {_why_unopened(error, path)}") from None
     if version > FORMAT_VERSION:
         raise InputError(
             f"{path} has format {version}, and this Segmentry reads up to {FORMAT_VERSION}. "
             "Upgrade Segmentry."
         )
     return connection
+
+
+def _why_unopened(error: Exception, path: Path) -> str:
+    said = str(error).replace(str(path.absolute()), "")
+    # The second wording is that of Windows.
+    if re.search("Could not set lock|being used by another process", said):
+        return "is open for writing elsewhere. Close it there."
+    if re.search("Permission denied|Access is denied", said):
+        return "cannot be read: permission denied."
+    is_other_file = "not a valid DuckDB database file" in said
+    if is_other_file or isinstance(error, duckdb.ProgrammingError | ValueError):
+        return "is not a Segmentry database. Move it, or pass --out."
+    return (
+        f"is damaged ({said.splitlines()[0]}). Restore it from a backup, or move it away and "
+        "build the history again with segmentry backfill."
+    )
 
 
 def fetch(

@@ -6,17 +6,18 @@ from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection as Connection
 
-from segmentry.settings.run import Settings, flag
+from segmentry.settings.run import Settings, flag, stored_settings
+from segmentry.settings.scopes import Scope
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.customer_data import Customers
 from segmentry.sql import Row
 from segmentry.stages.tables import notice
 from segmentry.store.database import current_run_id, rows_of
 
-NO_EFFECT_ON_RESULTS = {"as_of", "dask", "force", "memory_limit", "password_block"}
+NO_EFFECT_ON_RESULTS = {"as_of", "force", *Settings.names_in(Scope.EXECUTION)}
 
 # These change what a run shows, and no customer's segment.
-_PRESENTATION = {"keep", "describe_by", "anonymous", "all_opinions", "keep_runs"}
+_PRESENTATION = {"all_opinions", "keep_runs", *Settings.names_in(Scope.PRESENTATION)}
 # Leaving one of these out by mistake would change the outputs with no other sign.
 _EASILY_FORGOTTEN = ("where", "count_statuses", "amount_per", "keep", "describe_by", "anonymous")
 _CHECK_EXPORT = "If new orders were expected, check the export."
@@ -31,8 +32,8 @@ class Differences:
 
 def differences(current: Row, customers: Customers, settings: Settings) -> Differences:
     """`current` is the current run's row of sql/store/lineage.sql."""
-    before, now = json.loads(current["settings"]), settings.model_dump(mode="json")
-    changed = {name for name in now.keys() & before.keys() if now[name] != before[name]}
+    before, now = dict(stored_settings(current["settings"])), dict(settings)
+    changed = {name for name in now if now[name] != before[name]}
     changed -= NO_EFFECT_ON_RESULTS
     notices = _other_columns(current, customers)
     if forgotten := [

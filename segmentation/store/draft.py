@@ -18,6 +18,7 @@ from duckdb import DuckDBPyConnection as Connection
 from segmentry import sql
 from segmentry.errors import InputError, SegmentryError
 from segmentry.store.database import FILE_NAME, attach
+from segmentry.store.migrations import migrate
 from segmentry.store.schema import create_schema
 
 Pages = Mapping[str, str]
@@ -102,6 +103,8 @@ class Draft:
             _flush(shutil.copyfile(self._published, self._copy))
         connection = attach(self._copy, "storage_version 'v1.0.0'")
         connection.execute(f"set temp_directory = {sql.literal(self._folder / 'spill')}")
+        if has_runs:
+            migrate(connection)
         connection.begin()
         if not has_runs:
             create_schema(connection)

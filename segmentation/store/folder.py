@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from segmentry.errors import InputError
-from segmentry.store.database import FILE_NAME, open_store
+from segmentry.store.database import FILE_NAME, open_as_stored
 from segmentry.store.draft import Draft, refuse_wal
 from segmentry.store.locking import locked
 from segmentry.store.schema import foreign_objects
@@ -35,7 +35,7 @@ def _refuse_foreign(out: Path) -> None:
     refuse_wal(out)
     database, report = out / FILE_NAME, out / REPORT
     if database.exists():
-        with open_store(out) as connection:
+        with open_as_stored(database) as connection:
             foreign = foreign_objects(connection)
         if foreign:
             raise InputError(

@@ -1,6 +1,5 @@
 """Stored models: reading them back, and scoring customers with them."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from datetime import date
@@ -18,7 +17,7 @@ from segmentry.model.model import Ids, Model
 from segmentry.model.scaling import FeatureScale, Floats, Scaling
 from segmentry.profiles.population import Identity
 from segmentry.settings import DEFAULT_OUT
-from segmentry.settings.run import Settings
+from segmentry.settings.run import stored_settings
 from segmentry.sql import Row
 from segmentry.store.database import current_run_id, fetch, open_store, rows_of
 
@@ -79,7 +78,7 @@ def current_scorer(connection: Connection) -> Scorer:
     return Scorer(
         {market: stored.model for market, stored in models_of(connection, run_id).items()},
         {row["segment_id"]: row["name"] for row in rows_of(connection, "segments", run_id)},
-        json.loads(run["settings"]),
+        stored_settings(run["settings"]).model_dump(mode="json"),
         run["as_of"],
         run["source_kind"],
     )
@@ -128,7 +127,7 @@ def _stored_model(
         },
         stability={row["segment_id"]: row["stability"] for row in segments},
         colours={row["segment_id"]: row["colour"] for row in colours},
-        settings=Settings.parse(json.loads(run["settings"])),
+        settings=stored_settings(run["settings"]),
     )
 
 

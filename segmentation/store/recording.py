@@ -117,6 +117,7 @@ def _run_row(run: Run, described: DescribedMarket) -> Row:
         "source_columns": json.dumps(customers.columns),
         "first_date": customers.first_date,
         "settings": run.settings.model_dump_json(),
+        "given_options": json.dumps(run.settings.given()),
         "fingerprint": history.fingerprint,
         "version": __version__,
         "created_at": datetime.now(UTC).replace(tzinfo=None),
@@ -152,10 +153,10 @@ def _replace_current(connection: Connection, run: Run) -> None:
             "store/current_customers",
             source_columns=source_columns,
             own_columns=[*own_columns, *added],
-            run_id=run.history.run_id,
         )
     )
     connection.unregister("members")
+    schema.replace_current_segments(connection)
     connection.execute(macro_definition(current_scorer(connection).models))
     connection.execute(schema.current_comments(source_columns, own_columns))
     for name, about in added.items():

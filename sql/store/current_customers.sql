@@ -18,6 +18,3 @@ select
 from members;
 
 reset disabled_compression_methods;
-
-create or replace table current_segments as
-from segments where run_id = {{ run_id }} order by market, segment_id;

@@ -27,5 +27,6 @@ create table runs (
     settings json, -- The options of the run.
     fingerprint varchar, -- A hash of the customers and settings, to recognise a repeated run.
     version varchar, -- The version of Segmentry.
-    created_at timestamp -- When the run was made, in UTC.
+    created_at timestamp, -- When the run was made, in UTC.
+    given_options json -- The options that were given or inherited, without the defaults.
 );

@@ -45,3 +45,10 @@ def test_a_written_config_holds_its_values_and_shows_every_option():
     assert (read.pop("source"), read.pop("out")) == ("a.csv", "out")
     assert Settings.parse(read) == Settings.parse(values)
     assert all(f"{name} =" in text for name in Settings.model_fields)
+
+
+def test_an_option_must_say_whether_it_is_inherited():
+    with pytest.raises(TypeError, match="colour"):
+
+        class Forgetful(Settings):
+            colour: str = "red"
