@@ -1,8 +1,8 @@
 """Why this K: each method's curve with its own pick, and the silhouette plot."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from types import SimpleNamespace as Row
 
 import numpy as np
 
@@ -11,78 +11,126 @@ from segmentry.reports.charts import Chart, laned
 from segmentry.reports.palette import PAPER
 from segmentry.reports.scales import Scale
 from segmentry.reports.stored import StoredRun
+from segmentry.reports.tables import TableRow
 from segmentry.selection.stability_bars import STABLE
 
 ACCENT = "#c2410c"
 
-_METHODS = (
-    # Its name in k_picks, its column and that column's error, its title, and how to read it.
-    (
+
+@dataclass(frozen=True)
+class TriedKRow(TableRow):
+    TABLE = "k_selection"
+    k: int
+    wcss: float | None
+    silhouette: float | None
+    silhouette_se: float | None
+    gap: float | None
+    gap_se: float | None
+    davies_bouldin: float | None
+    calinski_harabasz: float | None
+    stability: float | None
+    smallest_share: float | None
+
+
+@dataclass(frozen=True)
+class PickRow(TableRow):
+    TABLE = "k_picks"
+    method: str
+    k: int | None
+
+
+@dataclass(frozen=True)
+class SilhouetteRow(TableRow):
+    TABLE = "silhouettes"
+    segment_id: int
+    quantiles: list[float] | None
+
+
+@dataclass(frozen=True)
+class CurveKind:
+    method: str
+    """Its name in `k_picks`."""
+    title: str
+    reading: str
+    column: str
+    error_column: str | None = None
+
+
+_KINDS = (
+    CurveKind(
         "elbow",
-        "wcss",
-        None,
         "Elbow",
         "The spread within segments (WCSS) always falls. Look for the bend where it slows.",
+        "wcss",
     ),
-    (
+    CurveKind(
         "silhouette",
-        "silhouette",
-        "silhouette_se",
         "Silhouette",
         "Higher is better. Above 0.5 the groups stand apart; near 0.25 they shade into each other.",
+        "silhouette",
+        "silhouette_se",
     ),
-    (
+    CurveKind(
         "gap",
-        "gap",
-        "gap_se",
         "Gap statistic",
         "How much tighter the segments are than in data with no groups. It picks the first K "
         "within one standard error (the bars) of the next.",
+        "gap",
+        "gap_se",
     ),
-    (
+    CurveKind(
         "davies_bouldin",
-        "davies_bouldin",
-        None,
         "Davies-Bouldin",
         "Lower is better: how much each segment overlaps its nearest neighbour.",
+        "davies_bouldin",
     ),
-    (
+    CurveKind(
         "stability",
-        "stability",
-        None,
         "Stability",
         f"How well the weakest segment survives resampling. From {STABLE} (dashed) it is stable.",
+        "stability",
     ),
-    (
+    CurveKind(
         "calinski_harabasz",
-        "calinski_harabasz",
-        None,
         "Calinski-Harabasz",
         "Higher is better: the spread between segments against the spread within them.",
+        "calinski_harabasz",
     ),
 )
 
 
 @dataclass(frozen=True)
-class Method:
-    title: str
+class MethodCurve:
+    kind: CurveKind
     pick: str
-    reading: str
     chart: Chart
 
 
-def methods(stored: StoredRun, tried: list[Row]) -> list[Method]:
-    """Each method that has a curve over the rows of `k_selection`."""
-    picks = {row.method: row.k for row in stored.rows("k_picks")}
+@dataclass(frozen=True)
+class ChoiceSection:
+    tried: list[TriedKRow]
+    curves: list[MethodCurve]
+    silhouettes: Chart | None
+
+
+def choice_section(stored: StoredRun) -> ChoiceSection | None:
+    tried = stored.rows(TriedKRow)
+    picks = {row.method: row.k for row in stored.rows(PickRow)}
+    curves, silhouettes = method_curves(tried, picks, stored.run.k), silhouette_plot(stored)
+    return ChoiceSection(tried, curves, silhouettes) if curves or silhouettes else None
+
+
+def method_curves(
+    tried: Sequence[TriedKRow], picks: Mapping[str, int | None], chosen: int
+) -> list[MethodCurve]:
+    """Each method that has a curve. It takes no stored run, so that `choose_k` can draw too."""
     found = []
-    for method, column, error, title, reading in _METHODS:
-        curve = {row.k: getattr(row, column) for row in tried}
-        curve = {
-            k: value for k, value in curve.items() if value is not None and math.isfinite(value)
-        }
+    for kind in _KINDS:
+        method, curve = kind.method, _column(tried, kind.column)
         if len(curve) < 2:
             continue
-        errors = {row.k: getattr(row, error) for row in tried if error and getattr(row, error)}
+        errors = _column(tried, kind.error_column) if kind.error_column else {}
+        errors = {k: error for k, error in errors.items() if error}
         pick = picks.get(method)
         said = f"picks {pick}" if pick else "no elbow" if method == "elbow" else "no pick"
         if method == "gap" and picks.get("largest_gap") not in (None, pick):
@@ -90,16 +138,23 @@ def methods(stored: StoredRun, tried: list[Row]) -> list[Method]:
         values = ", ".join(f"{number(value)} at {k}" for k, value in curve.items())
         reach = [value + side * errors.get(k, 0) for k, value in curve.items() for side in (-1, 1)]
         chart = Chart(
+            kind.title,
             Scale.counting(tried[0].k, tried[-1].k, "Number of segments, K"),
             Scale.around([*reach, *{"stability": [STABLE], "elbow": [0.0]}.get(method, [])]),
-            f"{title} by K, {said}: {values}.",
+            f"{kind.title} by K, {said}: {values}.",
         )
-        chart.upright(stored.run.k, "band")
+        chart.upright(chosen, "band")
         if method == "stability":
             chart.level(STABLE, "guide")
         _add_curve(chart, curve, errors, pick)
-        found.append(Method(title, said, reading, chart))
+        found.append(MethodCurve(kind, said, chart))
     return found
+
+
+def _column(tried: Sequence[TriedKRow], name: str) -> dict[int, float]:
+    """A column's finite values, by K."""
+    values = {row.k: getattr(row, name) for row in tried}
+    return {k: value for k, value in values.items() if value is not None and math.isfinite(value)}
 
 
 def _add_curve(
@@ -117,12 +172,13 @@ def _add_curve(
 
 
 def silhouette_plot(stored: StoredRun) -> Chart | None:
-    curves = {row.segment_id: row.quantiles for row in stored.rows("silhouettes") if row.quantiles}
+    curves = {row.segment_id: row.quantiles for row in stored.rows(SilhouetteRow) if row.quantiles}
     segments = [row for row in stored.clusters if row.segment_id in curves]
     if len(segments) < 2:
         return None
     means = ", ".join(f"{row.name} {number(row.silhouette)}" for row in segments)
     chart = laned(
+        "Silhouettes by segment",
         Scale.around([-0.05, 0.75, *np.concatenate([*curves.values()])], "Silhouette"),
         [row.key for row in segments],
         f"The silhouettes of each segment's members. Means: {means}.",

@@ -1,28 +1,53 @@
 """The customer map: a dot a customer while all are in the sample, otherwise their density."""
 
+from dataclasses import dataclass
 from itertools import combinations
-from types import SimpleNamespace as Row
 
 import numpy as np
 
-from segmentry.reports.charts import CROWD, Chart, Shape
+from segmentry.reports.charts import CROWD, Chart, Pin
+from segmentry.reports.rows import BinnedRow
 from segmentry.reports.scales import Scale
 from segmentry.reports.stored import StoredRun
+from segmentry.reports.tables import TableRow
 
 OPACITIES = (0.16, 0.32, 0.52, 0.75, 1.0)
+
+
+@dataclass(frozen=True)
+class MapAxisRow(BinnedRow):
+    TABLE = "map_axes"
+    label: str
+
+
+@dataclass(frozen=True)
+class MapCellsRow(TableRow):
+    TABLE = "map_cells"
+    first_axis: int
+    second_axis: int
+    segment_id: int
+    first_bins: list[int]
+    second_bins: list[int]
+    shares: list[float]
 
 
 def customer_maps(stored: StoredRun) -> list[Chart]:
     """One chart for each pair of axes."""
     labels = {row.measure: row.label for row in stored.measures}
-    axes, cells = stored.rows("map_axes"), stored.rows("map_cells")
+    axes, cells = stored.rows(MapAxisRow), stored.rows(MapCellsRow)
     charts = []
     for first, second in combinations(axes, 2):
         # Spending comes first among features and reads best upwards; a first component, across.
         x, y = (second, first) if labels.get(first.label) == "Spending" else (first, second)
         across, up = (labels.get(axis.label, axis.label) for axis in (x, y))
         alt = f"Map of the customers, coloured by segment. Across: {across}. Up: {up}."
-        chart = Chart(Scale.stored(x, across, 0.03), Scale.stored(y, up, 0.03), alt)
+        chart = Chart(
+            "Customer map",
+            Scale.titled(x.axis.padded(0.03), across),
+            Scale.titled(y.axis.padded(0.03), up),
+            alt,
+            legend=[row.key for row in stored.clusters],
+        )
         pair = first.position, second.position
         own = [row for row in cells if (row.first_axis, row.second_axis) == pair]
         if own:
@@ -32,14 +57,17 @@ def customer_maps(stored: StoredRun) -> list[Chart]:
     return charts
 
 
-def _add_density(chart: Chart, stored: StoredRun, cells: list[Row], x: Row, y: Row) -> None:
+def _add_density(
+    chart: Chart, stored: StoredRun, cells: list[MapCellsRow], x: MapAxisRow, y: MapAxisRow
+) -> None:
     """Cells are shaded by customers per area, since bins of whole numbers differ in width."""
     x_edges, y_edges = np.array(x.edges), np.array(y.edges)
     widths, heights = np.diff(chart.x.axis.place(x_edges)), np.diff(chart.y.axis.place(y_edges))
     bins = [np.array([row.first_bins, row.second_bins]) for row in cells]
     bins = [pair if x.position < y.position else pair[::-1] for pair in bins]
     densities = [
-        row.shares / (widths[i] * heights[j]) for row, (i, j) in zip(cells, bins, strict=True)
+        np.array(row.shares) / (widths[i] * heights[j])
+        for row, (i, j) in zip(cells, bins, strict=True)
     ]
     # Each shade from the darkest holds a set share of the customers, whatever their number.
     steps = np.quantile(
@@ -52,19 +80,13 @@ def _add_density(chart: Chart, stored: StoredRun, cells: list[Row], x: Row, y: R
         shades = np.searchsorted(steps, density, side="right")
         for shade in np.unique(shades):
             a, b = i[shades == shade], j[shades == shade]
-            lows, highs = (
-                chart.points(x_edges[a], y_edges[b]),
-                chart.points(x_edges[a + 1], y_edges[b + 1]),
-            )
-            path = "".join(
-                f"M{left},{bottom}H{right}V{top}H{left}Z"
-                for (left, bottom), (right, top) in zip(lows, highs, strict=True)
-            )
-            colour = stored.keys[row.segment_id].colour
-            chart.shapes.append(Shape("cells", path, colour, OPACITIES[shade]))
+            across, up = (x_edges[a], x_edges[a + 1]), (y_edges[b], y_edges[b + 1])
+            chart.boxes(across, up, stored.keys[row.segment_id].colour, OPACITIES[shade])
 
 
-def _add_sample(chart: Chart, stored: StoredRun, x: Row, y: Row, *, with_dots: bool) -> None:
+def _add_sample(
+    chart: Chart, stored: StoredRun, x: MapAxisRow, y: MapAxisRow, *, with_dots: bool
+) -> None:
     """Each segment's number stands at its median, unless it would hide most of its dots."""
     ids = np.array([row.segment_id for row in stored.sample])
     points = np.array([row.point for row in stored.sample])[:, [x.position, y.position]]
@@ -82,4 +104,5 @@ def _add_sample(chart: Chart, stored: StoredRun, x: Row, y: Row, *, with_dots: b
                 segment.key.colour,
             )
         if own.sum() >= 8:
-            chart.pin(np.median(points[own, 0]), np.median(points[own, 1]), segment.key)
+            across, up = np.median(points[own], axis=0).tolist()
+            chart.pins.append(Pin(across, up, segment.key))

@@ -1,13 +1,14 @@
 """How the fit went: its descent, its restarts and its drift."""
 
 from dataclasses import dataclass
-from types import SimpleNamespace as Row
 
 from segmentry.profiles.wording import number
 from segmentry.reports.charts import Chart
 from segmentry.reports.palette import Key
+from segmentry.reports.sample_views import IterationRow, OpinionChart, Replay, SampleView
 from segmentry.reports.scales import Scale
 from segmentry.reports.stored import StoredRun
+from segmentry.reports.tables import TableRow
 
 STOP_REASONS = {
     "no_change": "no customer changed segment",
@@ -26,34 +27,25 @@ _DRIFT = {
 DRIFT_ROWS = 30
 
 
-def descent(iterations: list[Row]) -> Chart | None:
-    if len(iterations) < 2:
-        return None
-    steps, wcss = [row.iteration for row in iterations], [row.wcss for row in iterations]
-    alt = f"WCSS falls from {number(wcss[0])} to {number(wcss[-1])} in {steps[-1]} iterations."
-    chart = Chart(Scale.counting(0, steps[-1], "Iteration"), Scale.around(wcss), alt)
-    chart.line(steps, wcss)
-    if len(steps) <= 30:
-        chart.dots(steps, wcss)
-    return chart
-
-
-def restarts(stored: StoredRun) -> Chart | None:
-    wcss = sorted(row.wcss for row in stored.rows("fit_restarts"))
-    if len(wcss) < 2 or not wcss[0]:
-        return None
-    above = [value / wcss[0] - 1 for value in wcss]
-    chart = Chart(
-        Scale.counting(1, len(wcss), "Restarts, best first"),
-        Scale.around([-0.0005, 0.01, *above], label=lambda share: f"{share * 100:.4g}%"),
-        f"The worst of {len(wcss)} restarts ended {above[-1]:.2%} above the best.",
-    )
-    chart.dots(range(1, len(wcss) + 1), above, "dot large")
-    return chart
+@dataclass(frozen=True)
+class RestartRow(TableRow):
+    TABLE = "fit_restarts"
+    wcss: float
 
 
 @dataclass(frozen=True)
-class Drift:
+class DriftRow(TableRow):
+    TABLE = "drift"
+    measure: str
+    feature: str | None
+    segment_id: int | None
+    value: float
+    threshold: float
+    drifted: bool
+
+
+@dataclass(frozen=True)
+class ShownDrift:
     measure: str
     subject: str | Key
     value: str
@@ -63,17 +55,72 @@ class Drift:
     drifted: bool
 
 
-def drift(stored: StoredRun) -> list[Drift]:
+@dataclass(frozen=True)
+class DiagnosticsSection:
+    stop_reason: str | None
+    replay: Replay | None
+    descent: Chart | None
+    restarts: Chart | None
+    opinions: list[OpinionChart]
+    drift: list[ShownDrift]
+
+
+def diagnostics_section(stored: StoredRun) -> DiagnosticsSection:
+    iterations, sample = stored.rows(IterationRow), SampleView(stored)
+    return DiagnosticsSection(
+        STOP_REASONS.get(stored.run.stop_reason or ""),
+        sample.replay(iterations),
+        descent(iterations),
+        restarts(stored),
+        sample.opinions(),
+        drift(stored),
+    )
+
+
+def descent(iterations: list[IterationRow]) -> Chart | None:
+    if len(iterations) < 2:
+        return None
+    steps, wcss = [row.iteration for row in iterations], [row.wcss for row in iterations]
+    alt = f"WCSS falls from {number(wcss[0])} to {number(wcss[-1])} in {steps[-1]} iterations."
+    chart = Chart(
+        "WCSS by iteration", Scale.counting(0, steps[-1], "Iteration"), Scale.around(wcss), alt
+    )
+    chart.line(steps, wcss)
+    if len(steps) <= 30:
+        chart.dots(steps, wcss)
+    return chart
+
+
+def restarts(stored: StoredRun) -> Chart | None:
+    wcss = sorted(row.wcss for row in stored.rows(RestartRow))
+    if len(wcss) < 2 or not wcss[0]:
+        return None
+    above = [value / wcss[0] - 1 for value in wcss]
+    chart = Chart(
+        "Spread over restarts",
+        Scale.counting(1, len(wcss), "Restarts, best first"),
+        Scale.around([-0.0005, 0.01, *above], label=lambda share: f"{share * 100:.4g}%"),
+        f"The worst of {len(wcss)} restarts ended {above[-1]:.2%} above the best.",
+    )
+    chart.dots(range(1, len(wcss) + 1), above, "dot large")
+    return chart
+
+
+def drift(stored: StoredRun) -> list[ShownDrift]:
     """Every measure that is past its threshold and, of each other kind, the nearest to it."""
     labels = {row.measure: row.label for row in stored.measures}
     found = []
-    for row in stored.rows("drift"):
+    for row in stored.rows(DriftRow):
         title, form = _DRIFT[row.measure]
-        subject = stored.every_key.get(row.segment_id) or labels.get(row.feature) or ""
+        subject = (
+            labels.get(row.feature or "", "")
+            if row.segment_id is None
+            else stored.every_key.get(row.segment_id, "")
+        )
         sign = "+" if row.measure.endswith("change") else ""
         fill = abs(row.value) / row.threshold if row.threshold else 0
         value, threshold = format(row.value, f"{sign}z{form}"), format(row.threshold, form)
-        found.append(Drift(title, subject, value, threshold, fill, row.drifted))
+        found.append(ShownDrift(title, subject, value, threshold, fill, row.drifted))
     found.sort(key=lambda row: -row.fill)
-    nearest = {row.measure: row for row in reversed(found)}
-    return [row for row in found if row.drifted or row is nearest[row.measure]][:DRIFT_ROWS]
+    nearest = {own.measure: own for own in reversed(found)}
+    return [own for own in found if own.drifted or own is nearest[own.measure]][:DRIFT_ROWS]

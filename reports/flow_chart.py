@@ -4,9 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 from segmentry.profiles.wording import MISSING
-from segmentry.reports.charts import Cell, Matrix, Shape, ribbon
-from segmentry.reports.movement import Move, place
+from segmentry.reports.charts import Cell, Matrix
+from segmentry.reports.movement import ShownMove, place
 from segmentry.reports.palette import Key
+from segmentry.reports.svg import SvgPath, ribbon
 
 FLOW_PIXELS, LABEL_PIXELS, GAP_PIXELS = 300, 34, 8
 RIBBONS = 300
@@ -26,12 +27,12 @@ class Node:
 class FlowChart:
     origins: list[Node]
     targets: list[Node]
-    ribbons: list[Shape]
+    ribbons: list[SvgPath]
     pixels: int
     matrix: Matrix
 
 
-def flow_chart(moves: list[Move]) -> FlowChart:
+def flow_chart(moves: list[ShownMove]) -> FlowChart:
     moves = sorted(moves, key=lambda move: (place(move.origin), place(move.target)))
     before, after = Counter[Key](), Counter[Key]()
     for move in moves:
@@ -63,8 +64,8 @@ def _nodes(counts: Counter[Key], per_customer: float, pixels: int) -> list[Node]
 
 
 def _ribbons(
-    moves: list[Move], origins: list[Node], targets: list[Node], thickness: float
-) -> list[Shape]:
+    moves: list[ShownMove], origins: list[Node], targets: list[Node], thickness: float
+) -> list[SvgPath]:
     """Those who stayed are drawn faintly and underneath: the moves are the news."""
     left, right = ({node.key: node.top for node in side} for side in (origins, targets))
     drawn = []
@@ -74,12 +75,12 @@ def _ribbons(
         title = f"{move.origin.name} to {move.target.name}: {move.customers:,}"
         path = ribbon((start, start + width), (end, end + width))
         drawn.append(
-            (width, Shape("area", path, move.origin.colour, 0.2 if move.is_stay else 0.7, title))
+            (width, SvgPath("area", path, move.origin.colour, 0.2 if move.is_stay else 0.7, title))
         )
     return [shape for _, shape in sorted(drawn, key=lambda pair: -pair[0])[:RIBBONS]]
 
 
-def _matrix(moves: list[Move], origins: list[Node], targets: list[Node]) -> Matrix:
+def _matrix(moves: list[ShownMove], origins: list[Node], targets: list[Node]) -> Matrix:
     counts = {(move.origin, move.target): move.customers for move in moves}
 
     def cell(origin: Node, target: Node) -> Cell:
@@ -87,4 +88,4 @@ def _matrix(moves: list[Move], origins: list[Node], targets: list[Node]) -> Matr
         return Cell(f"{count:,}" if count else MISSING, (count / origin.customers) ** 0.5 * 0.8)
 
     rows = [(origin.key, [cell(origin, target) for target in targets]) for origin in origins]
-    return Matrix([target.key for target in targets], rows)
+    return Matrix("Every move", [target.key for target in targets], rows)

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from math import fsum
-from types import SimpleNamespace as Row
 
 from segmentry.profiles.wording import listed, plain
 from segmentry.reports.palette import Key
 from segmentry.reports.stored import StoredRun
+from segmentry.reports.tables import TableRow
 
 ARRIVED = Key("+", "First seen", "#5d6878")
 DEPARTED = Key("\N{MINUS SIGN}", "No longer in the source", "#5d6878")
@@ -23,7 +23,35 @@ _DIRECTIONS = {
 
 
 @dataclass(frozen=True)
-class Move:
+class MigrationRow(TableRow):
+    TABLE = "migrations"
+    from_segment_id: int | None
+    to_segment_id: int | None
+    customers: int
+    by_model: int | None
+
+
+@dataclass(frozen=True)
+class SegmentChangeRow(TableRow):
+    TABLE = "segment_changes"
+    change: str
+    from_segment_id: int | None
+    to_segment_id: int | None
+    customers: int
+
+
+@dataclass(frozen=True)
+class ShownChange:
+    """What became of an old segment at a refit."""
+
+    change: str
+    old: Key | None
+    new: Key | None
+    customers: int
+
+
+@dataclass(frozen=True)
+class ShownMove:
     origin: Key
     target: Key
     customers: int
@@ -46,8 +74,8 @@ class Balance:
     """One segment's customers, from the run before to this one."""
 
     key: Key
-    gains: list[Move]
-    losses: list[Move]
+    gains: list[ShownMove]
+    losses: list[ShownMove]
     """Both with the largest first."""
     stayed: int
     revenue_change: float | None
@@ -83,13 +111,12 @@ class Balance:
 
 @dataclass(frozen=True)
 class Movement:
-    moves: list[Move]
+    moves: list[ShownMove]
     """The largest first."""
     balances: list[Balance]
     highlights: list[Balance]
     """The most valuable segment, and of the others the one whose size changed most."""
-    changes: list[tuple[str, Key | None, Key | None, int]]
-    """What became of the old segments at a refit."""
+    changes: list[ShownChange]
 
     @property
     def stayed(self) -> int:
@@ -113,16 +140,16 @@ class Movement:
 
 
 def movement(stored: StoredRun) -> Movement | None:
-    rows = [row for row in stored.rows("migrations") if row.customers]
+    rows = [row for row in stored.rows(MigrationRow) if row.customers]
     if not rows:
         return None
-    earlier = stored.keys | {id_: Key.of(row) for id_, row in stored.previous.items()}
+    earlier = stored.keys | {id_: row.key for id_, row in stored.previous.items()}
 
     def key(id_: int | None, keys: dict[int, Key], absent: Key) -> Key:
         return absent if id_ is None else keys.get(id_) or Key(str(id_), f"Segment {id_}")
 
     moves = [
-        Move(
+        ShownMove(
             key(row.from_segment_id, earlier, ARRIVED),
             key(row.to_segment_id, stored.keys, DEPARTED),
             row.customers,
@@ -135,13 +162,13 @@ def movement(stored: StoredRun) -> Movement | None:
     ended = {move.origin.mark: move.origin for move in moves if move.origin != ARRIVED}
     keys = sorted((ended | {key.mark: key for key in stored.keys.values()}).values(), key=place)
     changes = [
-        (
+        ShownChange(
             row.change,
-            earlier.get(row.from_segment_id),
-            stored.keys.get(row.to_segment_id),
+            None if row.from_segment_id is None else earlier.get(row.from_segment_id),
+            None if row.to_segment_id is None else stored.keys.get(row.to_segment_id),
             row.customers,
         )
-        for row in stored.rows("segment_changes")
+        for row in stored.rows(SegmentChangeRow)
     ]
     balances = [_balance(stored, key, moves) for key in keys]
     return Movement(moves, balances, _highlights(stored, balances), changes)
@@ -152,11 +179,11 @@ def place(key: Key) -> float:
     return (int(key.mark) or 1e12) if key.mark.isdigit() else 1e13
 
 
-def _total(moves: list[Move]) -> int:
+def _total(moves: list[ShownMove]) -> int:
     return sum(move.customers for move in moves)
 
 
-def _balance(stored: StoredRun, key: Key, moves: list[Move]) -> Balance:
+def _balance(stored: StoredRun, key: Key, moves: list[ShownMove]) -> Balance:
     id_ = int(key.mark)
     now = [row.revenue for row in stored.segments if row.segment_id == id_]
     before = [row.revenue for row in stored.previous.values() if row.segment_id == id_]
@@ -166,7 +193,9 @@ def _balance(stored: StoredRun, key: Key, moves: list[Move]) -> Balance:
         gains=[move for move in moves if move.target.mark == key.mark and not move.is_stay],
         losses=[move for move in moves if move.origin.mark == key.mark and not move.is_stay],
         stayed=_total([move for move in moves if move.origin.mark == key.mark and move.is_stay]),
-        revenue_change=round(fsum(now) - fsum(before), 6) if has_revenue else None,
+        revenue_change=round(fsum(filter(None, now)) - fsum(filter(None, before)), 6)
+        if has_revenue
+        else None,
     )
 
 
@@ -180,26 +209,24 @@ def _highlights(stored: StoredRun, balances: list[Balance]) -> list[Balance]:
     return (best + sorted(others, key=lambda own: -abs(own.growth)))[:2]
 
 
-def _towards(stored: StoredRun, move: Row) -> str:
+def _towards(stored: StoredRun, move: MigrationRow) -> str:
     """The two features that most part the segments, of those that can have moved a customer."""
     if stored.is_rerun or 2 * (move.by_model or 0) > move.customers:
         return ""
-    is_orders = stored.run.source_kind == "orders"
-    only_rises = is_orders and not stored.settings.get("window_days")
+    if not (move.from_segment_id and move.to_segment_id):
+        return ""
+    only_rises = stored.is_orders and not stored.settings.get("window_days")
     found = []
     for measure in stored.measures:
         origin, target = map(measure.by_segment.get, (move.from_segment_id, move.to_segment_id))
-        if not (
-            measure.is_feature and origin and target and origin.segment_id and target.segment_id
-        ):
+        if not (measure.is_feature and origin and target):
             continue
         rise = target.rank - origin.rank
         if rise < 0 and only_rises and measure.meaning in ("spending", "frequency"):
             continue
         name = plain(measure.measure)
-        up, down = (
-            _DIRECTIONS[measure.meaning] if is_orders else (f"higher {name}", f"lower {name}")
-        )
+        directions = _DIRECTIONS.get(measure.meaning or "") if stored.is_orders else None
+        up, down = directions or (f"higher {name}", f"lower {name}")
         if abs(rise) >= APART and (words := up if rise > 0 else down):
             found.append((abs(rise), words))
     said = [words for _, words in sorted(found, reverse=True)[:2]]

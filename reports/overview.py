@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from statistics import fmean
-from types import SimpleNamespace as Row
 
 from segmentry.profiles.wording import counted, percent
-from segmentry.reports.charts import Shape, ribbon
-from segmentry.reports.stored import StoredRun
+from segmentry.reports.movement import Movement, movement
+from segmentry.reports.rows import DistributionRow, SegmentRow
+from segmentry.reports.stored import ShownMeasure, StoredRun
+from segmentry.reports.svg import SvgPath, ribbon
 
 STEPS = 3
 
@@ -15,17 +16,48 @@ STEPS = 3
 @dataclass(frozen=True)
 class Headline:
     text: str
-    leaders: list[Row]
+    leaders: list[SegmentRow]
     """The segments that it speaks of."""
+
+
+@dataclass(frozen=True)
+class NextStep:
+    segment: SegmentRow
+    stake: str
+    """Why it is worth acting on."""
+
+
+@dataclass(frozen=True)
+class FirstScreen:
+    headline: Headline
+    bands: list[SvgPath]
+    steps: list[NextStep]
+    movement: Movement | None
+
+
+@dataclass(frozen=True)
+class SegmentsSection:
+    measures: list[ShownMeasure]
+    """The few that the table and the cards have room for."""
+
+
+def first_screen(stored: StoredRun) -> FirstScreen:
+    return FirstScreen(
+        headline(stored), share_bands(stored), next_steps(stored), stored.once(movement)
+    )
+
+
+def segments_section(stored: StoredRun) -> SegmentsSection:
+    return SegmentsSection(stored.telling(3))
 
 
 def headline(stored: StoredRun) -> Headline:
     """The fewest, most valuable segments that bring half of the revenue, if they stand out."""
     paying = [row for row in stored.clusters if row.revenue_share and row.customers]
-    paying.sort(key=lambda row: -row.revenue_share / row.customers)
+    paying.sort(key=lambda row: -(row.revenue_share or 0) / row.customers)
     for count in range(1, len(paying)):
         customers = sum(row.customer_share for row in paying[:count])
-        revenue = sum(row.revenue_share for row in paying[:count])
+        revenue = sum(row.revenue_share or 0 for row in paying[:count])
         if revenue >= 0.5 or count == len(paying) - 1:
             if 1.15 * customers <= revenue <= 1 and not stored.deficit:
                 text = f"{percent(customers)} of customers bring {percent(revenue)} of revenue"
@@ -35,7 +67,7 @@ def headline(stored: StoredRun) -> Headline:
     return Headline(f"{counted(run.customers, 'customer')} in {counted(run.k, 'segment')}", [])
 
 
-def share_bands(stored: StoredRun) -> list[Shape]:
+def share_bands(stored: StoredRun) -> list[SvgPath]:
     """Bands that lead from each segment's share of customers to its share of revenue."""
     revenues = [max(row.revenue_share or 0, 0) for row in stored.segments]
     if not any(revenues):
@@ -43,40 +75,39 @@ def share_bands(stored: StoredRun) -> list[Shape]:
     above = pairwise(accumulate((row.customer_share for row in stored.segments), initial=0))
     below = pairwise(accumulate((share / sum(revenues) for share in revenues), initial=0))
     return [
-        Shape("area", ribbon(start, end, downward=True), row.key.colour, 0.28)
+        SvgPath("area", ribbon(start, end, downward=True), row.key.colour, 0.28)
         for row, start, end in zip(stored.segments, above, below, strict=True)
     ]
 
 
-def next_steps(stored: StoredRun) -> list[tuple[Row, str]]:
+def next_steps(stored: StoredRun) -> list[NextStep]:
     """The segments to act on first, each with what is at stake: keep, win back, then grow."""
     ranked = [row for row in stored.clusters if row.customers]
     ranked.sort(key=lambda row: -(row.revenue_share or _distinctness(stored, row)))
-    is_orders = stored.run.source_kind == "orders"
-    by_meaning = {row.meaning: row.by_segment for row in stored.measures if is_orders}
+    by_meaning = {row.meaning: row.by_segment for row in stored.measures if stored.is_orders}
     recency, tenure = by_meaning.get("recency", {}), by_meaning.get("tenure", {})
     away = [row for row in ranked if _is_away(recency.get(row.segment_id))]
     young = [
         row for row in ranked if row.segment_id in tenure and tenure[row.segment_id].rank < 0.35
     ]
 
-    steps: dict[int, tuple[Row, str]] = {}
+    steps: dict[int, NextStep] = {}
     for row in [*ranked[:1], *away[:1], *[row for row in young if row not in away][:1], *ranked]:
         stake = counted(row.customers, "customer")
         if row.revenue_share:
-            stake += f", {percent(row.revenue_share)} of revenue"
+            stake += f", {stored.revenue_percents[row.segment_id]} of revenue"
         if row in away:
             stake += f", away about {counted(round(recency[row.segment_id].median), 'day')}"
-        steps.setdefault(row.segment_id, (row, stake))
+        steps.setdefault(row.segment_id, NextStep(row, stake))
     return list(steps.values())[:STEPS]
 
 
-def _is_away(recency: Row | None) -> bool:
+def _is_away(recency: DistributionRow | None) -> bool:
     """For clearly longer than most, or for longer than most and for months."""
     return bool(recency and recency.rank > (0.5 if recency.median >= 120 else 0.62))
 
 
-def _distinctness(stored: StoredRun, segment: Row) -> float:
+def _distinctness(stored: StoredRun, segment: SegmentRow) -> float:
     """Without revenue, a segment matters by its size and by how far it lies from the middle."""
     own = (measure.by_segment.get(segment.segment_id) for measure in stored.measures)
     return float(segment.customer_share * fmean([abs(row.rank - 0.5) for row in own if row] or [0]))

@@ -1,7 +1,6 @@
 """A segment's colour and number, which stand for it in every chart."""
 
 from dataclasses import dataclass
-from types import SimpleNamespace as Row
 
 # Okabe and Ito's seven hues, two from Paul Tol's muted scheme, and a dark green.
 HUES = (
@@ -54,8 +53,9 @@ class Key:
     colour: str = GREY
 
     @classmethod
-    def of(cls, segment: Row) -> "Key":
-        return cls(str(segment.segment_id), segment.name, colour_at(segment.colour))
+    def of(cls, segment_id: int, name: str, colour: int | None) -> "Key":
+        """A segment's key, from its stored place in the palette."""
+        return cls(str(segment_id), name, colour_at(colour))
 
     @property
     def style(self) -> str:

@@ -1,5 +1,6 @@
 """The template environment. Every value is escaped, so a user's text stays text."""
 
+from dataclasses import asdict
 from datetime import date
 from functools import cache
 
@@ -7,7 +8,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from segmentry.profiles import wording
+from segmentry.reports import svg
+from segmentry.reports.formats import MINUS, percents
 from segmentry.reports.privacy import file_name, masked
+from segmentry.selection.stability_bars import DISSOLVED, STABLE
 from segmentry.template_cache import template_cache
 
 
@@ -15,16 +19,9 @@ def render(template: str, /, **context: object) -> str:
     return _environment().get_template(template).render(context)
 
 
-def _money(amount: float | None) -> str:
-    """To the cent, and with no symbol: the source does not say which currency it is."""
-    return wording.MISSING if amount is None else f"{amount:z,.2f}"
-
-
-def _signed(change: float | None) -> str:
-    if not change:
-        return wording.MISSING
-    size = f"{abs(change):,}" if isinstance(change, int) else wording.amount(abs(change))
-    return ("+" if change > 0 else "\N{MINUS SIGN}") + size
+def _signed(change: int | None) -> str:
+    """A change in a count: +1,200."""
+    return f"{'+' if change > 0 else MINUS}{abs(change):,}" if change else wording.MISSING
 
 
 def _breakable(name: str) -> Markup:
@@ -57,8 +54,9 @@ def _environment() -> Environment:
         optimized=False,  # Folding constants takes longer than it saves on a page or two.
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.globals.update(DISSOLVED=DISSOLVED, STABLE=STABLE)
     environment.filters.update(
-        amount=wording.amount,
+        asdict=asdict,
         breakable=_breakable,
         capital=wording.capital,
         count="{:,}".format,
@@ -69,9 +67,11 @@ def _environment() -> Environment:
         length_of=_length,
         listed=wording.listed,
         masked=masked,
-        money=_money,
         number=wording.number,
+        paths=svg.paths,
         percent=wording.percent,
+        percents=percents,
+        placed_pins=svg.placed_pins,
         signed=_signed,
     )
     return environment

@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass
 from itertools import count
-from types import SimpleNamespace as Row
 
 import numpy as np
 
@@ -11,21 +10,71 @@ from segmentry.profiles.axes import Axis
 from segmentry.profiles.maps import principal_plane
 from segmentry.profiles.population import Floats, Indices
 from segmentry.profiles.wording import number
-from segmentry.reports.charts import CROWD, Chart
+from segmentry.reports.charts import CROWD, Chart, DotStyle
 from segmentry.reports.palette import GREY, INK, colour_at
 from segmentry.reports.scales import Scale
 from segmentry.reports.stored import StoredRun
+from segmentry.reports.svg import points
+from segmentry.reports.tables import TableRow
 
 FRAMES = 25
 """The most iterations that are replayed: the first ones, where things move, and the last."""
 
 
 @dataclass(frozen=True)
+class IterationRow(TableRow):
+    TABLE = "fit_iterations"
+    iteration: int
+    wcss: float
+    centers: list[list[float]]
+
+
+@dataclass(frozen=True)
+class OpinionRow(TableRow):
+    TABLE = "second_opinions"
+    method: str
+    clusters: int
+    agreement: float
+
+
+@dataclass(frozen=True)
+class OpinionLabelRow(TableRow):
+    TABLE = "second_opinion_labels"
+    method: str
+    customer_id: str
+    label: int
+
+
+@dataclass(frozen=True)
+class OpinionChart:
+    opinion: OpinionRow | None
+    """None for the run's own segments."""
+    chart: Chart
+
+
+@dataclass(frozen=True)
+class ReplayFrame:
+    iteration: int
+    wcss: str
+    centers: list[tuple[int, int]]
+    labels: str
+    """A letter for each customer: A for the first centre, and so on."""
+
+
+@dataclass(frozen=True)
+class ReplayScript:
+    """What replay.js draws, in the units of the SVG."""
+
+    points: list[tuple[int, int]]
+    colours: list[str]
+    frames: list[ReplayFrame]
+
+
+@dataclass(frozen=True)
 class Replay:
     chart: Chart
     """Its last step, which is what shows without JavaScript."""
-    data: dict[str, object]
-    """What replay.js draws."""
+    script: ReplayScript
 
 
 class SampleView:
@@ -41,7 +90,7 @@ class SampleView:
         if width == 1:  # Spread out upwards, only so that the dots can be seen.
             self.points[:, 1] = np.arange(len(self.points)) * 0.618 % 1 - 0.5
 
-    def replay(self, iterations: list[Row]) -> Replay | None:
+    def replay(self, iterations: list[IterationRow]) -> Replay | None:
         if len(iterations) < 2 or len(iterations[0].centers) < 2:
             return None
         shown = [*iterations[:-1][: FRAMES - 1], iterations[-1]]
@@ -52,28 +101,27 @@ class SampleView:
         xs, ys = (centers[-1] @ self.plane).T
         chart.dots(xs, ys, "dot large", INK)
         frames = [
-            {
-                "iteration": row.iteration,
-                "wcss": number(row.wcss),
-                "centers": chart.points(*(own @ self.plane).T),
-                "labels": (nearest + ord("A")).astype(np.uint8).tobytes().decode("latin-1"),
-            }
+            ReplayFrame(
+                row.iteration,
+                number(row.wcss),
+                points(chart, *(own @ self.plane).T),
+                (nearest + ord("A")).astype(np.uint8).tobytes().decode("latin-1"),
+            )
             for row, own, nearest in zip(shown, centers, labels, strict=True)
         ]
-        points = chart.points(*self.points.T)
-        return Replay(chart, {"points": points, "colours": [*colours.values()], "frames": frames})
+        return Replay(
+            chart, ReplayScript(points(chart, *self.points.T), [*colours.values()], frames)
+        )
 
-    def opinions(self) -> list[tuple[Row | None, Chart]]:
+    def opinions(self) -> list[OpinionChart]:
         """Our segments, and then each other method's groups of the same customers."""
-        opinions = self.stored.rows("second_opinions")
+        opinions = self.stored.rows(OpinionRow)
         if not opinions:
             return []
-        given = {
-            (r.method, r.customer_id): r.label for r in self.stored.rows("second_opinion_labels")
-        }
+        given = {(r.method, r.customer_id): r.label for r in self.stored.rows(OpinionLabelRow)}
         colours = {id_: key.colour for id_, key in self.stored.keys.items()}
-        charts: list[tuple[Row | None, Chart]] = [
-            (None, self._chart(self.ours, colours, "The sample, coloured by segment."))
+        charts = [
+            OpinionChart(None, self._chart(self.ours, colours, "The sample, coloured by segment."))
         ]
         for row in opinions:
             labels = np.array(
@@ -81,7 +129,7 @@ class SampleView:
             )
             colours = self._colours(labels, np.unique(labels[labels >= 0]).tolist()) | {-1: GREY}
             alt = f"The sample, coloured by the {row.clusters} groups that {row.method} found."
-            charts.append((row, self._chart(labels, colours, alt)))
+            charts.append(OpinionChart(row, self._chart(labels, colours, alt)))
         return charts
 
     def _nearest(self, centers: Floats) -> Indices:
@@ -104,8 +152,8 @@ class SampleView:
         low, high = self.points.min(axis=0), self.points.max(axis=0)
         margins = np.where(high > low, high - low, 1) * 0.04
         x, y = (Scale(Axis(a, b)) for a, b in zip(low - margins, high + margins, strict=True))
-        chart = Chart(x, y, alt)
-        style = "dot small" if len(labels) > CROWD else "dot"
+        chart = Chart("The sample, in scaled units", x, y, alt)
+        style: DotStyle = "dot small" if len(labels) > CROWD else "dot"
         for label in np.unique(labels).tolist():
             xs, ys = self.points[labels == label].T
             chart.dots(xs, ys, style, colours[label])

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from types import SimpleNamespace as Row
 
 from segmentry.profiles.axes import Axis
 
@@ -26,7 +25,12 @@ class Scale:
     axis: Axis
     title: str = ""
     ticks: list[tuple[float, str]] = field(default_factory=list)
-    """Positions from 0 to 1, each with its label."""
+    """Values, each with its label."""
+
+    @property
+    def placed_ticks(self) -> list[tuple[float, str]]:
+        """The ticks at their positions from 0 to 1."""
+        return [(float(self.axis.place(value)), text) for value, text in self.ticks]
 
     @classmethod
     def on(cls, axis: Axis, title: str = "", label: Label | None = None) -> "Scale":
@@ -42,21 +46,18 @@ class Scale:
     @classmethod
     def labelled(cls, axis: Axis, title: str, labels: dict[float, str]) -> "Scale":
         """Keeps each label, in the order given, that has room beside those already kept."""
-        ticks: list[tuple[float, str]] = []
+        kept: dict[float, tuple[float, str]] = {}
         for value, text in labels.items():
             at = float(axis.place(value))
-            room = (abs(at - a) * WIDTH - (len(text) + len(t)) / 2 for a, t in ticks)
+            room = (abs(at - a) * WIDTH - (len(text) + len(t)) / 2 for a, (_, t) in kept.items())
             if axis.low <= value <= axis.high and min(room, default=2) >= 1.5:
-                ticks.append((at, text))
-        return cls(axis, title, sorted(ticks))
+                kept[at] = value, text
+        return cls(axis, title, sorted(kept.values()))
 
     @classmethod
-    def stored(cls, row: Row, title: str = "", margin: float = 0.0) -> "Scale":
-        """The scale of a row of `measures` or `map_axes`."""
-        axis = Axis(row.low, row.high, row.log_offset, row.is_whole).padded(margin)
-        return cls.on(
-            axis, f"{title} (log scale)" if title and row.log_offset is not None else title
-        )
+    def titled(cls, axis: Axis, title: str) -> "Scale":
+        """A scale whose title says so if it is logarithmic."""
+        return cls.on(axis, title if axis.log_offset is None else f"{title} (log scale)")
 
     @classmethod
     def around(

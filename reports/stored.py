@@ -2,19 +2,28 @@
 
 import json
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from types import SimpleNamespace as Row
-from typing import Any
-
-from duckdb import DuckDBPyConnection
+from typing import TypeVar, cast
 
 from segmentry import sql
 from segmentry.errors import InputError
-from segmentry.profiles.wording import amount, capital, number, plain
+from segmentry.profiles.wording import capital, number, plain
+from segmentry.reports.formats import MoneyFormat, percents
 from segmentry.reports.palette import Key
-from segmentry.store import database
+from segmentry.reports.rows import (
+    DistributionRow,
+    ExampleCustomerRow,
+    MeasureRow,
+    NoticeRow,
+    PastSegmentRow,
+    RunRow,
+    SampledCustomerRow,
+    SegmentRow,
+)
+from segmentry.reports.tables import Tables
 
 HISTORY = 60
 """The most runs that the chart of sizes over time goes back."""
@@ -23,89 +32,108 @@ _LABELS = {
     "recency": "Days since last order",
     "tenure": "Days since first order",
 }
-
-
-def fetch(connection: DuckDBPyConnection, query: str, **parameters: object) -> list[Row]:
-    """Rows whose columns are attributes, which templates and code can both read."""
-    return [Row(**row) for row in database.fetch(connection, query, parameters)]
+View = TypeVar("View")
 
 
 @dataclass(frozen=True)
-class Tables:
-    """The rows that one market has in one run."""
+class ShownMeasure(MeasureRow):
+    """A measure with what it takes to show it."""
 
-    connection: DuckDBPyConnection
-    run_id: int
-    market: str | None
+    label: str
+    show: Callable[[float | None], str]
+    """Writes one of its values."""
+    by_segment: Mapping[int, DistributionRow]
 
-    def rows(self, table: str) -> list[Row]:
-        return self.query(sql.render("reports/rows", table=table))
-
-    def query(self, text: str, **parameters: object) -> list[Row]:
-        return fetch(self.connection, text, run_id=self.run_id, market=self.market, **parameters)
+    @property
+    def apart(self) -> float:
+        """How far the segments' medians lie from everyone's, in ranks."""
+        return sum(abs(row.rank - 0.5) for id_, row in self.by_segment.items() if id_)
 
 
 class StoredRun:
-    def __init__(self, tables: Tables, *, anonymous: bool) -> None:
+    """One market of one run. Each table is read when it is first needed."""
+
+    def __init__(self, tables: Tables, *, anonymous: bool = False) -> None:
         self.tables, self.rows = tables, tables.rows
-        found = self.rows("runs")
+        found = self.rows(RunRow)
         if not found or found[0].problem:
             where = "" if tables.market is None else f' for the market "{tables.market}"'
             why = found[0].problem if found else "See segmentry runs."
             raise InputError(f"Run {tables.run_id} has no report{where}. {why}")
         self.run = found[0]
-        self.settings: dict[str, Any] = json.loads(self.run.settings or "{}")
+        self.settings: Mapping[str, object] = json.loads(self.run.settings or "{}")
         self.anonymous = anonymous or bool(self.settings.get("anonymous"))
+        self.money = MoneyFormat()
+        self._views: dict[object, object] = {}
 
-    @cached_property
-    def segments(self) -> list[Row]:
-        """By id with segment 0 last, each with its `key`."""
-        rows = sorted(self.rows("segments"), key=lambda row: row.segment_id == 0)
-        return [Row(**vars(row), key=Key.of(row)) for row in rows]
-
-    @cached_property
-    def clusters(self) -> list[Row]:
-        """The segments but segment 0."""
-        return [segment for segment in self.segments if segment.segment_id]
+    def once(self, build: Callable[["StoredRun"], View]) -> View:
+        """What `build` makes of this run, kept for the other sections and figures that need it."""
+        if build not in self._views:
+            self._views[build] = build(self)
+        return cast(View, self._views[build])
 
     @property
-    def deficit(self) -> float | None:
-        """Segment 0's revenue, if it is so far below zero that the other shares mislead."""
-        return next(
-            (
-                r.revenue
-                for r in self.segments
-                if (r.revenue_share or 0) < -0.05 and not r.segment_id
-            ),
-            None,
-        )
+    def is_orders(self) -> bool:
+        """Whether the source was orders, and not a table of customers."""
+        return self.run.source_kind == "orders"
+
+    @cached_property
+    def segments(self) -> list[SegmentRow]:
+        """By id, with segment 0 last."""
+        return sorted(self.rows(SegmentRow), key=lambda row: row.segment_id == 0)
+
+    @cached_property
+    def clusters(self) -> list[SegmentRow]:
+        """The segments but segment 0."""
+        return [segment for segment in self.segments if segment.segment_id]
 
     @cached_property
     def keys(self) -> dict[int, Key]:
         return {segment.segment_id: segment.key for segment in self.segments}
 
     @cached_property
-    def measures(self) -> list[Row]:
-        """Each with a `label`, a way to `show` values, and its distributions `by_segment`."""
-        distributions = self.rows("distributions")
-        measures = self.rows("measures")
-        for measure in measures:
-            own = {row.segment_id: row for row in distributions if row.measure == measure.measure}
-            measure.by_segment = own
-            measure.apart = sum(abs(row.rank - 0.5) for id_, row in own.items() if id_)
-            is_shouted = re.fullmatch("[A-Z_]{6,}", measure.measure)
-            measure.label = capital(plain(measure.measure)) if is_shouted else measure.measure
-            measure.show = amount if measure.meaning in ("spending", "order_value") else number
-            if self.run.source_kind == "orders":
-                measure.label = _LABELS.get(measure.meaning, capital(plain(measure.meaning)))
-        return measures
+    def customer_percents(self) -> dict[int, str]:
+        """Each segment's share of customers, as it is written everywhere on the page."""
+        said = percents([row.customer_share for row in self.segments])
+        return dict(zip(self.keys, said, strict=True))
 
-    def telling(self, count: int) -> list[Row]:
+    @cached_property
+    def revenue_percents(self) -> dict[int, str]:
+        """The same for revenue."""
+        said = percents([row.revenue_share or 0 for row in self.segments])
+        return dict(zip(self.keys, said, strict=True))
+
+    @property
+    def deficit(self) -> float | None:
+        """Segment 0's revenue, if it is so far below zero that the other shares mislead."""
+        last = self.segments[-1]
+        return last.revenue if not last.segment_id and (last.revenue_share or 0) < -0.05 else None
+
+    @cached_property
+    def measures(self) -> list[ShownMeasure]:
+        distributions = self.rows(DistributionRow)
+        return [
+            ShownMeasure(
+                **vars(row),
+                label=self._label(row),
+                show=self.money if row.meaning in ("spending", "order_value") else number,
+                by_segment={d.segment_id: d for d in distributions if d.measure == row.measure},
+            )
+            for row in self.rows(MeasureRow)
+        ]
+
+    def _label(self, row: MeasureRow) -> str:
+        if self.is_orders and row.meaning:
+            return _LABELS.get(row.meaning, capital(plain(row.meaning)))
+        is_shouted = re.fullmatch("[A-Z_]{6,}", row.measure)
+        return capital(plain(row.measure)) if is_shouted else row.measure
+
+    def telling(self, count: int) -> list[ShownMeasure]:
         """The measures that best tell the segments apart, in their own order.
 
         Features are picked first, and among them those that do not repeat one already picked.
         """
-        best: list[Row] = []
+        best: list[ShownMeasure] = []
         left = sorted(self.measures, key=lambda row: (not row.is_feature, -row.apart))
         while left and len(best) < count:
             said = {twin for row in best for twin in row.twins or ()}
@@ -115,19 +143,19 @@ class StoredRun:
         return sorted(best, key=lambda row: row.position)
 
     @cached_property
-    def history(self) -> list[Row]:
+    def history(self) -> list[PastSegmentRow]:
         """The segments of this run and of those before it, the oldest first."""
         if not self.run.previous_run_id:
             return []
-        return self.tables.query(sql.load("reports/history"), runs=HISTORY)
+        return self.tables.query(PastSegmentRow, sql.load("reports/history"), runs=HISTORY)
 
     @cached_property
     def every_key(self) -> dict[int, Key]:
         """This run's keys, and then those of the segments that have ended."""
-        return self.keys | {row.segment_id: Key.of(row) for row in self.history}
+        return self.keys | {row.segment_id: row.key for row in self.history}
 
     @cached_property
-    def previous(self) -> dict[int, Row]:
+    def previous(self) -> dict[int, PastSegmentRow]:
         """The segments of the run before, by id."""
         before = self.run.previous_run_id
         return {row.segment_id: row for row in self.history if row.run_id == before}
@@ -142,5 +170,19 @@ class StoredRun:
         return self.previous_day is not None and self.previous_day == self.run.as_of
 
     @cached_property
-    def sample(self) -> list[Row]:
-        return self.rows("sampled_customers")
+    def sample(self) -> list[SampledCustomerRow]:
+        return self.rows(SampledCustomerRow)
+
+    def notices(self, kind: str) -> list[NoticeRow]:
+        return [row for row in self._notices if row.kind == kind]
+
+    def examples(self, kind: str) -> list[ExampleCustomerRow]:
+        return [row for row in self._examples if row.kind == kind]
+
+    @cached_property
+    def _notices(self) -> list[NoticeRow]:
+        return self.rows(NoticeRow)
+
+    @cached_property
+    def _examples(self) -> list[ExampleCustomerRow]:
+        return self.rows(ExampleCustomerRow)

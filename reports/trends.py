@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from types import SimpleNamespace as Row
 
 from segmentry.profiles.axes import Axis
 from segmentry.profiles.wording import number, percent
-from segmentry.reports.charts import Chart
+from segmentry.reports.charts import Chart, Pin
+from segmentry.reports.rows import PastSegmentRow
 from segmentry.reports.scales import Label, Scale
 from segmentry.reports.stored import StoredRun
 
@@ -19,7 +19,7 @@ _KINDS: list[tuple[str, str, Label, Label | None]] = [
 
 @dataclass(frozen=True)
 class Trends:
-    charts: dict[str, Chart]
+    charts: list[Chart]
     has_ended: bool
     has_refits: bool
 
@@ -32,37 +32,44 @@ def trends(stored: StoredRun) -> Trends | None:
     x, places = _timeline(runs)
     history = [row for row in stored.history if row.run_id in places]
     refits = [places[b.run_id] for a, b in pairwise(runs) if a.model_run_id != b.model_run_id]
-    charts = {}
+    charts = []
     for title, column, spoken, tick in _KINDS:
         rows = [row for row in history if getattr(row, column) is not None]
         if not rows:
             continue
         y = Scale.around([0, *(max(getattr(row, column), 0) for row in rows)], label=tick)
-        chart = charts[title] = Chart(x, y, f"{title} over the last {len(runs)} runs.")
+        lines = {
+            key: {places[r.run_id]: getattr(r, column) for r in rows if r.segment_id == id_}
+            for id_, key in stored.every_key.items()
+        }
+        alt = f"{title} over the last {len(runs)} runs." + "".join(
+            f" {key.name} from {spoken(line[min(line)])} to {spoken(line[max(line)])}."
+            for key, line in lines.items()
+            if line
+        )
+        chart = Chart(title, x, y, alt, legend=list(stored.keys.values()))
         for at in refits:
             chart.upright(at, "band slim")
-        ends = []
-        for id_, key in stored.every_key.items():
-            line = {places[r.run_id]: getattr(r, column) for r in rows if r.segment_id == id_}
+        for key, line in lines.items():
             if not line:
                 continue
-            xs, ys = list(line), list(line.values())
-            chart.alt += f" {key.name} from {spoken(ys[0])} to {spoken(ys[-1])}."
-            chart.line(xs, ys, "line" if id_ in stored.keys else "guide", key.colour)
+            xs, ys, is_current = list(line), list(line.values()), key in chart.legend
+            chart.line(xs, ys, "line" if is_current else "guide", key.colour)
             if len(runs) <= 16 or len(line) == 1:
-                chart.dots(xs, ys, "dot" if id_ in stored.keys else "dot small", key.colour)
-            if id_ in stored.keys:
-                ends.append((ys[-1], key))
-        chart.pin_ends(ends)
+                chart.dots(xs, ys, "dot" if is_current else "dot small", key.colour)
+            if is_current:
+                chart.pins.append(Pin(xs[-1], ys[-1], key, is_line_end=True))
+        charts.append(chart)
     return Trends(charts, any(row.segment_id not in stored.keys for row in history), bool(refits))
 
 
-def _timeline(runs: list[Row]) -> tuple[Scale, dict[int, int]]:
+def _timeline(runs: list[PastSegmentRow]) -> tuple[Scale, dict[int, int]]:
     """The axis, and each run's place on it: by date, unless runs lack one."""
-    is_dated = all(row.as_of for row in runs)
-    places = {row.run_id: row.as_of.toordinal() if is_dated else i for i, row in enumerate(runs)}
+    days = {row.run_id: row.as_of for row in runs if row.as_of}
+    is_dated = len(days) == len(runs)
+    places = {r.run_id: days[r.run_id].toordinal() if is_dated else i for i, r in enumerate(runs)}
     labels: dict[float, str] = {
-        places[row.run_id]: f"{row.as_of.day} {row.as_of:%b %Y}"
+        places[row.run_id]: f"{days[row.run_id].day} {days[row.run_id]:%b %Y}"
         if is_dated
         else f"Run {row.run_id}"
         for row in [runs[-1], runs[0], runs[len(runs) // 2]]

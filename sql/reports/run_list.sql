@@ -4,8 +4,7 @@ with parts as (
         run_id,
         market,
         sum(revenue) as revenue,
-        list({'segment_id': segment_id, 'name': name, 'colour': colour, 'customers': customers}
-            order by segment_id = 0, segment_id) as segments
+        list(row(segment_id, name, colour, customers) order by segment_id = 0, segment_id) as segments
     from segments
     where $run_id::integer is null or run_id = $run_id
     group by all

@@ -31,16 +31,18 @@ def browser(require):
 
 @pytest.fixture
 def visit(browser):
-    """Opens a file. The test fails if the page logs anything or requests anything."""
+    """Opens a file, unfolded. The test fails if the page logs anything or requests anything."""
     contexts, faults = [], []
 
-    def open_page(path, width=1280, **options):
-        contexts.append(browser.new_context(viewport={"width": width, "height": 800}, **options))
+    def open_page(path, width=1280, height=800, unfold=True, **options):
+        contexts.append(browser.new_context(viewport={"width": width, "height": height}, **options))
         page = contexts[-1].new_page()
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("request", lambda r: r.is_navigation_request() or faults.append(r.url))
         page.goto(path.as_uri())
+        if unfold:
+            page.eval_on_selector_all("details", "all => all.forEach(fold => fold.open = true)")
         return page
 
     yield open_page

@@ -7,7 +7,7 @@
   while (walker.nextNode()) {
     const node = walker.currentNode;
     const text = node.data.trim();
-    if (!text || node.parentElement.closest("script, title, .unseen")) continue;
+    if (!text || node.parentElement.closest("script, title, .unseen, #segments > h2:first-child")) continue;
     const range = document.createRange();
     range.selectNode(node);
     const cell = node.parentElement.closest("td, th, article, .stack > span, .side p > span");

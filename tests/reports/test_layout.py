@@ -63,3 +63,19 @@ def test_the_first_screen_has_the_headline_the_next_steps_and_the_segments(visit
     for selector in ("h1", ".verdict", "aside li:last-child", "[data-segment='3']"):
         box = page.locator(selector).bounding_box()
         assert box["y"] + box["height"] <= 800
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_the_analysts_sections_are_folded_until_a_link_opens_them(visit, shop, width):
+    page = visit(shop.report, width, unfold=False)
+    assert page.locator("#segment-1").is_visible()
+    assert not page.locator("#reconciliation").is_visible()
+    page.click("nav a[href='#reference']")
+    assert page.locator("#reconciliation").is_visible()
+
+
+def test_print_opens_the_folds_even_without_javascript(visit, shop):
+    page = visit(shop.report, unfold=False, java_script_enabled=False)
+    folded = page.evaluate("document.body.scrollHeight")
+    page.emulate_media(media="print")
+    assert page.evaluate("document.body.scrollHeight") > 2 * folded

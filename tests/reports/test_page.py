@@ -210,7 +210,7 @@ def test_markup_shows_as_text(visit, table):
     ).do("rename", 1, MARKUP + "!")
     page = visit(made.report)
     assert page.locator("img, u, .customers b").count() == 0
-    assert page.locator("script").count() == 2
+    assert page.locator("script").count() == 3
     assert MARKUP + "!" in page.inner_text("#segment-1 h3")
     assert page.inner_text(".customers tbody th >> nth=0").strip() in ids
     assert MARKUP in page.inner_text(".x-title >> nth=0")

@@ -45,7 +45,7 @@ def test_any_values_get_rising_bins_and_distinct_ticks(values, log):
     assert edges[0] <= min(values)
     assert max(values) <= edges[-1]
     assert all(a < b for a, b in pairwise(axis.place(edges)))
-    ticks = Scale.on(axis.padded(0.03)).ticks
+    ticks = Scale.on(axis.padded(0.03)).placed_ticks
     assert len({label for _, label in ticks}) == len(ticks)
     assert all(0 <= at <= 1 for at, _ in ticks)
 

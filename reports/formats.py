@@ -1,0 +1,64 @@
+"""Money and shares, as every page and figure writes them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from segmentry.profiles.wording import MISSING, amount, percent
+
+MINUS = "\N{MINUS SIGN}"
+_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
+
+
+@dataclass(frozen=True)
+class MoneyFormat:
+    """Call it for a rounded amount: £58.50, £3,712."""
+
+    currency: str | None = None
+    """A symbol or an ISO 4217 code, if the source names one."""
+
+    def __call__(self, value: float | None) -> str:
+        if value is None or not math.isfinite(value):
+            return MISSING
+        return self.marked(amount(value))
+
+    def exact(self, value: float | None) -> str:
+        """To the cent, for figures that must add up."""
+        return MISSING if value is None else self.marked(f"{value:z,.2f}")
+
+    def change(self, value: float | None) -> str:
+        """With its sign: +£58.50."""
+        return ("+" if value > 0 else MINUS) + self(abs(value)) if value else MISSING
+
+    def marked(self, digits: str) -> str:
+        """A written number with the currency between its sign and its digits."""
+        if not self.currency:
+            return digits
+        symbol = _SYMBOLS.get(self.currency, self.currency)
+        space = "\N{NO-BREAK SPACE}" if symbol[-1].isalpha() else ""
+        sign = "-" if digits.startswith("-") else ""
+        return f"{sign}{symbol}{space}{digits.removeprefix('-')}"
+
+
+def rounded_shares(shares: Sequence[float], digits: int = 0) -> list[float]:
+    """Shares rounded to `digits` decimals of a percent so that they keep their sum.
+
+    Those with the largest remainders are rounded up.
+    """
+    units = 100 * 10**digits
+    whole = [math.floor(share * units) for share in shares]
+    by_remainder = sorted(range(len(shares)), key=lambda i: whole[i] - shares[i] * units)
+    for i in by_remainder[: round(sum(shares) * units) - sum(whole)]:
+        whole[i] += 1
+    return [count / units for count in whole]
+
+
+def percents(shares: Sequence[float], digits: int = 0) -> list[str]:
+    """The parts of a whole as percentages that add up to 100%."""
+    said = []
+    for share, rounded in zip(shares, rounded_shares(shares, digits), strict=True):
+        # A share is never said to be nothing, or everything, unless it is.
+        step = 0.004 / 10**digits
+        near = rounded + math.copysign(step, share - rounded)
+        said.append(percent(near if rounded in (0, 1) and share != rounded else rounded, digits))
+    return said
