@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from math import fsum
 
+from segmentry.measures.builtin import RECENCY, measure_of
 from segmentry.profiles.wording import listed, plain
 from segmentry.reports.palette import Key
 from segmentry.reports.stored import StoredRun
@@ -12,14 +13,6 @@ ARRIVED = Key("+", "First seen", "#5d6878")
 DEPARTED = Key("\N{MINUS SIGN}", "No longer in the source", "#5d6878")
 APART = 0.12
 """The difference in rank from which a measure is said to part two segments."""
-_DIRECTIONS = {
-    # Upwards and downwards.
-    "spending": ("more spending", "less spending"),
-    "frequency": ("more orders", "fewer orders"),
-    "recency": ("more time since the last order", "a more recent order"),
-    "order_value": ("larger orders", "smaller orders"),
-    "tenure": ("more time as a customer", ""),
-}
 
 
 @dataclass(frozen=True)
@@ -222,14 +215,14 @@ def _towards(stored: StoredRun, move: MigrationRow) -> str:
         if not (measure.is_feature and origin and target):
             continue
         rise = target.rank - origin.rank
-        if rise < 0 and only_rises and measure.meaning in ("spending", "frequency"):
+        known = measure_of(measure.meaning) if stored.is_orders else None
+        if rise < 0 and only_rises and known and known.accumulates:
             continue
         name = plain(measure.measure)
-        directions = _DIRECTIONS.get(measure.meaning or "") if stored.is_orders else None
-        up, down = directions or (f"higher {name}", f"lower {name}")
+        up, down = (known.more, known.less) if known else (f"higher {name}", f"lower {name}")
         if abs(rise) >= APART and (words := up if rise > 0 else down):
             found.append((abs(rise), words))
     said = [words for _, words in sorted(found, reverse=True)[:2]]
     # Those who went quiet did not also spend more, even if their new segment has.
-    is_silence = only_rises and said[:1] == [_DIRECTIONS["recency"][0]]
+    is_silence = only_rises and said[:1] == [RECENCY.more]
     return listed(said[:1] if is_silence else said)

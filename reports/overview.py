@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from statistics import fmean
 
+from segmentry.measures.builtin import RECENCY, TENURE
 from segmentry.profiles.wording import counted, percent
 from segmentry.reports.movement import Movement, movement
 from segmentry.reports.rows import DistributionRow, SegmentRow
@@ -85,7 +86,7 @@ def next_steps(stored: StoredRun) -> list[NextStep]:
     ranked = [row for row in stored.clusters if row.customers]
     ranked.sort(key=lambda row: -(row.revenue_share or _distinctness(stored, row)))
     by_meaning = {row.meaning: row.by_segment for row in stored.measures if stored.is_orders}
-    recency, tenure = by_meaning.get("recency", {}), by_meaning.get("tenure", {})
+    recency, tenure = by_meaning.get(RECENCY.name, {}), by_meaning.get(TENURE.name, {})
     away = [row for row in ranked if _is_away(recency.get(row.segment_id))]
     young = [
         row for row in ranked if row.segment_id in tenure and tenure[row.segment_id].rank < 0.35

@@ -10,7 +10,9 @@ from typing import TypeVar, cast
 
 from segmentry import sql
 from segmentry.errors import InputError
-from segmentry.profiles.wording import capital, number, plain
+from segmentry.measures.builtin import measure_of
+from segmentry.measures.measure import Unit
+from segmentry.profiles.wording import capital, number, percent, plain
 from segmentry.reports.formats import MoneyFormat, percents
 from segmentry.reports.palette import Key
 from segmentry.reports.rows import (
@@ -27,11 +29,6 @@ from segmentry.reports.tables import Tables
 
 HISTORY = 60
 """The most runs that the chart of sizes over time goes back."""
-_LABELS = {
-    "frequency": "Orders",
-    "recency": "Days since last order",
-    "tenure": "Days since first order",
-}
 View = TypeVar("View")
 
 
@@ -116,15 +113,19 @@ class StoredRun:
             ShownMeasure(
                 **vars(row),
                 label=self._label(row),
-                show=self.money if row.meaning in ("spending", "order_value") else number,
+                show=self._format(row),
                 by_segment={d.segment_id: d for d in distributions if d.measure == row.measure},
             )
             for row in self.rows(MeasureRow)
         ]
 
+    def _format(self, row: MeasureRow) -> Callable[[float | None], str]:
+        unit = known.unit if (known := measure_of(row.meaning)) else Unit.UNKNOWN
+        return self.money if unit is Unit.MONEY else percent if unit is Unit.SHARE else number
+
     def _label(self, row: MeasureRow) -> str:
-        if self.is_orders and row.meaning:
-            return _LABELS.get(row.meaning, capital(plain(row.meaning)))
+        if self.is_orders and (known := measure_of(row.meaning)):
+            return known.label
         is_shouted = re.fullmatch("[A-Z_]{6,}", row.measure)
         return capital(plain(row.measure)) if is_shouted else row.measure
 
