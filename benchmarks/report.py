@@ -18,7 +18,7 @@ from benchmarks.timing import best_time, duration, print_table
 from segmentry import segment
 from segmentry.flows.cli import main
 from segmentry.flows.demo_shop import write_orders
-from segmentry.profiles.population import Population
+from segmentry.profiles.population import AssignedMarket
 from segmentry.profiles.portrait import portray
 from segmentry.stages import describing as outcome
 
@@ -44,7 +44,7 @@ def by_hand(customers: pd.DataFrame, features: list[str], k: int) -> float:
     return float(tree.score(customers[features], customers.segment))
 
 
-def run(folder: Path, customers: int) -> Population:
+def run(folder: Path, customers: int) -> AssignedMarket:
     write_orders(folder / "orders.parquet", customers=customers, seed=3)
     with mock.patch.object(outcome, "portray", wraps=portray) as seen, mock.patch("sys.stdout"):
         main(["run", str(folder / "orders.parquet"), "--k", "5", "--out", str(folder / "out")])
@@ -56,7 +56,7 @@ def measure(customers: int) -> list[str]:
         population = run(Path(name), customers)
         command = [sys.executable, "-c", RENDER, f"{name}/out/segments.duckdb"]
         first, later, size = map(float, subprocess.check_output(command).split())
-    ours, tables = best_time(lambda: portray(population, {}))
+    ours, tables = best_time(lambda: portray(population, {}).tables)
     segments = tables["segments"].to_pandas().query("segment_id > 0")
     frame = (
         population.values.to_pandas().assign(segment=population.segment_ids).query("segment > 0")

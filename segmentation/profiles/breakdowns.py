@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from segmentry.profiles.population import Indices, Population
+from segmentry.profiles.population import AssignedMarket, Indices
 from segmentry.profiles.wording import exact
 from segmentry.sql import Row
 
@@ -14,7 +14,7 @@ COMMON, TELLING, CANDIDATES = 7, 5, 500
 BANDS = 5
 
 
-def breakdown_rows(population: Population, members: dict[int, Indices]) -> list[Row]:
+def breakdown_rows(population: AssignedMarket, members: dict[int, Indices]) -> list[Row]:
     """The rows of `breakdowns`."""
     rows = []
     for name in population.described_by:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segmentry.profiles.population import Floats, Indices, Population, thinned
+from segmentry.profiles.population import AssignedMarket, Floats, Indices, thinned
 from segmentry.profiles.statistics import MeasureProfile
 from segmentry.sql import Row
 
@@ -11,7 +11,7 @@ OUTLIERS = 8
 
 
 def example_rows(
-    population: Population, members: dict[int, Indices], profiles: list[MeasureProfile]
+    population: AssignedMarket, members: dict[int, Indices], profiles: list[MeasureProfile]
 ) -> list[Row]:
     """The rows of `example_customers`."""
     clustered = np.flatnonzero(population.segment_ids)
@@ -40,7 +40,7 @@ def example_rows(
     ]
 
 
-def _typical(population: Population, clustered: Indices, own: Indices) -> Indices:
+def _typical(population: AssignedMarket, clustered: Indices, own: Indices) -> Indices:
     """The members nearest to the segment's medians, which is what its description gives."""
     candidates = thinned(own, CANDIDATES)
     points = population.scaled[np.searchsorted(clustered, candidates)]

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from segmentry.profiles.axes import Axis
-from segmentry.profiles.population import Floats, Indices, Population, thinned
+from segmentry.profiles.population import AssignedMarket, Floats, Indices, thinned
 from segmentry.profiles.statistics import MeasureProfile
 from segmentry.profiles.wording import plain
 from segmentry.sql import Row
@@ -27,7 +27,7 @@ def principal_plane(points: Floats) -> tuple[Floats, Floats, Floats]:
     return mean, plane, variances[:-3:-1] / (variances.sum() or 1)
 
 
-def map_tables(population: Population, profiles: list[MeasureProfile]) -> dict[str, list[Row]]:
+def map_tables(population: AssignedMarket, profiles: list[MeasureProfile]) -> dict[str, list[Row]]:
     """The rows of `map_axes`, `map_cells` and `sampled_customers`."""
     clustered = np.flatnonzero(population.segment_ids)
     most = max(1000, min(GRID_SAMPLE, 2_000_000 // len(population.features)))
@@ -68,7 +68,7 @@ def map_tables(population: Population, profiles: list[MeasureProfile]) -> dict[s
     }
 
 
-def _components(population: Population, picked: Indices) -> tuple[Floats, list[str]]:
+def _components(population: AssignedMarket, picked: Indices) -> tuple[Floats, list[str]]:
     scaled = population.scaled[picked].astype(float)
     mean, plane, shares = principal_plane(scaled)
     labels = []

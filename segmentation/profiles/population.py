@@ -16,7 +16,7 @@ Indices = NDArray[np.integer[Any]]
 
 
 @dataclass(frozen=True)
-class Population:
+class AssignedMarket:
     """One market. Arrays are row for row over every customer, unless they say otherwise."""
 
     ids: pa.Array | pa.ChunkedArray

@@ -1,6 +1,7 @@
 """Everything that is said about a market's segments, as tables whose size no market can inflate."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -10,23 +11,29 @@ from segmentry.profiles.descriptions import describe
 from segmentry.profiles.examples import example_rows
 from segmentry.profiles.maps import map_tables
 from segmentry.profiles.names.naming import UNCLUSTERED, name_segments
-from segmentry.profiles.population import Identity, Indices, Population
+from segmentry.profiles.population import AssignedMarket, Identity, Indices
 from segmentry.profiles.rules.rule_sets import SegmentRule, write_rules
 from segmentry.profiles.statistics import profile_measures, profile_tables
 from segmentry.profiles.wording import capital, listed
 from segmentry.sql import Row
 
 
-def portray(population: Population, kept: Mapping[int, Identity]) -> dict[str, pa.Table]:
-    """Tables of sql/tables by name, less `run_id` and `market`. Empty ones are left out.
+@dataclass(frozen=True)
+class Portrait:
+    tables: dict[str, pa.Table]
+    """Tables of sql/tables by name, less `run_id` and `market`. Empty ones are left out."""
+    outgrown: dict[int, str]
+    """For each segment whose kept name has become false of its members, a true and unused one."""
 
-    Segments in `kept` keep their name and action, unless the name is Segmentry's own and has
-    become clearly false.
-    """
+
+def portray(population: AssignedMarket, kept: Mapping[int, Identity]) -> Portrait:
+    """Segments in `kept` keep their names. Every action is true of today's members."""
     members = population.members()
     profiles = profile_measures(population, members)
     reasons = _reasons(population, members[0])
     identities = name_segments(profiles, sorted(population.centers), kept)
+    outgrown = {i: own.name for i, own in identities.items() if kept.get(i, own).name != own.name}
+    identities |= {i: Identity(kept[i].name, identities[i].action) for i in outgrown}
     rules = write_rules(population, members, profiles)
 
     words: dict[int, Row] = {}
@@ -51,16 +58,17 @@ def portray(population: Population, kept: Mapping[int, Identity]) -> dict[str, p
         "breakdowns": breakdown_rows(population, members),
     }
     # A struct array, unlike Table.from_pylist, takes its columns from all rows and not the first.
-    return {
+    arrow = {
         name: pa.Table.from_struct_array(pa.array(rows)) for name, rows in tables.items() if rows
     }
+    return Portrait(arrow, outgrown)
 
 
-def _revenue(population: Population, rows: Indices) -> float | None:
+def _revenue(population: AssignedMarket, rows: Indices) -> float | None:
     return None if population.spending is None else float(np.nansum(population.spending[rows]))
 
 
-def _sizes(population: Population, members: dict[int, Indices]) -> dict[int, Row]:
+def _sizes(population: AssignedMarket, members: dict[int, Indices]) -> dict[int, Row]:
     revenues = {id_: _revenue(population, rows) for id_, rows in members.items()}
     total = sum(filter(None, revenues.values()))
     return {
@@ -74,7 +82,7 @@ def _sizes(population: Population, members: dict[int, Indices]) -> dict[int, Row
     }
 
 
-def _reasons(population: Population, rows: Indices) -> list[Row]:
+def _reasons(population: AssignedMarket, rows: Indices) -> list[Row]:
     """The rows of `unclustered`, the commonest reason first."""
     encoded = pa.chunked_array(population.reasons.take(rows)).combine_chunks().dictionary_encode()
     codes = encoded.indices.to_numpy()

@@ -7,7 +7,7 @@ those who give once a year.
 import numpy as np
 
 from segmentry.measures.builtin import FREQUENCY, RECENCY, TENURE
-from segmentry.profiles.population import Indices, Population, thinned
+from segmentry.profiles.population import AssignedMarket, Indices, thinned
 
 SAMPLE = 2000
 FEWEST = 10
@@ -16,7 +16,7 @@ _NEEDED = (FREQUENCY.name, RECENCY.name, TENURE.name)
 
 
 def usual_gaps(
-    population: Population, members: dict[int, Indices], columns: dict[str, str]
+    population: AssignedMarket, members: dict[int, Indices], columns: dict[str, str]
 ) -> dict[int, float]:
     """Each segment's median days between orders. `columns` are named by their meaning.
 

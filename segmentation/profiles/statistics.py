@@ -8,7 +8,7 @@ import numpy as np
 from segmentry.measures.builtin import RECENCY, TENURE, measure_of
 from segmentry.measures.measure import Measure, Unit
 from segmentry.profiles.axes import Axis
-from segmentry.profiles.population import Floats, Indices, Population
+from segmentry.profiles.population import AssignedMarket, Floats, Indices
 from segmentry.profiles.rhythm import usual_gaps
 from segmentry.sql import Row
 
@@ -57,7 +57,9 @@ class MeasureProfile:
         return self.measure.unit if self.measure else Unit.UNKNOWN
 
 
-def profile_measures(population: Population, members: dict[int, Indices]) -> list[MeasureProfile]:
+def profile_measures(
+    population: AssignedMarket, members: dict[int, Indices]
+) -> list[MeasureProfile]:
     """The features in order, then the other measures of known meaning."""
     meanings = {name: meaning for meaning, name in population.meanings.items()}
     others = [name for name in meanings if name in population.values.column_names]
@@ -74,7 +76,7 @@ def profile_measures(population: Population, members: dict[int, Indices]) -> lis
     ]
 
 
-def _twins(population: Population) -> dict[str, frozenset[str]]:
+def _twins(population: AssignedMarket) -> dict[str, frozenset[str]]:
     sample = population.scaled[population.sample].astype(float)
     sample -= sample.mean(axis=0)
     lengths = np.linalg.norm(sample, axis=0)
@@ -84,7 +86,7 @@ def _twins(population: Population) -> dict[str, frozenset[str]]:
 
 
 def _profile(
-    population: Population, members: dict[int, Indices], name: str, meaning: str | None
+    population: AssignedMarket, members: dict[int, Indices], name: str, meaning: str | None
 ) -> MeasureProfile | None:
     column = population.column(name)
     groups = {id_: _ordered(column[rows]) for id_, rows in members.items()}
@@ -131,7 +133,9 @@ def _rank(ordered: Floats, value: float) -> float:
     return float(below / 2 / len(ordered))
 
 
-def profile_tables(population: Population, profiles: list[MeasureProfile]) -> dict[str, list[Row]]:
+def profile_tables(
+    population: AssignedMarket, profiles: list[MeasureProfile]
+) -> dict[str, list[Row]]:
     """The rows of `measures`, `distributions` and `segment_profiles`."""
     return {
         "measures": [

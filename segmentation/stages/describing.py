@@ -12,7 +12,7 @@ from segmentry.model.members import member_rows, unplaced_rows
 from segmentry.model.model import Ids, Model, Placement, cluster_means
 from segmentry.model.scaling import Floats
 from segmentry.profiles.names.naming import UNCLUSTERED
-from segmentry.profiles.population import Population
+from segmentry.profiles.population import AssignedMarket
 from segmentry.profiles.portrait import portray
 from segmentry.selection.assess import Assessment, assess
 from segmentry.settings.run import Settings
@@ -40,14 +40,14 @@ def describe_segments(fitted: FittedMarket, settings: Settings) -> DescribedMark
         lambda: opinion_tables(population, every=settings.all_opinions, seed=settings.seed),
         lambda: fitted.baseline or take_baseline(model, values, placed),
     )
-    segments = _segment_rows(fitted, portrait["segments"].to_pylist(), assessment)
+    segments = _segment_rows(fitted, portrait.tables["segments"].to_pylist(), assessment)
     notices = notices_about(fitted, segments, assessment)
     silhouettes = zip(model.segment_ids.tolist(), assessment.silhouette_quantiles, strict=True)
     tables: Tables = {
         **fitted.tables,
         **model_tables(model, baseline, fitted.drift),
         **opinions,
-        **portrait,
+        **portrait.tables,
         "segments": segments,
         "notices": notices,
         "silhouettes": [{"segment_id": i, "quantiles": list(q)} for i, q in silhouettes],
@@ -87,7 +87,7 @@ def _population(
     placed: Placement,
     members: pa.Table,
     settings: Settings,
-) -> Population:
+) -> AssignedMarket:
     scaling, ids = model.scaling, model.segment_ids.tolist()
     # A direction has no real units, so a unit-length centre is shown as its members' mean.
     centroids = (
@@ -106,7 +106,7 @@ def _population(
     sample = np.random.default_rng(settings.seed).choice(
         len(values), min(SAMPLE, len(values)), replace=False
     )
-    return Population(
+    return AssignedMarket(
         ids=market.roster["customer_id"],
         segment_ids=members["segment_id"].to_numpy(),
         reasons=market.roster["reason"],

@@ -8,7 +8,7 @@ import pyarrow as pa
 from segmentry.cluster.fit import Fit, Trace
 from segmentry.lineage.drift import Baseline, Drift
 from segmentry.model.model import Model
-from segmentry.profiles.population import Population
+from segmentry.profiles.population import AssignedMarket
 from segmentry.selection.choice import Choice
 from segmentry.selection.opinions import second_opinions
 from segmentry.sql import Row
@@ -46,7 +46,7 @@ def model_tables(model: Model, baseline: Baseline, drift: list[Drift]) -> Tables
     }
 
 
-def opinion_tables(population: Population, *, every: bool, seed: int) -> Tables:
+def opinion_tables(population: AssignedMarket, *, every: bool, seed: int) -> Tables:
     rows = np.flatnonzero(population.segment_ids)[population.sample]
     ids = population.ids.take(rows).to_pylist()
     opinions = second_opinions(

@@ -128,7 +128,7 @@ def test_other_features_get_plain_names(shared):
     assert result.segments.action.is_unique
 
 
-def test_a_name_lasts_until_it_is_false_unless_the_user_chose_it(cli, ask, tmp_path):
+def test_a_name_lasts_and_its_action_stays_true(cli, ask, tmp_path):
     orders_of(KINDS).to_parquet(tmp_path / "orders.parquet")
 
     def names_after(days):
@@ -153,7 +153,7 @@ def test_a_name_lasts_until_it_is_false_unless_the_user_chose_it(cli, ask, tmp_p
     cli("rename", 1, "New whales")
     [(action,)] = ask("select action from current_segments where segment_id = 1")
     later = names_after(400)
-    assert later[new] != "New"
+    assert later[new] == "New"
     assert later[1] == "New whales"
     assert ask("select action from current_segments where segment_id = 1") != [(action,)]
 

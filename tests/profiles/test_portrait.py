@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from segmentry.profiles.population import Identity, Population
+from segmentry.profiles.population import AssignedMarket, Identity
 from segmentry.profiles.portrait import portray
 
 CENTERS = {2: np.array([-1.0, -1.0]), 5: np.array([1.0, -1.0]), 9: np.array([0.0, 1.0])}
@@ -21,7 +21,7 @@ def population_of(size, **attributes):
     clustered = np.arange(size) % 10 > 0
     spending = np.exp(points[:, 0] + 4).round(2)
     age = pa.array((points[:, 1] * 9 + 45).round(), mask=np.arange(size) % 7 == 0)
-    return Population(
+    return AssignedMarket(
         ids=pa.array(np.arange(size)).cast(pa.string()),
         segment_ids=(np.array([*CENTERS])[distances.argmin(axis=1)] * clustered).astype(np.int32),
         reasons=pa.array(np.where(clustered, None, "inactive")),
@@ -41,7 +41,9 @@ def population_of(size, **attributes):
 
 
 def described(population, kept=None):
-    tables = {name: table.to_pandas() for name, table in portray(population, kept or {}).items()}
+    tables = {
+        name: table.to_pandas() for name, table in portray(population, kept or {}).tables.items()
+    }
     return tables, population.values.to_pandas().assign(segment_id=population.segment_ids)
 
 
@@ -66,7 +68,7 @@ def test_counts_money_and_quantiles_are_exact():
 
 
 def test_the_tables_do_not_grow_with_the_customers():
-    small, large = (portray(population_of(size), {}) for size in (20_000, 200_000))
+    small, large = (portray(population_of(size), {}).tables for size in (20_000, 200_000))
     assert sum(t.nbytes for t in large.values()) < 1.2 * sum(t.nbytes for t in small.values())
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from segmentry.measures.measure import RangeWords, Unit
-from segmentry.profiles.population import Floats, Indices, Population
+from segmentry.profiles.population import AssignedMarket, Floats, Indices
 from segmentry.profiles.rules.boxes import END, Box, factored
 from segmentry.profiles.rules.rule_tree import fit_boxes
 from segmentry.profiles.rules.thresholds import Thresholds
@@ -44,7 +44,7 @@ class SegmentRule:
 
 
 def write_rules(
-    population: Population, members: dict[int, Indices], profiles: list[MeasureProfile]
+    population: AssignedMarket, members: dict[int, Indices], profiles: list[MeasureProfile]
 ) -> dict[int, SegmentRule]:
     """A rule for each segment that has members and that thresholds can tell from the others."""
     members = {id_: rows for id_, rows in members.items() if id_ and len(rows)}
@@ -151,7 +151,7 @@ def _condition(profile: MeasureProfile, low: float, high: float) -> str:
     return re.sub(r"(^1 order|(?<= )1 day)s", r"\1", text)
 
 
-def _telling(population: Population, profiles: list[MeasureProfile]) -> list[MeasureProfile]:
+def _telling(population: AssignedMarket, profiles: list[MeasureProfile]) -> list[MeasureProfile]:
     ranges = np.ptp([*population.centers.values()], axis=0)
     kept = {population.features[i] for i in np.argsort(-ranges, kind="stable")[:FEATURES]}
     return [profile for profile in profiles if profile.name in kept]

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from segmentry.errors import InputError
+from segmentry.measures.builtin import BUILT_IN
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.columns.concepts import concepts_of, words_of
 from segmentry.sources.columns.money_columns import ledger_sides
@@ -12,8 +13,6 @@ from segmentry.sources.parsing import numbers
 from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.words import name_key
 
-MEASURES = ("spending", "frequency", "recency", "tenure", "order_value")
-"""The features that order lines give."""
 _CUSTOMER_MONEY = {"spend", "spent", "spending", "monetary"}
 
 
@@ -33,7 +32,7 @@ def row_kind(table: Table, settings: SourceSettings) -> Literal["orders", "custo
     is_lifetime = bool(money) and bool(_CUSTOMER_MONEY & set(words_of(money[0].name)))
     has_measures = any(_is_measure(table, c) for c in table.columns if c != customer)
     is_sale = bool(money) and not is_lifetime and not has_measures
-    names_columns = any(name.lower() not in MEASURES for name in settings.features)
+    names_columns = any(name.lower() not in BUILT_IN for name in settings.features)
     if not names_columns and money and (is_dated >= 95 or (is_dated >= SURE and is_sale)):
         return "orders"
     if customer is None:

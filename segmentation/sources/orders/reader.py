@@ -11,7 +11,6 @@ from segmentry.settings.source import SourceSettings
 from segmentry.sources.columns.carried import NO_MARKET, carried_columns
 from segmentry.sources.columns.concepts import words_of
 from segmentry.sources.columns.order_columns import order_columns
-from segmentry.sources.columns.row_kind import MEASURES
 from segmentry.sources.ledger import DIGITS
 from segmentry.sources.measured import Measured
 from segmentry.sources.orders import order_checks, order_notes
@@ -19,11 +18,10 @@ from segmentry.sources.orders.accounts import ledger_of
 from segmentry.sources.orders.history import OrderHistory
 from segmentry.sources.orders.line_columns import LineColumns
 from segmentry.sources.orders.lines import first_reading
-from segmentry.sources.orders.measuring import measure_customers
+from segmentry.sources.orders.measuring import Measuring
 from segmentry.sources.orders.parcels import Parcels, Share
 from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.reasons import OF_CUSTOMERS, Reason
-from segmentry.sources.words import match_name
 
 _OF_LINES = {"category", "subcategory", "product", "item", "lineitem", "sku", "brand", "department"}
 
@@ -38,23 +36,8 @@ class Orders:
         self._columns = order_columns(table, settings)
         self.columns = self._columns.names
         self.carried = carried_columns(table, settings)
-        self.carried.refuse_names(MEASURES)
-        is_dated = self._columns.date is not None
-        self._measures = [
-            name for name in MEASURES if is_dated or name not in ("recency", "tenure")
-        ]
-        named = [
-            match_name(name, MEASURES, "--features", "a source of orders")
-            for name in settings.features
-        ]
-        if not is_dated and (settings.window_days or not set(named) <= set(self._measures)):
-            raise InputError(
-                f"{table.name} has no date column, which recency, tenure and --window-days need. "
-                "Pass --date if it has one."
-            )
-        self.features = tuple(dict.fromkeys(named)) or tuple(
-            m for m in MEASURES[:3] if m in self._measures
-        )
+        self._measuring = Measuring(table, settings, self._columns, self.carried)
+        self.features = self._measuring.features
 
     def period(self, share: Share | None = None) -> tuple[date | None, date | None]:
         """The first date, and the last that is not in the future."""
@@ -73,12 +56,13 @@ class Orders:
     def measure(self, as_of: date | None, share: Share | None) -> Measured:
         """The customers as of a day, or those of one share."""
         history = self.history(as_of, share)
+        found = self._measuring.customers(history)
         return Measured(
-            measure_customers(history, len(self.carried.shown)),
-            [*self._measures, *(column.name for column in self.carried.shown)],
-            {name: name for name in self._measures},
+            found.table,
+            found.names,
+            found.meanings,
             ledger_of(self._parcels),
-            order_notes.notes(self._parcels, self._currencies, self._settings),
+            [*order_notes.notes(self._parcels, self._currencies, self._settings), *found.notes],
             history.first_date,
             history.as_of,
         )
