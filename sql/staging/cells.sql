@@ -143,7 +143,7 @@ coalesce(
 {%- else %}
 case
     {% if is_float %}
-    when regexp_full_match({{ x }}, '\s*-?\d+(\.0+|,00?)\s*') then split_part(replace(trim({{ x }}), ',', '.'), '.', 1)
+    when (contains({{ x }}, '.0') or contains({{ x }}, ',0')) and regexp_full_match({{ x }}, '\s*-?\d+(\.0+|,00?)\s*') then split_part(replace(trim({{ x }}), ',', '.'), '.', 1)
     {% endif %}
     {% if usual == 'email' %}
     when {{ x }} >= 'A' and {{ x }} < '~' and contains({{ x }}, '@') and unicode({{ x }}[-1]) between 65 and 122 then lower({{ x }})

@@ -16,7 +16,12 @@ from (select 1) as one left join (select * from {{ source }} limit 0) as no_rows
 {% set native = 'boolean,smallint,integer,bigint,real,double precision,date,timestamp without time zone,timestamp with time zone' %}
 select
     {% for type in types %}
+    {% if type.startswith(('date', 'timestamp')) and type in native.split(',') %}
+    {# The driver fails on infinity, which stands for "never". #}
+    case when isfinite(f{{ loop.index0 }}) then f{{ loop.index0 }} end as f{{ loop.index0 }}{{ ',' if not loop.last }}
+    {% else %}
     f{{ loop.index0 }}{{ '::numeric' if type == 'money' }}{{ '::text' if type not in native.split(',') }}{{ ',' if not loop.last }}
+    {% endif %}
     {% endfor %}
 from {{ source }}
 {% endif %}

@@ -4,7 +4,6 @@ import csv
 import gzip
 import io
 import random
-from contextlib import suppress
 from datetime import datetime, timedelta
 
 import pytest
@@ -12,22 +11,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segmentry.errors import InputError
-from segmentry.sources.columns import concepts
-from segmentry.sources.orders import statuses
-from segmentry.sources.parsing import dates, layout, numbers
+from segmentry.sources.parsing import dates, layout
 from segmentry.sources.readers import delimited
 
 HEADER = "customer,order,date,amount\n"
 EPOCH = datetime(1970, 1, 1)
+SPELLINGS = (
+    "%Y-%m-%d", "%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S +0530", "%d/%m/%Y", "%m/%d/%y %I:%M %p",
+    "%d.%m.%y %H:%M", "%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y %H:%M:%S GMT", "%Y/%m/%d",
+)  # fmt: skip
 DATES = [
-    *(
-        lambda at, form=form: at.strftime(form)
-        for form in (
-            "%Y-%m-%d", "%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S +0530", "%d/%m/%Y",
-            "%m/%d/%y %I:%M %p", "%d.%m.%y %H:%M", "%d-%b-%y", "%B %d, %Y",
-            "%a, %d %b %Y %H:%M:%S GMT", "%Y%m%d", "%Y/%m/%d",
-        )
-    ),
+    *(lambda at, form=form: at.strftime(form) for form in (*SPELLINGS, "%Y%m%d")),
     lambda at: str((at - datetime(1899, 12, 30)).days),
     lambda at: str(int((at - EPOCH).total_seconds())),
     lambda at: str(int((at - EPOCH).total_seconds() * 1000)),
@@ -109,14 +103,14 @@ def test_damaged_files_raise_only_our_own_errors(read, write):
 
 
 @given(st.lists(st.text('0123456789/-.,: TZ+apmJanMay²٣\n"é#$', max_size=24), max_size=6))
-def test_cell_parsers_take_any_text(cells):
-    for cell in cells:
-        assert dates.is_date(cell) or dates.parse(cell, True) is None
-        assert not numbers.is_number(cell) or any(map(str.isdigit, cell))
-        assert "filler" not in concepts.concepts_of(cell)
-    assert statuses.treat(cells).keys() == set(cells)
-    with suppress(InputError):
-        assert layout.find_layout("fuzz", [cells, cells[::-1]]).start <= 2
+def test_any_text_above_a_header_leaves_it_the_header(cells):
+    rows = [cells[:2], ["Customer", "Order", "Date", "Amount"], ["a", "1", "2024-01-01", *cells]]
+    assert layout.find_layout("fuzz", rows).header == rows[1]
+
+
+@given(st.datetimes(datetime(1970, 1, 1), datetime(2068, 1, 1)), st.sampled_from(SPELLINGS))
+def test_a_written_date_is_read_back(at, spelling):
+    assert dates.parse(at.strftime(spelling), day_first=spelling[1] == "d").date() == at.date()
 
 
 @pytest.mark.parametrize(

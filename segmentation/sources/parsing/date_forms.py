@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 import duckdb
 
@@ -17,6 +18,8 @@ from segmentry.sources.parsing.dates import ISO, format_of, is_date, is_numeric_
 from segmentry.sources.parsing.table import Column, Table
 
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", "T%H:%M:%S")
+_SHORT_DATE = re.compile(r"(\d\d)([-/.])(\d\d?)\2(\d\d?)(?!\d)")
+_YMD = ("%y", "%m", "%d")
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,8 @@ def date_form(table: Table, column: Column, told: str | None, is_thorough: bool)
             f'{table.name}: "{column.name}" holds no dates in a known form{table.example(column)}. '
             "Pass --date-format, such as %d%m%Y, or --date with another column."
         )
+    if year_first := _year_first(table, column, values):
+        return _told_form(table, year_first)
     day_first = _order(table, column, "all") if is_thorough else None
     if not all(parse(value, None) or is_numeric_date(value) for value in values[:300]):
         for which in ("first", "telling", "all"):
@@ -71,6 +76,30 @@ def _short_years_first(formats: Sequence[str]) -> tuple[str, ...]:
     """%Y would take 11 for the year 11, so %y gets the first try at a year that comes last."""
     short = [f.replace("%Y", "%y") for f in formats if not f.startswith("%Y")]
     return tuple(dict.fromkeys([*short, *formats]))
+
+
+def _year_first(table: Table, column: Column, values: Sequence[str]) -> str | None:
+    """The format of dates such as 24-02-06, if their first number is the year.
+
+    Read day first, such dates spread over up to 31 years, of which the last are in the future.
+    """
+    this_year = date.today().year % 100
+    found = [match for value in values if (match := _SHORT_DATE.match(value))]
+    fitting = [m for m in found if int(m[1]) <= this_year and int(m[3]) <= 12 and int(m[4]) <= 31]
+    if len(fitting) <= 0.95 * len(values):
+        return None
+    firsts, lasts, future_if_first, future_if_last = table.engine.row(
+        "probes/year_position", {"this_year": this_year}, column=column, source=table.raw
+    )
+    if future_if_first > limits.UNREADABLE_SHARE or lasts < max(10, 2 * firsts):
+        return None
+    year_first, day_first = (found[0][2].join(order) for order in (_YMD, _YMD[::-1]))
+    if future_if_last > limits.UNREADABLE_SHARE:
+        return year_first
+    raise InputError(
+        f'{table.name}: "{column.name}" could have the year first or last ({found[0][0]}). '
+        f"Pass --date-format {year_first} or {day_first}."
+    )
 
 
 def _order(table: Table, column: Column, which: str) -> bool | None:

@@ -3,7 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal, cast
+
+import pyarrow as pa
+from duckdb.sqltypes import DuckDBPyType
 
 from segmentry.errors import InputError
 from segmentry.sources import limits
@@ -12,6 +15,7 @@ from segmentry.sources.readers.part import Part
 from segmentry.sources.words import listed, name_key
 
 Kind = Literal["text", "integer", "float", "time"]
+_UNITS = ("s", "ms", "us", "ns")
 
 
 @dataclass(frozen=True)
@@ -23,9 +27,13 @@ class Field:
     type: str
     is_pointed: bool
     zone: str | None = None
+    ticks_a_day: int | None = None
+    """For a duration that is stored as a whole number."""
 
     @property
     def kind(self) -> Kind:
+        if self.type == "interval" or self.ticks_a_day:
+            return "float"  # In days.
         if self.type.startswith(("timestamp", "date")):
             return "time"
         if self.type.endswith(("int", "integer")) or self.type.endswith(",0)"):
@@ -53,19 +61,17 @@ def fields_of(engine: Engine, parts: Sequence[Part]) -> list[list[Field]]:
 
 def _of_part(engine: Engine, part: Part) -> list[Field]:
     described = engine.db.sql(f"from {part.relation}")
-    limits.check_columns(part.name, len(described.columns))
+    limits.check_columns(part.name, len(part.header or described.columns))
     found = []
     for position, (own, kind) in enumerate(zip(described.columns, described.types, strict=True)):
         if part.header is not None and position >= len(part.header):
             break
-        if part.shape and position in part.shape.spare + part.shape.beside:
+        if own == part.row or (part.shape and position in part.shape.spare + part.shape.beside):
             continue
         name = " ".join((own if part.header is None else part.header[position]).split())
         name = name or f"Unnamed: {position}"
         found += _leaves(name, (own,), kind, position in part.pointed)
-    if any(field.type == "timestamp with time zone" for field in found):
-        zones = part.zones()
-        found = [replace(field, zone=zones.get(field.name)) for field in found]
+    found = [_as_written(field, part.arrow_types.get(field.name)) for field in found]
     seen: Counter[str] = Counter()
     for position, field in enumerate(found):
         seen[field.name] += 1
@@ -74,12 +80,22 @@ def _of_part(engine: Engine, part: Part) -> list[Field]:
     return found
 
 
-def _leaves(name: str, path: tuple[str, ...], kind: Any, is_pointed: bool) -> list[Field]:
+def _as_written(field: Field, written: pa.DataType | None) -> Field:
+    """The field with what DuckDB drops of its Arrow type: a named zone, or a duration's unit."""
+    if written is None:
+        return field
+    if pa.types.is_duration(written) and field.kind == "integer":
+        return replace(field, ticks_a_day=86_400 * 1000 ** _UNITS.index(written.unit))
+    zone = getattr(written, "tz", None) or ""
+    return replace(field, zone=zone) if "/" in zone else field
+
+
+def _leaves(name: str, path: tuple[str, ...], kind: DuckDBPyType, is_pointed: bool) -> list[Field]:
     if kind.id != "struct":
         exact = str(kind).lower() if kind.id == "decimal" else kind.id
         return [Field(name, path, exact, is_pointed)]
     return [
         leaf
         for key, inner in kind.children
-        for leaf in _leaves(f"{name}.{key}", (*path, key), inner, is_pointed)
+        for leaf in _leaves(f"{name}.{key}", (*path, key), cast("DuckDBPyType", inner), is_pointed)
     ]

@@ -8,7 +8,8 @@ from typing import Literal
 from segmentry.errors import InputError
 from segmentry.sources.parsing.table import Column, Table
 
-_FLOAT = re.compile(r"-?\d+(\.0+|,00?)")
+_WHOLE = re.compile(r"-?\d+(\.0+|,00?)?")
+_FRACTION = re.compile(r"\d+\.\d*[1-9]\d*")
 _ROUNDED = re.compile(r"\d([.,]\d{1,6})?E\+\d\d")
 
 
@@ -17,7 +18,7 @@ class IdForm:
     """How to read a column of ids."""
 
     is_float: bool = False
-    """Whether they are whole numbers written as 17850.0."""
+    """Whether they are whole numbers, so that 17850.0 is 17850."""
     usual: Literal["code", "email", "accented"] = "code"
     """What most look like, which decides the shortcut that is tried first."""
     guests: tuple[str, ...] = ()
@@ -25,11 +26,10 @@ class IdForm:
 
 
 def id_form(table: Table, column: Column, guests: tuple[str, ...] = ()) -> IdForm:
-    """The form of a column of ids. One file may write them as floats and another not."""
+    """The form of a column of ids. Any of its rows may have been through a column of floats."""
     values = table.values(column)
     refuse_rounded(table, column, values)
-    in_parts = ([v for v in part if v[:1].isdigit()] for part in table.head_by_part(column))
-    is_float = any(part and all(map(_FLOAT.fullmatch, part)) for part in (values, *in_parts))
+    is_float = any(map(_WHOLE.fullmatch, values)) and not any(map(_FRACTION.fullmatch, values))
     if not all(map(str.isascii, values)):
         return IdForm(is_float, "accented", guests)
     return IdForm(is_float, "email" if "@" in "".join(values[:1]) else "code", guests)

@@ -1,7 +1,8 @@
 """The rows of a text file or sheet that hold no data: titles, subtotals, totals and remarks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from segmentry.sources.engine import Engine
 from segmentry.sources.parsing import numbers
@@ -22,33 +23,53 @@ _SUBTOTAL = (
     rf"(?i)^{_WORDLESS}\s*({TOTAL}:?|total (for|für|pour) [^¦]*)\s*¦{_WORDLESS}$"
     rf"|^{_NUMBERS}\s*({TOTAL}[ :][^¦]*|[^¦]* ({TOTAL}|ergebnis)|\*+)\s*¦{_NUMBERS}$"
 )
-_HINT = re.compile(r"total|\b(all|sum|summe|gesamt)\b", re.IGNORECASE)
-_ROWS = 6
+_HINT = re.compile(rf"total|\b(all|sum|{TOTAL})\b", re.IGNORECASE)
+_FOOTER_ROWS = 6
+LAST_ROWS = _FOOTER_ROWS + 20
+"""The rows that judging the footers takes: those above them show which cells are usually filled."""
+
+
+@dataclass(frozen=True)
+class RowPatterns:
+    """What sql/staging/row_rules.sql looks for."""
+
+    blank: str = BLANK
+    total: str = TOTAL
+    subtotal: str = _SUBTOTAL
+    label_columns: int = 12
+    """A label is looked for in this many columns, so that a wide file need not be read whole."""
 
 
 def mark_non_data_rows(engine: Engine, part: Part, fields: Sequence[str]) -> None:
-    """Add the column `_aside` to a part's table, and set it where a row is not data."""
-    engine.rows("staging/tidy", part=part, blank=BLANK, label=TOTAL, subtotal=_SUBTOTAL)
-    _mark_footers(engine, part, fields)
+    """Add the column `_aside` to a staged part's table, and set it where a row is not data."""
+    engine.rows("staging/tidy", part=part, patterns=RowPatterns())
+    rows = engine.rows("probes/last_rows", part=part, fields=fields, count=LAST_ROWS)
+    footers = []
+    for (row, *_), is_sure in zip(rows, _footers([cells for _, *cells in rows]), strict=False):
+        if not (is_sure or _is_sum(engine, part, fields, row)):
+            break
+        footers.append(row)
+    if footers:
+        engine.rows("staging/mark_footers", {"rows": footers}, part=part)
 
 
-def _mark_footers(engine: Engine, part: Part, fields: Sequence[str]) -> None:
-    """The last rows need no label, if they are remarks or sums."""
-    rows = engine.rows("probes/last_rows", part=part, fields=fields, count=_ROWS + 20)
-    above = [cells for _, *cells in rows[_ROWS:] or rows[-1:]]
-    usual = [i for i in range(len(fields)) if all(cells[i] for cells in above)]
-    found = []
-    for row, *cells in rows[: min(_ROWS, len(rows) - 1)]:
+def may_have_footer(last_rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the last row could be a remark or a sum. The rows are given from the end."""
+    return next(_footers(last_rows), None) is not None
+
+
+def _footers(rows: Sequence[Sequence[str]]) -> Iterator[bool]:
+    """For each row from the end that could be a footer: whether it is one even if it is no sum."""
+    above = rows[_FOOTER_ROWS:] or rows[-1:]
+    usual = [i for i, cells in enumerate(zip(*above, strict=False)) if all(cells)]
+    for cells in rows[: min(_FOOTER_ROWS, len(rows) - 1)]:
         words = [cell for cell in cells if cell and not numbers.is_number(cell) and cell != "-"]
         is_labelled = bool(words) and all(map(_LABEL.fullmatch, words))
-        is_remark = len(usual) > 2 and words == cells[:1] and not any(cells[1:])
+        is_remark = len(usual) > 2 and words == list(cells[:1]) and not any(cells[1:])
         has_gaps = not words and not all(cells[i] for i in usual)
-        may_be_sum = has_gaps or (len(words) == 1 and _HINT.search(words[0]))
-        if not (is_labelled or is_remark or (may_be_sum and _is_sum(engine, part, fields, row))):
-            break
-        found.append(row)
-    if found:
-        engine.rows("staging/mark_footers", {"rows": found}, part=part)
+        if not (is_labelled or is_remark or has_gaps or any(map(_HINT.search, words))):
+            return
+        yield is_labelled or is_remark
 
 
 def _is_sum(engine: Engine, part: Part, fields: Sequence[str], row: int) -> bool:

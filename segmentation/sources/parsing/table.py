@@ -8,8 +8,6 @@ Streamed rows have their number only in `numbered_raw`, which is slow to read.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
-from operator import itemgetter
 
 import duckdb
 
@@ -17,7 +15,7 @@ from segmentry.errors import InputError
 from segmentry.sources.engine import Engine
 from segmentry.sources.parsing.fields import Field, Kind, fields_of
 from segmentry.sources.parsing.missing import define_missing, is_missing
-from segmentry.sources.parsing.non_data_rows import mark_non_data_rows
+from segmentry.sources.parsing.non_data_rows import RowPatterns, mark_non_data_rows
 from segmentry.sources.readers.part import ROW_BITS, Part
 from segmentry.sources.reasons import Reason
 from segmentry.sources.words import match_name
@@ -47,6 +45,7 @@ class Table:
         self.engine, self.parts = engine, list(parts)
         self.name = parts[0].name if len(parts) == 1 else name
         self.columns: list[Column] = []
+        self.raw = "raw"
         self._tidied: set[str] = set()
         define_missing(engine)
         try:
@@ -92,13 +91,6 @@ class Table:
             self._tallies[column] = dict(self.engine.rows("probes/value_counts", column=column))
         return self._tallies[column]
 
-    def head_by_part(self, column: Column) -> list[list[str]]:
-        """A column's first cells in each part."""
-        cells = groupby(
-            zip(self._head_parts, self.head.get(column, ()), strict=False), key=itemgetter(0)
-        )
-        return [[cell for _, cell in part] for _, part in cells]
-
     def example(self, column: Column) -> str:
         """A column's first value in brackets, for a message."""
         return "".join(f" ({value[:40]})" for value in self.values(column)[:1] if "@" not in value)
@@ -116,7 +108,12 @@ class Table:
                 self._tidied.add(part.relation)
                 mark_non_data_rows(self.engine, part, [field.path[0] for field in own])
         each = max(min(_HEAD_ROWS, _HEAD_CELLS // len(self.columns)) // len(self.parts), 20)
-        view = {"parts": self.parts, "fields": fields, "columns": self.columns}
+        view = {
+            "parts": self.parts,
+            "fields": fields,
+            "columns": self.columns,
+            "patterns": RowPatterns(),
+        }
         self.engine.rows("staging/raw", **view, name="raw", limit=None)
         self.engine.rows("staging/raw", **view, name="head", limit=each)
         if self.is_streamed:
@@ -135,7 +132,6 @@ class Table:
                 "texts hold the separator, they need quotes: export the file again."
             )
         self.head: dict[Column, Sequence[str]] = dict(zip(self.columns, cells, strict=True))
-        self._head_parts = [row[0] >> ROW_BITS for row in rows if not row[1]]
         self._values: dict[Column, list[str]] = {}
         self._tallies: dict[Column, dict[str, int]] = {}
 

@@ -17,6 +17,7 @@ from segmentry.sources import limits
 from segmentry.sources.engine import Engine
 from segmentry.sources.parsing import layout, numbers
 from segmentry.sources.parsing.layout import Layout
+from segmentry.sources.parsing.non_data_rows import LAST_ROWS, may_have_footer
 from segmentry.sources.readers import fixed_width, text
 from segmentry.sources.readers.line_numbers import TextFile
 from segmentry.sources.readers.part import Part
@@ -51,6 +52,9 @@ def read_delimited(
     if not may_stream or is_report or file.skip != found.start:
         return load()
     width = len(found.header)
+    last_rows = [row for _, row in _records(file.last_lines(), delimiter) if any(row)][::-1]
+    if may_have_footer([row + [""] * (width - len(row)) for row in last_rows[:LAST_ROWS]]):
+        return load()
     ends_in_numbers = any(len(row) == width and numbers.is_number(row[-1]) for row in rows)
     overflow = None if ends_in_numbers else found.shape.overflow
     shape = replace(found.shape, required=None, overflow=overflow)
@@ -108,7 +112,10 @@ def _records(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]
 
 
 def _load(engine: Engine, file: TextFile, encoding: str | None, found: Layout) -> Part:
-    file = replace(file, path=text.recode(file.path, file.name, encoding, engine.new_file()))
+    # DuckDB skips rows, not lines, so a line break within the header would cost the first row.
+    masked = file.skip if file.skip != found.start else 0
+    copy = text.recode(file.path, file.name, encoding, engine.new_file(), masked_lines=masked)
+    file = replace(file, path=copy)
     table, width = engine.new_name(), len(found.header)
     shape = replace(found.shape, spare=(*found.shape.spare, *range(width, width + _SPARE_COLUMNS)))
     is_literal = file.delimiter == "\t" and _has_literal_quotes(file, width)
@@ -122,10 +129,11 @@ def _load(engine: Engine, file: TextFile, encoding: str | None, found: Layout) -
     try:
         rows = load(is_parallel=True)
     except duckdb.Error as error:
+        if re.search("Maximum line size|full read", str(error)):
+            deque(file.starts(), maxlen=0)  # Refuses an open quote or a long line, by name.
         if "Maximum line size" in str(error):
-            deque(file.starts(), maxlen=0)  # An open quote is the likelier cause, and is named.
             limits.check_line(file.name, limits.LINE_BYTES + 1)
-        if "quoted new lines" not in str(error):
+        if not re.search("quoted new lines|full read", str(error)):
             raise
         rows = load(is_parallel=False)  # DuckDB cannot both pad short rows and split such a file.
     line_of = file.checked_lines(rows)

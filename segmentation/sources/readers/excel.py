@@ -1,7 +1,5 @@
 """Excel workbooks. Cells are read as text, since guessing types from the first rows loses ids."""
 
-import re
-import zipfile
 from pathlib import Path
 
 import fastexcel
@@ -15,16 +13,14 @@ from segmentry.sources.engine import Engine, gist
 from segmentry.sources.parsing import layout, numbers
 from segmentry.sources.parsing.layout import Layout
 from segmentry.sources.readers.part import Part
+from segmentry.sources.readers.sparse_sheets import compact_workbook
 from segmentry.sources.words import listed, match_name
-
-_DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 
 
 def read_sheets(engine: Engine, path: Path, name: str, wanted: str | None) -> list[Part]:
     """The sheets named, separated by commas, or else the one with the data."""
     try:
-        _check_size(path, name)
-        book = fastexcel.read_excel(path.read_bytes())
+        book = fastexcel.read_excel(compact_workbook(path, name))
         titles = book.sheet_names
         if wanted:
             names = [wanted] if wanted in titles else wanted.split(",")
@@ -46,24 +42,6 @@ def read_sheets(engine: Engine, path: Path, name: str, wanted: str | None) -> li
             f"{name} cannot be read as an Excel workbook ({gist(error)}). If it is a zip archive, "
             "unpack it; if it has a password, remove that."
         ) from None
-
-
-def _check_size(path: Path, name: str) -> None:
-    """The reader holds a sheet's whole rectangle in memory, however few cells are filled."""
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        members = archive.infolist()
-        limits.check_unpacked(name, path.stat().st_size, sum(item.file_size for item in members))
-        for member in (item for item in members if "worksheets/" in item.filename):
-            with archive.open(member) as sheet:
-                corner = _DIMENSION.search(sheet.read(4096))
-            columns = sum(26**i * (c - 64) for i, c in enumerate(corner[1][::-1])) if corner else 0
-            if corner and columns * int(corner[2]) > limits.SHEET_CELLS:
-                raise InputError(
-                    f"{name} has a sheet that spans over {limits.SHEET_CELLS:,} cells, which is "
-                    "the limit. Delete its stray cells, or save it as CSV."
-                )
 
 
 def _layout(name: str, table: pa.RecordBatch) -> Layout:

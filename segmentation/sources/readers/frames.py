@@ -47,6 +47,8 @@ def _readable(column: pa.ChunkedArray) -> pa.ChunkedArray:
         import pyarrow.compute as pc
 
         return pc.local_timestamp(column)  # A time keeps the day that it shows, as in text.
+    if pa.types.is_dictionary(column.type) and column.type.value_type.num_fields:
+        return pa.chunked_array([chunk.dictionary_decode() for chunk in column.chunks])
     return column.cast(pa.float32()) if column.type == pa.float16() else column
 
 
@@ -70,7 +72,8 @@ def _from_series(series: Any) -> pa.Array:
     if series.dtype != object or not series.index.size or series.dropna().map(type).nunique() < 2:
         try:
             array = pa.array(series, from_pandas=True)
-            if not isinstance(array.type, pa.ExtensionType):
+            # DuckDB cannot read pandas' own types, such as the intervals of pd.cut.
+            if not isinstance(getattr(array.type, "value_type", array.type), pa.ExtensionType):
                 return array
         except (pa.ArrowException, OverflowError, TypeError):
             pass

@@ -32,6 +32,14 @@ class TextFile:
                 counts, end = [a + b for a, b in zip(counts, found, strict=True)], block[-1:]
         return [counts[0] + (end != b"\n"), *counts[1:]]
 
+    def last_lines(self) -> list[str]:
+        """Some of the last lines. DuckDB would drop a very long last one without a word."""
+        with self.path.open("rb") as source:
+            start = source.seek(max(0, self.path.stat().st_size - 2 * limits.LINE_BYTES))
+            lines = source.read().splitlines(keepends=True)
+        limits.check_line(self.name, max(map(len, lines)))
+        return [line.decode(errors="replace") for line in lines[1 if start else self.skip :][-100:]]
+
     def checked_lines(self, rows: int) -> Callable[[int], int]:
         """The line of each of the rows, with proof that no stray quote has swallowed any."""
         if self.count() == [self.skip + rows]:
@@ -57,6 +65,7 @@ class TextFile:
         with self.path.open(encoding="utf-8", errors="replace") as source:
             lines = enumerate(iter(partial(source.readline, limits.LINE_BYTES + 1), ""), start=1)
             for number, line in islice(lines, self.skip, None):
+                limits.check_line(self.name, len(line))
                 if line.count('"') % 2:
                     self._finish_row(number, chain([line], (more for _, more in lines)))
                 if line != "\n":

@@ -7,12 +7,10 @@ import re
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from segmentry import sql
 from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
 from segmentry.sources import limits
@@ -20,6 +18,7 @@ from segmentry.sources.engine import Engine, explained
 from segmentry.sources.parsing import layout
 from segmentry.sources.readers import databases, delimited, frames, postgres, text
 from segmentry.sources.readers.json_lines import read_json
+from segmentry.sources.readers.parquet import read_parquet
 from segmentry.sources.readers.part import Part
 from segmentry.sources.words import listed
 
@@ -117,8 +116,7 @@ def _open_file(
 
         return read_sheets(engine, path, name, settings.sheet)
     if magic.startswith(b"PAR1"):
-        relation = sql.render("staging/parquet", path=path)
-        return [Part(name, relation, row="file_row_number", zones=partial(_zones, path))]
+        return [read_parquet(path, name)]
     return [_open_text(engine, path, name, settings.encoding, may_stream)]
 
 
@@ -139,14 +137,6 @@ def _open_text(
     may_stream = may_stream or path.stat().st_size > delimited.STREAM_ABOVE_BYTES
     may_stream &= codecs.lookup(at_start).name.startswith("utf-8")
     return delimited.read_delimited(engine, path, name, encoding, start, may_stream)
-
-
-def _zones(path: Path) -> dict[str, str]:
-    """The named time zones that pandas, Polars or Arrow noted in a Parquet file."""
-    from pyarrow.parquet import read_schema
-
-    zones = {field.name: getattr(field.type, "tz", None) or "" for field in read_schema(path)}
-    return {name: zone for name, zone in zones.items() if "/" in zone}
 
 
 def _magic(path: Path) -> bytes:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import pyarrow as pa
+
 ROW_BITS = 40
 """A `_line` holds the row of a part in its low bits, and the part above them."""
 
@@ -51,7 +53,7 @@ class Part:
     """Only for text files and sheets, whose rows may be untidy."""
     is_broken: str | None = None
     """A condition for the rows that could not be split into values."""
-    zones: Callable[[], Mapping[str, str]] = dict
-    """Gives the time zone of each column whose own zone DuckDB does not keep."""
+    arrow_types: Mapping[str, pa.DataType] = field(default_factory=dict)
+    """The types that a Parquet file's writer noted, with the zones and units that DuckDB drops."""
     load: Callable[[], "Part"] | None = None
     """For a part that is streamed: gives the same part as a table with numbered rows."""

@@ -47,8 +47,13 @@ def encoding_of(path: Path, name: str, size: int) -> str:
     return max(fitting, key=lambda match: match.encoding == "utf_8").encoding
 
 
-def recode(path: Path, name: str, encoding: str | None, target: Path, size: int = -1) -> Path:
-    """Copy a file, or its first `size` characters, as UTF-8 with Unix line ends and no BOM."""
+def recode(
+    path: Path, name: str, encoding: str | None, target: Path, size: int = -1, masked_lines: int = 0
+) -> Path:
+    """Copy a file, or its first `size` characters, as UTF-8 with Unix line ends and no BOM.
+
+    Each of the first `masked_lines` lines is replaced by a dash.
+    """
     encoding = encoding or encoding_of(path, name, _JUDGED_BYTES)
     try:
         with (
@@ -57,7 +62,9 @@ def recode(path: Path, name: str, encoding: str | None, target: Path, size: int 
         ):
             first = source.readline(limits.LINE_BYTES + 1)
             limits.check_line(name, len(first))
-            out.write(first.removeprefix("\ufeff"))
+            out.write("-\n" * masked_lines or first.removeprefix("\ufeff"))
+            for _ in range(masked_lines - 1):
+                source.readline()
             if size < 0:
                 shutil.copyfileobj(source, out, _BLOCK)
             else:

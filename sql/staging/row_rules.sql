@@ -1,0 +1,67 @@
+{# The rules for single rows of a text file or sheet, whether it is streamed or staged. Its cells
+   are f0, f1... and an empty one may be '' or null. #}
+{% from 'staging/cells' import because %}
+
+{% macro cells(positions, mark='') -%}
+concat({% for i in positions %}f{{ i }}, '{{ mark }}', {% endfor %}'')
+{%- endmacro %}
+
+{# Why a row holds no data: it is empty, or a header, title or subtotal. Null for any other row. #}
+{% macro non_data(part, patterns, Reason) -%}
+{% set shape, width = part.shape, part.header | length %}
+{% set table = range(width) | reject('in', shape.beside) | list %}
+{% set first = table[:patterns.label_columns] %}
+case
+    when true
+        {% for name in part.header[:3] if name %}
+        {% set cell = 'f%d' | format(part.header.index(name)) %}
+        and contains({{ cell }}, {{ name | literal }}) and trim({{ cell }}, ' ' || chr(65279)) = {{ name | literal }}
+        {% else %}
+        and false
+        {% endfor %}
+    then {{ because(Reason.NOT_DATA) }}
+    when starts_with(f0, 'Total for ') or starts_with(f0, 'Subtotal') then {{ because(Reason.NOT_DATA) }}
+    {% for i in shape.items %}
+    when strlen(f{{ i }}) < 16 and regexp_full_match(f{{ i }}, {{ ('(?i)' ~ patterns.total) | literal }})
+    then {{ because(Reason.NOT_DATA) }}
+    {% endfor %}
+    {# The rest have no letter or digit in a cell that most rows fill, which is cheap to rule out. #}
+    when {% for i in shape.dense if i in first %}f{{ i }} is null or f{{ i }} < '0' and trim(f{{ i }}, ' -+') = '' or {% else %}true or {% endfor %}
+        f0 < '0' or f0 >= ':' and f0 < 'A' or f0 >= '{'
+    then case
+        when regexp_full_match({{ cells(first) }}, {{ patterns.blank | literal }})
+            {% if part.row %}
+            and regexp_full_match({{ cells(table + shape.spare | list) }}, {{ patterns.blank | literal }})
+            {% endif %}
+        then {{ because(Reason.EMPTY) }}
+        when false {% for i in shape.dense if i in first %} or coalesce(trim(f{{ i }}, ' -'), '') = ''{% endfor %}
+
+        then case
+            {% if shape.titles %}
+            when trim(f0) in ({{ shape.titles | map('literal') | join(', ') }}) then {{ because(Reason.NOT_DATA) }}
+            {% endif %}
+            when regexp_matches({{ cells(first, '¦') }}, {{ patterns.subtotal | literal }}) then {{ because(Reason.NOT_DATA) }}
+        end
+    end
+end
+{%- endmacro %}
+
+{# Whether a row's values are in the wrong columns. #}
+{% macro slipped(shape, is_streamed) -%}
+false
+{% if shape.required is not none %} or f{{ shape.required }} is null{% endif %}
+{% for i in shape.spare %} or (f{{ i }} <> '' and trim(f{{ i }}) <> ''){% endfor %}
+{% if shape.overflow in shape.spare %} or (f{{ shape.overflow }} is not null and f{{ shape.overflow - 1 }} <> ''){% endif %}
+{% if shape.last is not none %}
+    or case when f{{ shape.last }} <> '' then (
+    {% if is_streamed and shape.overflow %}
+    {# Strict reading hides an empty field too many. The tail of 1,234.50 here has the file loaded. #}
+    regexp_full_match(f{{ shape.last }}, '\d{2,3}(\.\d+)?') or
+    {% endif %}
+    {% for i in shape.numeric %}
+    regexp_matches(f{{ i }}, '^ \pL|\pL{5}') and not is_no_id(f{{ i }}) and not contains(f{{ i }}, '#')
+    {{ 'or' if not loop.last }}
+    {% endfor %}
+) end
+{% endif %}
+{%- endmacro %}
