@@ -6,6 +6,7 @@ from itertools import groupby
 
 from segmentry.profiles.wording import percent
 from segmentry.reports.charts import EVERYONE, Cell, Matrix
+from segmentry.reports.mix import mixes
 from segmentry.reports.palette import Key
 from segmentry.reports.privacy import masked
 from segmentry.reports.stored import StoredRun
@@ -35,7 +36,11 @@ class Breakdown:
 
 def breakdowns(stored: StoredRun) -> list[Breakdown]:
     by_attribute = groupby(stored.rows(BreakdownRow), key=lambda row: row.attribute)
-    found = [_breakdown(stored, attribute, list(rows)) for attribute, rows in by_attribute]
+    # A customer has many values of a column of lines, so it is shown as a mix instead.
+    of_lines = {mix.column for mix in stored.once(mixes)}
+    found = [
+        _breakdown(stored, name, list(rows)) for name, rows in by_attribute if name not in of_lines
+    ]
     found = [breakdown for breakdown in found if len(breakdown.matrix.rows) > 1]
     found.sort(key=lambda breakdown: not breakdown.findings)
     return found[: BREAKDOWN_COLUMNS // (len(stored.segments) + 1)]

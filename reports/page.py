@@ -7,7 +7,9 @@ from duckdb import DuckDBPyConnection
 
 from segmentry.reports.breakdowns import breakdowns
 from segmentry.reports.choice import choice_section
+from segmentry.reports.cohorts import cohorts_section
 from segmentry.reports.diagnostics import diagnostics_section
+from segmentry.reports.mix import mixes
 from segmentry.reports.movement_section import movement_section
 from segmentry.reports.overview import first_screen, segments_section
 from segmentry.reports.profiles import profiles_section
@@ -30,8 +32,10 @@ class Section:
 SECTIONS = (
     # What a marketer acts on.
     Section("segments", "Segments", segments_section),
+    Section("mix", "What they buy", mixes),
     # What explains it.
     Section("movement", "Movement", movement_section, is_folded=True),
+    Section("cohorts", "Cohorts", cohorts_section, is_folded=True),
     Section("profiles", "Profiles", profiles_section, is_folded=True),
     Section("breakdowns", "Breakdowns", breakdowns, is_folded=True),
     # What an analyst checks.

@@ -10,7 +10,7 @@
 
   let closed = [];
   addEventListener("beforeprint", () => {
-    closed = [...document.querySelectorAll(".folded > details:not([open])")];
+    closed = [...document.querySelectorAll("details:not([open])")];
     closed.forEach((fold) => (fold.open = true));
   });
   addEventListener("afterprint", () => closed.forEach((fold) => (fold.open = false)));

@@ -1,17 +1,14 @@
 """Segments counted by the values of columns that took no part in the clustering."""
 
-from itertools import pairwise
-
 import numpy as np
 import pyarrow as pa
 
 from segmentry.profiles.population import AssignedMarket, Indices
-from segmentry.profiles.wording import exact
+from segmentry.profiles.ranges import number_ranges
 from segmentry.sql import Row
 
 COMMON, TELLING, CANDIDATES = 7, 5, 500
 """The commonest values are named, and a few of the next whose segments are the most lopsided."""
-BANDS = 5
 
 
 def breakdown_rows(population: AssignedMarket, members: dict[int, Indices]) -> list[Row]:
@@ -75,12 +72,7 @@ def _bands(values: pa.Array, counts: Indices) -> tuple[Indices, list[str]] | Non
         numbers = values.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         return None
-    if not np.isfinite(numbers).all():
+    if not np.isfinite(numbers).all() or np.ptp(numbers) == 0:
         return None
-    shares = np.arange(1, BANDS) / BANDS
-    cuts = np.quantile(numbers, shares, weights=counts, method="inverted_cdf")
-    digits = next((d for d in (2, 3) if len({f"{c:.{d}g}" for c in cuts}) == len(set(cuts))), 4)
-    cuts = np.unique([float(f"{cut:.{digits}g}") for cut in cuts])
-    between = [f"{exact(low)} to under {exact(high)}" for low, high in pairwise(cuts)]
-    labels = [f"under {exact(cuts[0])}", *between, f"{exact(cuts[-1])} or more"]
-    return np.searchsorted(cuts, numbers, side="right"), labels
+    ranges = number_ranges(numbers, counts)
+    return ranges.places, ranges.labels

@@ -7,6 +7,7 @@ from typing import Literal
 import pyarrow as pa
 
 from segmentry.sources.ledger import Ledger
+from segmentry.sources.orders.sales import Sales
 
 
 @dataclass(frozen=True)
@@ -41,5 +42,7 @@ class Customers:
     statuses: pa.Table
     notes: tuple[str, ...]
     """Sentences on how the source was read, such as the number of duplicate rows kept."""
+    sales: Sales = field(default_factory=Sales, compare=False, repr=False)
+    """For the cohorts and the mix. Empty until `Source.with_sales` adds it."""
     ledger: Ledger | None = field(default=None, compare=False, repr=False)
     """In a share, its exact accounts, for `shares.combine` to add up."""

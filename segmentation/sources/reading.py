@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -16,6 +17,7 @@ from segmentry.sources.engine import explained, open_engine
 from segmentry.sources.orders.history import OrderHistory
 from segmentry.sources.orders.parcels import Share
 from segmentry.sources.orders.reader import Orders
+from segmentry.sources.orders.sales import read_sales
 from segmentry.sources.parsing.table import Table
 from segmentry.sources.readers.opening import name_of, open_parts
 from segmentry.sources.shares import refuse_if_empty
@@ -67,6 +69,17 @@ class Source:
             **accounts,
         )
         return customers if share else refuse_if_empty(customers)
+
+    def with_sales(
+        self, customers: Customers, as_of: date | None = None, share: Share | None = None
+    ) -> Customers:
+        """What `customers(as_of, share)` gave, with what their cohorts and mix are made from."""
+        if self.rows != "orders":
+            return customers
+        history = self.orders(as_of, share)
+        with explained(self.name):
+            sales = read_sales(history, customers.roster["customer_id"], customers.described_by)
+        return replace(customers, sales=sales)
 
     def orders(self, as_of: date | None = None, share: Share | None = None) -> OrderHistory:
         """The relations `orders` and `order_lines`. Valid until another day or share is read."""

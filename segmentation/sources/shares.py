@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
 
 from segmentry.errors import InputError, PassingError
 from segmentry.sources.customer_data import Customers
 from segmentry.sources.engine import open_engine
+from segmentry.sources.orders.sales import Sales, joined_columns
 
 
 def combine(parts: Sequence[Customers]) -> Customers:
@@ -34,8 +36,22 @@ def combine(parts: Sequence[Customers]) -> Customers:
     ids = roster["customer_id"]
     order = pc.sort_indices(ids.cast(pa.int64()) if ledger.has_row_numbers else ids)
     values = pa.concat_tables(part.values for part in parts).take(order)
+    sales = _joined_sales(parts, order)
     return refuse_if_empty(
-        replace(parts[0], roster=roster.take(order), values=values, ledger=None, **accounts)
+        replace(
+            parts[0], roster=roster.take(order), values=values, sales=sales, ledger=None, **accounts
+        )
+    )
+
+
+def _joined_sales(parts: Sequence[Customers], order: pa.Array) -> Sales:
+    """`order` takes the shares' rosters, one after another, to the whole roster."""
+    ends = np.cumsum([len(part.roster) for part in parts])
+    places = np.split(np.argsort(order.to_numpy()).astype(np.int32), ends[:-1])
+    cohorts = [part.sales.cohorts for part in parts if part.sales.cohorts is not None]
+    return Sales(
+        summed(cohorts, ["market", "cohort", "age"]) if cohorts else None,
+        joined_columns([part.sales for part in parts], places),
     )
 
 
