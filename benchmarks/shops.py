@@ -80,7 +80,7 @@ def orders(kind: str, customers: int = 2000, days: int = 730, seed: int = 0) -> 
     dates = END - pd.to_timedelta(days - 1 - when.astype(int), "D")
 
     # Seasons thin the orders: all are kept at the peak, and fewer away from it.
-    from_peak = (dates.dayofyear.to_numpy() - 340 + 182) % 365 - 182
+    from_peak = (dates.day_of_year.to_numpy() - 340 + 182) % 365 - 182
     demand = 1 + shop.season * np.exp(-0.5 * (from_peak / 18) ** 2)
     is_kept = rng.random(len(buyer)) < demand / (1 + shop.season)
     amount = (price[buyer] * rng.lognormal(0, shop.price_spread, len(buyer))).round(2)

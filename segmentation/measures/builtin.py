@@ -1,6 +1,6 @@
 """The measures that order lines give. A new one takes a record here, and a test."""
 
-from segmentry.measures.measure import Measure, RangeWords, Unit
+from segmentry.measures.measure import Measure, NameWords, RangeWords, Unit
 
 
 def _days_since(event: str) -> RangeWords:
@@ -74,6 +74,7 @@ ORDER_VALUE = Measure(
     more="larger orders",
     less="smaller orders",
     must_be_positive=True,
+    name_words=NameWords("large orders", "small orders"),
 )
 
 BUILT_IN = {m.name: m for m in (SPENDING, FREQUENCY, RECENCY, TENURE, ORDER_VALUE)}

@@ -28,6 +28,15 @@ class RangeWords:
 
 
 @dataclass(frozen=True)
+class NameWords:
+    """What a segment's name says of members above the median, below it, and at zero."""
+
+    high: str
+    low: str
+    none: str = ""
+
+
+@dataclass(frozen=True)
 class Measure:
     """All that scaling, names, rules, column comments and the report know of a measure."""
 
@@ -54,3 +63,5 @@ class Measure:
     """Whether it is a lifetime total, which does not fall unless there is a --window-days."""
     range_words: RangeWords | None = None
     """Without them, a rule says `NAME is 3 or more`."""
+    name_words: NameWords | None = None
+    """Without them, a name says `high NAME`."""

@@ -8,7 +8,7 @@ import numpy as np
 from segmentry.profiles.axes import Axis
 from segmentry.profiles.population import AssignedMarket, Floats, Indices, thinned
 from segmentry.profiles.statistics import MeasureProfile
-from segmentry.profiles.wording import plain
+from segmentry.profiles.wording import label
 from segmentry.sql import Row
 
 REAL_AXES = 3
@@ -52,11 +52,11 @@ def map_tables(population: AssignedMarket, profiles: list[MeasureProfile]) -> di
         "map_axes": [
             {
                 "position": position,
-                "label": label,
+                "label": text,
                 "edges": axis.edges(GRID).tolist(),
                 **asdict(axis),
             }
-            for position, (label, axis) in enumerate(zip(labels, axes, strict=True))
+            for position, (text, axis) in enumerate(zip(labels, axes, strict=True))
         ],
         "map_cells": _cells(points[size:], segment_ids[size:], axes)
         if len(clustered) > size
@@ -75,7 +75,7 @@ def _components(population: AssignedMarket, picked: Indices) -> tuple[Floats, li
     for number, (direction, share) in enumerate(zip(plane, shares, strict=True), start=1):
         leading = np.argsort(-np.abs(direction), kind="stable")[:2]
         words = [
-            f"{'more' if direction[i] > 0 else 'less'} {plain(population.features[i])}"
+            f"{'more' if direction[i] > 0 else 'less'} {label(population.features[i])}"
             for i in leading
         ]
         labels.append(f"Component {number} ({share:.0%} of variance): {', '.join(words)}")
@@ -96,13 +96,13 @@ def _cells(points: Floats, segment_ids: Indices, axes: list[Axis]) -> list[Row]:
         cells = (bins[first] * GRID + bins[second]) * len(ids) + labels
         counts = np.bincount(cells, minlength=GRID * GRID * len(ids)).reshape(GRID * GRID, -1)
         totals, leaders = counts.sum(axis=1), counts.argmax(axis=1)
-        for label in np.unique(leaders[totals > 0]):
-            own = np.flatnonzero((leaders == label) & (totals > 0))
+        for leader in np.unique(leaders[totals > 0]):
+            own = np.flatnonzero((leaders == leader) & (totals > 0))
             rows.append(
                 {
                     "first_axis": first,
                     "second_axis": second,
-                    "segment_id": int(ids[label]),
+                    "segment_id": int(ids[leader]),
                     "first_bins": (own // GRID).tolist(),
                     "second_bins": (own % GRID).tolist(),
                     "shares": (totals[own] / len(points)).tolist(),

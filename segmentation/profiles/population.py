@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from segmentry.measures.builtin import ORDER_VALUE
+
 if TYPE_CHECKING:  # Rendering a stored report uses this module, and has no other need of Arrow.
     import pyarrow as pa
 
@@ -49,7 +51,7 @@ class AssignedMarket:
     @property
     def is_from_orders(self) -> bool:
         """Only orders give an order value. A customer table's units are unknown."""
-        return "order_value" in self.meanings
+        return ORDER_VALUE.name in self.meanings
 
     def column(self, name: str, rows: Indices | None = None) -> Floats:
         """A numeric column of `values`, or some rows of it, with NaN where it is missing."""
@@ -71,6 +73,6 @@ class Identity:
     """What a segment keeps for as long as it continues."""
 
     name: str
-    action: str
+    action: str | None
     is_custom: bool = False
     """Whether the user chose the name, which is then never questioned."""

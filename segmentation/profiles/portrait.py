@@ -11,6 +11,7 @@ from segmentry.profiles.descriptions import describe
 from segmentry.profiles.examples import example_rows
 from segmentry.profiles.maps import map_tables
 from segmentry.profiles.names.naming import UNCLUSTERED, name_segments
+from segmentry.profiles.names.vocabulary import Vocabulary
 from segmentry.profiles.population import AssignedMarket, Identity, Indices
 from segmentry.profiles.rules.rule_sets import SegmentRule, write_rules
 from segmentry.profiles.statistics import profile_measures, profile_tables
@@ -31,13 +32,12 @@ def portray(population: AssignedMarket, kept: Mapping[int, Identity]) -> Portrai
     members = population.members()
     profiles = profile_measures(population, members)
     reasons = _reasons(population, members[0])
-    identities = name_segments(profiles, sorted(population.centers), kept)
-    outgrown = {i: own.name for i, own in identities.items() if kept.get(i, own).name != own.name}
-    identities |= {i: Identity(kept[i].name, identities[i].action) for i in outgrown}
     rules = write_rules(population, members, profiles)
+    ruled_by = {id_: rule.features for id_, rule in rules.items()}
+    naming = name_segments(Vocabulary(population, members, profiles, ruled_by), kept)
 
     words: dict[int, Row] = {}
-    for id_, identity in sorted(identities.items()):
+    for id_, identity in sorted(naming.identities.items()):
         rule = rules.get(id_) or SegmentRule(None, 0.0 if len(members[id_]) else None)
         words[id_] = {
             "name": identity.name,
@@ -61,7 +61,7 @@ def portray(population: AssignedMarket, kept: Mapping[int, Identity]) -> Portrai
     arrow = {
         name: pa.Table.from_struct_array(pa.array(rows)) for name, rows in tables.items() if rows
     }
-    return Portrait(arrow, outgrown)
+    return Portrait(arrow, naming.outgrown)
 
 
 def _revenue(population: AssignedMarket, rows: Indices) -> float | None:

@@ -7,12 +7,20 @@ those who give once a year.
 import numpy as np
 
 from segmentry.measures.builtin import FREQUENCY, RECENCY, TENURE
-from segmentry.profiles.population import AssignedMarket, Indices, thinned
+from segmentry.profiles.population import AssignedMarket, Floats, Indices, thinned
 
 SAMPLE = 2000
 FEWEST = 10
 """The repeat customers from whom a gap is taken to hold for others too."""
 _NEEDED = (FREQUENCY.name, RECENCY.name, TENURE.name)
+
+
+def own_gaps(orders: Floats, recency: Floats, tenure: Floats, window_days: int | None) -> Floats:
+    """Each customer's mean days between orders, or NaN for one who has bought only once."""
+    gaps = np.where(orders > 1, (tenure - recency) / np.maximum(orders - 1, 1), np.nan)
+    if window_days:  # It hides the earlier orders of older customers.
+        gaps = np.where(tenure < window_days, gaps, window_days / np.maximum(orders, 1))
+    return gaps
 
 
 def usual_gaps(
@@ -27,9 +35,7 @@ def usual_gaps(
     groups = {id_: thinned(rows, SAMPLE) for id_, rows in members.items() if id_ and len(rows)}
     rows = np.concatenate([*groups.values()])
     orders, recency, tenure = (population.column(columns[meaning], rows) for meaning in _NEEDED)
-    gaps = np.where(orders > 1, (tenure - recency) / np.maximum(orders - 1, 1), np.nan)
-    if window := population.window_days:  # It hides the earlier orders of older customers.
-        gaps = np.where(tenure < window, gaps, window / np.maximum(orders, 1))
+    gaps = own_gaps(orders, recency, tenure, population.window_days)
 
     is_known = np.isfinite(gaps)
     sizes = [len(own) for own in groups.values()]

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from segmentry.measures.builtin import RECENCY
 from segmentry.profiles.statistics import MeasureProfile
-from segmentry.profiles.wording import plain
+from segmentry.profiles.wording import label
 
 LEADING = 4
 """The most traits that a name or a description draws on."""
@@ -18,8 +19,9 @@ _LEVELS = {
     "medium": (LOW, HIGH),
 }
 """The range of ranks, among all customers, in which a segment's median earns each word."""
+LEVELS = ("no", *_LEVELS)
 _OWN_WORDS = {
-    "recency": (
+    RECENCY.name: (
         "bought very recently",
         "bought very long ago",
         "bought recently",
@@ -39,6 +41,26 @@ _SINCE_WORDS = (
 )
 
 
+def level_words(profile: MeasureProfile, words: str, level: str) -> str:
+    """A level of a measure, which is called `words`, as a part of a name."""
+    own = _own_words(profile, words)
+    if level == "no" and not own:
+        is_figure = words.endswith(("frequency", "rate", "ratio", "score", "share"))
+        named = profile.measure.name_words if profile.measure else None
+        return (named and named.none) or f"{'zero' if is_figure else 'no'} {words}"
+    if own:
+        return f"zero {words}" if level == "no" else own[list(_LEVELS).index(level)]
+    if profile.measure and (named := profile.measure.name_words) and level in ("low", "high"):
+        return named.low if level == "low" else named.high
+    return f"{level} {words}"
+
+
+def _own_words(profile: MeasureProfile, words: str) -> tuple[str, ...] | None:
+    if since := _SINCE.fullmatch(words):
+        return tuple(form.format(since[1]) for form in _SINCE_WORDS)
+    return _OWN_WORDS.get(RECENCY.name if profile.meaning == RECENCY.name else words)
+
+
 @dataclass(frozen=True, eq=False)
 class Trait:
     profile: MeasureProfile
@@ -46,7 +68,7 @@ class Trait:
 
     @cached_property
     def words(self) -> str:
-        return plain(self.profile.name)
+        return label(self.profile.name)
 
     @property
     def median(self) -> float:
@@ -60,17 +82,15 @@ class Trait:
     def strength(self) -> float:
         return abs(self.rank - 0.5)
 
-    def levels(self, slack: float = 0.0) -> list[str]:
+    def levels(self) -> list[str]:
         """The words that fit, the strongest first. "No" is for three in four members or more."""
         own, overall = self.profile.spreads[self.segment_id], self.profile.overall
-        fitting = [
-            w for w, (low, high) in _LEVELS.items() if low - slack <= self.rank <= high + slack
-        ]
+        fitting = [word for word, (low, high) in _LEVELS.items() if low <= self.rank <= high]
         # Ties can put the very median at a low rank, which only counts if members all have it.
         if own.median == overall.median and (own.p25 < own.p75 or overall.p25 == overall.p75):
-            fitting = ["medium", *fitting] if slack else ["medium"]
-        is_absent = (own.median if slack else own.p75) == 0 == overall.minimum
-        return ["no", *fitting] if is_absent and not self._own_words else fitting
+            fitting = ["medium"]
+        is_absent = own.p75 == 0 == overall.minimum and not _own_words(self.profile, self.words)
+        return ["no", *fitting] if is_absent else fitting
 
     @property
     def is_telling(self) -> bool:
@@ -81,16 +101,9 @@ class Trait:
     def level(self) -> str:
         return self.levels()[0].removeprefix("very ")
 
-    def claim(self, level: str) -> str:
-        """The level as a part of a name."""
-        if self._own_words:
-            return self._own_words[list(_LEVELS).index(level)]
-        return self.absent if level == "no" else f"{level} {self.words}"
-
     @property
     def absent(self) -> str:
-        is_figure = self.since or self.words.endswith(("frequency", "rate", "ratio", "score"))
-        return f"{'zero' if is_figure else 'no'} {self.words}"
+        return level_words(self.profile, self.words, "no")
 
     def repeats(self, other: "Trait") -> bool:
         """Whether the two correlate closely, or sound alike and point the same way."""
@@ -105,12 +118,6 @@ class Trait:
         """What the feature counts the time since, such as `last visit`."""
         found = _SINCE.fullmatch(self.words)
         return found[1] if found else None
-
-    @property
-    def _own_words(self) -> tuple[str, ...] | None:
-        if self.since:
-            return tuple(words.format(self.since) for words in _SINCE_WORDS)
-        return _OWN_WORDS.get("recency" if self.profile.meaning == "recency" else self.words)
 
 
 def traits_of(profiles: list[MeasureProfile], segment_id: int) -> list[Trait]:

@@ -7,6 +7,25 @@ from collections.abc import Sequence
 from segmentry.sources import words
 
 MISSING = "\N{EN DASH}"
+_SPELLED_OUT = {
+    "acct": "account",
+    "amt": "amount",
+    "avg": "average",
+    "bal": "balance",
+    "cmp": "campaign",
+    "cnt": "count",
+    "freq": "frequency",
+    "oneoff": "one-off",
+    "pct": "percent",
+    "prc": "percent",
+    "prod": "product",
+    "prods": "products",
+    "qty": "quantity",
+    "tot": "total",
+    "trx": "transactions",
+    "txn": "transaction",
+    "txns": "transactions",
+}
 
 
 def exact(value: float) -> str:
@@ -62,3 +81,13 @@ def plain(column: str) -> str:
     is_mixed = not text.isupper()  # Only then is a word in capitals an abbreviation.
     kept = [word if is_mixed and word.isupper() else word.lower() for word in text.split()]
     return " ".join(kept) or column.replace(",", " ")
+
+
+def label(column: str) -> str:
+    """A column's words with abbreviations spelled out: `MntFruits` gives `spending on fruits`."""
+    first, *rest = [_SPELLED_OUT.get(word.lower(), word) for word in plain(column).split()] or [""]
+    if first == "mnt" and rest:
+        return "spending on " + " ".join(rest)
+    if first in ("num", "n", "nb", "nbr", "number") and rest and rest != ["of"]:
+        return " ".join(rest[1:] if rest[0] == "of" else rest)
+    return " ".join([first, *rest])

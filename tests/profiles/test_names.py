@@ -4,10 +4,9 @@ import re
 
 import numpy as np
 import pandas as pd
-import pytest
 
 from segmentry import segment
-from segmentry.profiles.wording import amount, listed, number, percent, plain
+from segmentry.profiles.wording import amount, label, listed, number, percent, plain
 
 END = pd.Timestamp("2025-06-30")
 # Orders, their size, and days since the first and the last.
@@ -39,28 +38,8 @@ def names_by_kind(result):
     )
 
 
-def assert_true_and_distinct(result):
-    customers = result.customers.query("segment_id > 0")
-    assert result.segments.name.is_unique
-    for name, own in customers.groupby("segment_name"):
-        if "Champions" in name:
-            assert min(own.spending.mean(), own.spending.median()) >= customers.spending.mean()
-        if "risk" in name or "Lapsed" in name:
-            assert own.recency.quantile(0.1) > 14
-            assert own.recency.median() > customers.recency.median()
-        if name.startswith(("New", "First-time")):
-            assert own.tenure.median() <= 90
-        if "Loyal" in name:
-            assert own.frequency.median() >= 3
-
-
 def test_planted_kinds_of_customer_get_their_own_names():
     assert names_by_kind(segment(orders_of(KINDS), k=5)) == {kind: kind for kind in KINDS}
-
-
-@pytest.mark.parametrize("k", [2, 6, 14])
-def test_names_are_true_and_distinct_at_any_k(demo_orders, k):
-    assert_true_and_distinct(segment(demo_orders, k=k))
 
 
 def test_nobody_is_at_risk_or_new_in_a_shop_of_weekly_regulars():
@@ -80,7 +59,7 @@ def test_a_long_silence_is_judged_by_the_rhythm_of_the_business():
     }
     yearly["again"] = yearly["just gave"]
     names = names_by_kind(segment(orders_of(yearly, 40), k=3))
-    assert not any(word in names["on time"] for word in ("risk", "Lapsed", "Cooling"))
+    assert not any(word in names["on time"] for word in ("risk", "Lapsed", "quiet"))
     assert names["gone"] == "Lapsed"
 
     # Most have cancelled, so that 200 days away is less than the median customer's.
@@ -99,16 +78,45 @@ def test_a_description_owns_up_to_members_who_have_left():
     assert "quarter" not in small
 
 
-def test_where_most_buy_once_those_who_return_are_named_for_it():
-    kinds = {"recent": (1, 50, 100, 100), "old": (1, 50, 600, 600), "back": (2, 50, 340, 260)}
-    assert names_by_kind(segment(orders_of(kinds, 40), k=3))["back"] == "Repeat buyers"
+def test_one_time_buyers_of_machines_are_told_from_those_of_parts():
+    kinds = {"part": (1, 40, 500, 500), "machine": (1, 2000, 500, 500)}
+    kinds |= {"part too": kinds["part"], "regular": (6, 40, 300, 10)}
+    names = names_by_kind(segment(orders_of(kinds, 40), k=3))
+    assert (names["part"], names["machine"]) == ("Lapsed", "Lapsed, high value")
+
+
+def test_an_extra_feature_adds_to_a_name_only_where_it_shapes_the_segments():
+    random = np.random.default_rng(0)
+    rows = [(3000, 20, 10, 1), (400, 8, 20, 1), (400, 8, 20, 9), (30, 1, 500, 1)]
+    table = pd.DataFrame(rows * 60, columns=["spending", "frequency", "recency", "complaints"])
+    table = (table * random.uniform(0.9, 1.1, table.shape)).round()
+    names = set(segment(table, features=list(table), k=4).segments.name)
+    assert names == {"Champions", "Loyal", "Loyal, high complaints", "Lapsed"}
+    slight = segment(table, features=list(table), k=3, weights="complaints=0.01").segments.name
+    assert slight.tolist() == ["Champions", "Loyal", "Lapsed"]
+
+
+def test_a_customer_tables_names_and_actions_hold_for_members_or_are_left_out(shared):
+    result = segment(shared / "customers" / "marketing_campaign.csv", k=5)
+    customers = result.customers.query("segment_id > 0")
+    columns = {label(column): column for column in customers}
+    checked = 0
+    for row in result.segments.query("segment_id > 0").itertuples():
+        assert "mnt" not in row.name.lower()
+        for level, words in re.findall(r"(high|low) ([^,]+)", row.name.lower()):
+            values = customers[columns[words]]
+            own = values[customers.segment_id == row.segment_id] - values.median()
+            assert (own >= 0 if level == "high" else own <= 0).mean() >= 0.75
+            checked += columns[words] in row.rule
+    assert checked >= 5
+    assert segment(shared / "customers" / "wholesale.csv", k=3).segments.action.isna().all()
 
 
 def test_segments_that_fit_one_name_get_different_ones():
     lapsed = orders_of({str(value): (1, value, 600, 600) for value in (2, 20, 200, 2000)}, 25)
     active = orders_of({"active": (9, 90, 500, 3)}, 150)
     result = segment(pd.concat([lapsed, active]), k=5, features="spending,recency")
-    assert_true_and_distinct(result)
+    assert result.segments.name.is_unique
     assert result.segments.name.str.startswith("Lapsed").sum() == 4
 
 
@@ -125,7 +133,7 @@ def test_other_features_get_plain_names(shared):
     assert sorted(result.segments.name) == [
         f"{a} annual income, {b} spending score" for a, b in levels
     ]
-    assert result.segments.action.is_unique
+    assert result.segments.action.nunique() == 4  # Nothing is known to suit the middling.
 
 
 def test_a_name_lasts_and_its_action_stays_true(cli, ask, tmp_path):
@@ -174,6 +182,13 @@ def test_numbers_and_names_read_as_a_person_writes_them():
         "cash advance",
         "web visits",
         "PT fee",
+    ]
+    assert [label(name) for name in ("MntFruits", "NumWebVisits", "AVG_BAL", "N", "num_of")] == [
+        "spending on fruits",
+        "web visits",
+        "average balance",
+        "n",
+        "num of",
     ]
 
 

@@ -126,3 +126,50 @@ def test_breakdowns_count_everyone_and_name_a_rare_value_that_marks_a_segment():
     assert values["login"].tolist() == ["(other)"]
     assert len(values["visits"]) == 5
     assert values["visits"][0] == "under 19"
+
+
+def buyers(recencies):
+    """Three segments of monthly buyers, who last bought so many days ago."""
+    ids = np.repeat(np.array([2, 5, 9], np.int32), 40)
+    recency, orders = np.repeat(recencies, 40).astype(float), np.repeat([20.0, 8, 3], 40)
+    values = pa.table(
+        {
+            "spending": 50 * orders,
+            "frequency": orders,
+            "recency": recency,
+            "tenure": recency + 30 * (orders - 1),
+            "order_value": np.full(120, 50.0),
+        }
+    )
+    return replace(
+        population_of(120),
+        segment_ids=ids,
+        distance=np.zeros(120),
+        values=values,
+        features=("spending", "recency"),
+        meanings={name: name for name in values.column_names},
+        scaled=np.array([CENTERS[id_] for id_ in ids]),
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "recency", "better"),
+    [
+        ("Loyal", 10, None),
+        ("Loyal", 70, "At risk"),
+        ("At risk", 70, None),
+        ("At risk", 400, "Lapsed"),
+        ("Loyal, spent under 300", 10, "Loyal"),
+        ("Mid-range spenders", 10, None),
+        ("Mid-range spenders", 400, "Lapsed"),
+        ("Regulars, bought long ago (2)", 10, "Loyal"),
+        ("Medium spending, medium frequency", 10, None),
+    ],
+)
+def test_a_kept_name_stays_and_a_false_one_is_reported(name, recency, better):
+    market = buyers([10, recency, 20])
+    portrait = portray(market, {5: Identity(name, "An old action.")})
+    assert portrait.outgrown.get(5, "").partition(",")[0] == (better or "")
+    kept, fresh = (own.tables["segments"].to_pylist()[1] for own in (portrait, portray(market, {})))
+    assert (kept["name"], kept["action"]) == (name, fresh["action"])
+    assert not portray(market, {5: Identity(name, None, is_custom=True)}).outgrown

@@ -1,109 +1,215 @@
-"""Names that are true of their segments and distinct within a run.
+"""Names that are true of their segments' members and distinct within a run.
 
-A name is one or more claims joined by commas: an archetype (`Loyal`) or the level of a feature
-(`low spending score`). So a kept name can be checked again, claim by claim.
+A name is claims joined by commas: a kind of buyer (`Lapsed`), then what sets the segment apart
+(`high value`). So a stored name can be checked again, claim by claim.
 """
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import combinations, count
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 
-from segmentry.profiles.names.actions import plain_action
-from segmentry.profiles.names.archetypes import ARCHETYPES, Archetype
-from segmentry.profiles.names.habits import Habits
+import numpy as np
+
+from segmentry.profiles.names.actions import hinted_actions
+from segmentry.profiles.names.claims import TRUE, Claim
+from segmentry.profiles.names.scheme import (
+    AT_RISK,
+    CHAMPIONS,
+    LAPSED,
+    MIXED,
+    BuyerKind,
+)
+from segmentry.profiles.names.vocabulary import Vocabulary
 from segmentry.profiles.population import Identity
-from segmentry.profiles.statistics import MeasureProfile
-from segmentry.profiles.traits import Trait, traits_of
+from segmentry.profiles.traits import Trait
 from segmentry.profiles.wording import capital
 
 UNCLUSTERED = "Not segmented"
-SLACK = 0.06
-"""How far past its limit, in rank, a segment may wander before it loses its name."""
+STILL_TRUE = 0.6
+"""A kept name is false below this share of members. The margin stops weekly changes of mind."""
+ALL_GONE = 0.9
+"""With this share of its members gone, a segment is past being at risk."""
+MOST_QUALIFIERS = 3
+STRONG = 0.2
+"""How far from the middle, in rank, a feature must lie to add to a name that has no need of it."""
 LONG = 52
-"""The most characters for which a name takes a third claim unforced."""
+"""The most characters for which a name takes a third feature unforced."""
 
 
-def name_segments(
-    profiles: list[MeasureProfile], segment_ids: list[int], kept: Mapping[int, Identity]
-) -> dict[int, Identity]:
-    """Each segment's identity. Of two that fit one name, the higher spender takes it."""
-    identities = {
-        id_: _with_true_action(own, profiles, id_) if own.is_custom else own
-        for id_, own in kept.items()
-        if id_ in segment_ids and (own.is_custom or still_true(own.name, profiles, id_))
-    }
-    taken = {UNCLUSTERED.casefold(), *(own.name.casefold() for own in identities.values())}
-    spending = next((p.spreads for p in profiles if p.meaning == "spending"), {})
-    for id_ in sorted(segment_ids, key=lambda i: -spending[i].mean if i in spending else 0):
-        if id_ not in identities:
-            offers = _offers(profiles, id_)
-            identities[id_] = next(own for own in offers if own.name.casefold() not in taken)
-            taken.add(identities[id_].name.casefold())
-    return identities
+@dataclass(frozen=True)
+class Naming:
+    identities: dict[int, Identity]
+    outgrown: dict[int, str]
+    """For each segment whose kept name has become false, a true and unused one."""
 
 
-def still_true(name: str, profiles: list[MeasureProfile], segment_id: int) -> bool:
-    """Whether a name that Segmentry gave still describes its segment."""
-    traits = traits_of(profiles, segment_id)
-    claims = {trait.claim(level) for trait in traits for level in trait.levels(SLACK)}
-    claims |= {kind.name for kind in _archetypes(profiles, segment_id, SLACK)}
-    claims = {capital(claim) for claim in [*claims, "customers"]}
-    made = re.sub(r" \(\d+\)$", "", name).split(", ")
-    return not traits or all(capital(claim) in claims for claim in made)
+@dataclass(frozen=True)
+class _Draft:
+    """A name in the making. A segment of a customer table may have no kind."""
+
+    kind: BuyerKind | None
+    qualifiers: tuple[Claim, ...] = ()
+    number: int = 1
+    tried: tuple[str, ...] = ()
+    """The names that led to this one, to which it must not return."""
+
+    @property
+    def name(self) -> str:
+        parts = [claim.words for claim in self.qualifiers]
+        if self.kind or not parts:
+            parts.insert(0, (self.kind or MIXED).name)
+        return capital(", ".join(parts)) + (f" ({self.number})" if self.number > 1 else "")
+
+    def adding(self, claim: Claim) -> "_Draft":
+        """A claim replaces any other about the same measure."""
+        others = (own for own in self.qualifiers if own.about != claim.about)
+        return replace(self, qualifiers=(*others, claim), tried=(*self.tried, self.name))
 
 
-def _with_true_action(own: Identity, profiles: list[MeasureProfile], segment_id: int) -> Identity:
-    """A name that the user chose stays, but not the action of an archetype that no longer fits."""
-    fitting = _archetypes(profiles, segment_id, SLACK)
-    if fitting and all(kind.action != own.action for kind in fitting):
-        return replace(own, action=next(_offers(profiles, segment_id)).action)
-    return own
+def name_segments(vocabulary: Vocabulary, kept: Mapping[int, Identity]) -> Naming:
+    """Segments in `kept` keep their names. Every action is true of today's members."""
+    namer, ids = _Namer(vocabulary), list(vocabulary.membership.segments)
+    held = {id_: kept[id_] for id_ in ids if id_ in kept}
+    false = [
+        id_ for id_, own in held.items() if not own.is_custom and namer.is_false(id_, own.name)
+    ]
+    taken = {own.name.casefold(): id_ for id_, own in held.items()}
+    drafts = namer.distinct([id_ for id_ in ids if id_ not in held or id_ in false], taken)
+    identities = {}
+    for id_ in ids:
+        own = held.get(id_) or Identity(drafts[id_].name, None)
+        if vocabulary.membership.size(id_):
+            own = replace(own, action=namer.action(id_, "" if own.is_custom else own.name))
+        identities[id_] = own
+    return Naming(identities, {id_: drafts[id_].name for id_ in false})
 
 
-def _archetypes(
-    profiles: list[MeasureProfile], segment_id: int, slack: float = 0.0
-) -> list[Archetype]:
-    """Those that fit. None do if a segment is also defined by something other than its buying."""
-    if any(profile.is_feature and not profile.meaning for profile in profiles):
-        return []
-    habits = Habits(profiles, segment_id, slack)
-    return [kind for kind in ARCHETYPES if kind.fits(habits)]
+class _Namer:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary, self._membership = vocabulary, vocabulary.membership
+        self._kinds: dict[int, list[BuyerKind]] = defaultdict(list)
+        """The kinds that each segment may be named for."""
+        self._hinted: dict[int, str] = {}
+        if vocabulary.is_of_buyers:
+            top = self._most_valuable_active()
+            for id_ in self._membership.segments:
+                kinds = vocabulary.kinds_of(id_)
+                self._kinds[id_] = [kind for kind in kinds if kind is not CHAMPIONS or id_ == top]
+        else:
+            self._hinted = hinted_actions(vocabulary.features, self._membership)
 
+    def is_false(self, segment_id: int, name: str) -> bool:
+        """Whether a name that Segmentry gave has stopped describing the members."""
+        if not self._membership.size(segment_id):
+            return False
+        claims = self._vocabulary.parse(name)
+        is_past_it = self._is_past_slipping(segment_id, claims)
+        return is_past_it or not self._membership.is_true(segment_id, claims, STILL_TRUE)
 
-def _offers(profiles: list[MeasureProfile], segment_id: int) -> Iterator[Identity]:
-    """True names without end, the best first."""
-    traits, kinds = traits_of(profiles, segment_id), _archetypes(profiles, segment_id)
-    for kind in kinds[:3]:
-        yield Identity(kind.name, kind.action)
-    # There is only one set of champions. The shortest name best bears a qualifier.
-    bases = [kind for kind in kinds[:3] if kind is not ARCHETYPES[0]]
-    for kind in sorted(bases, key=lambda kind: len(kind.name))[:1]:
+    def action(self, segment_id: int, name: str) -> str | None:
+        """That of the kind in the name while it is true, or else of the first kind that is."""
+        vocabulary = self._vocabulary
+        if not vocabulary.is_of_buyers:
+            return self._hinted.get(segment_id)
+        claims, kind = vocabulary.parse(name), self._kinds[segment_id][0]
+        if not self._is_past_slipping(segment_id, claims):
+            named = (
+                own for own in vocabulary.kinds_of(segment_id) if vocabulary.kinds[own] in claims
+            )
+            kind = next((own for own in named if own is not MIXED), kind)
+        is_valuable = self._is_true(segment_id, _Draft(kind, (vocabulary.high_value,)))
+        return (is_valuable and kind.high_value_action) or kind.action
+
+    def distinct(self, ids: list[int], taken: Mapping[str, int]) -> dict[int, _Draft]:
+        """A name for each of these segments, none of them in `taken`, which has their holders."""
+        drafts = {id_: self._first_draft(id_, next(iter(self._kinds[id_]), None)) for id_ in ids}
+        while True:
+            groups = defaultdict(list)
+            for id_, draft in drafts.items():
+                groups[draft.name.casefold()].append(id_)
+            clashes = {name: own for name, own in groups.items() if len(own) + (name in taken) > 1}
+            if not clashes:
+                return drafts
+            for name, group in clashes.items():
+                rivals = [*group, *([taken[name]] if name in taken else [])]
+                revised = {id_: self._revised(id_, drafts[id_], rivals) for id_ in group}
+                if name not in taken:  # The one that is hardest to tell apart keeps the plain name.
+                    del revised[max(group, key=lambda id_: revised[id_][0])]
+                drafts |= {id_: draft for id_, (_, draft) in revised.items()}
+
+    def _most_valuable_active(self) -> int | None:
+        """The only segment that may be the Champions: nobody outranks one that is half active."""
+        standing, membership = self._vocabulary.standing, self._membership
+        worth = {
+            id_: float(np.nan_to_num(standing.spending[rows]).mean())
+            for id_, rows in membership.segments.items()
+            if membership.share(id_, [standing.may_be_active]) >= 0.5
+            and membership.share(id_, [standing.is_late]) < TRUE
+        }
+        return max(worth, key=worth.__getitem__, default=None)
+
+    def _is_past_slipping(self, segment_id: int, claims: Collection[Claim]) -> bool:
+        kinds = self._vocabulary.kinds
+        is_slipping = kinds[AT_RISK] in claims
+        return is_slipping and self._membership.is_true(segment_id, [kinds[LAPSED]], ALL_GONE)
+
+    def _is_true(self, segment_id: int, draft: _Draft) -> bool:
+        kind = [self._vocabulary.kinds[draft.kind]] if draft.kind else []
+        return self._membership.is_true(segment_id, [*kind, *draft.qualifiers])
+
+    def _first_draft(self, segment_id: int, kind: BuyerKind | None) -> _Draft:
+        """What the segment would be called if it had no rival for the name."""
+        vocabulary, draft = self._vocabulary, _Draft(kind)
+        traits = vocabulary.traits(segment_id)
+        if kind is None:
+            return self._by_features(segment_id, traits)
+        valuable = draft.adding(vocabulary.high_value)
+        if kind.shows_value and self._is_true(segment_id, valuable):
+            draft = valuable
         for trait in traits:
-            if not (trait.profile.meaning == "spending" and "spenders" in kind.name):
-                yield Identity(f"{kind.name}, {trait.claim(trait.levels()[0])}", kind.action)
+            is_news = trait.is_telling and not vocabulary.says_the_same_as_buying(trait)
+            if is_news and trait.strength >= STRONG and (longer := self._with(draft, trait)):
+                return longer
+        return draft
 
-    action = kinds[0].action if kinds else plain_action(traits)
-    order = [profile.name for profile in profiles]
-    names = []
-    for chosen in _selections(traits):
-        ordered = sorted(chosen, key=lambda trait: order.index(trait.profile.name))
-        names.append(", ".join(trait.claim(trait.level) for trait in ordered))
-        names.append(", ".join(trait.claim(trait.levels()[0]) for trait in ordered))
-    names = [capital(name) for name in names if name] or ["Customers"]
-    for name in names:
-        yield Identity(name, action)
-    for number in count(2):
-        yield Identity(f"{names[0]} ({number})", action)
+    def _by_features(self, segment_id: int, traits: list[Trait]) -> _Draft:
+        """Two or three features of the segment's rule, or others if none of those says anything."""
+        draft, used = _Draft(None), list[Trait]()
+        vocabulary = self._vocabulary
+        traits = sorted(
+            traits, key=lambda own: (not vocabulary.is_in_rule(own), not own.is_telling)
+        )
+        for trait in traits:
+            # With only two features both are given, however closely they correlate.
+            is_fresh = vocabulary.is_in_rule(trait) and not any(map(trait.repeats, used))
+            is_wanted = is_fresh or not used or len(vocabulary.features) <= 2
+            longer = self._with(draft, trait) if is_wanted and len(used) < MOST_QUALIFIERS else None
+            if longer and (
+                len(used) < 2 or (trait.strength >= STRONG and len(longer.name) <= LONG)
+            ):
+                draft, used = longer, [*used, trait]
+        order = [profile.name for profile in self._vocabulary.features]
+        return _Draft(None, tuple(sorted(draft.qualifiers, key=lambda own: order.index(own.about))))
 
+    def _with(self, draft: _Draft, trait: Trait) -> _Draft | None:
+        longer = (draft.adding(claim) for claim in self._vocabulary.claims_of(trait))
+        return next((own for own in longer if self._is_true(trait.segment_id, own)), None)
 
-def _selections(traits: list[Trait]) -> Iterator[Sequence[Trait]]:
-    """The traits to name a segment by, the best choice first."""
-    length = sum(len(trait.claim(trait.level)) + 2 for trait in traits[:3])
-    if all(trait.strength >= 0.2 for trait in traits[:3]) and length <= LONG:
-        yield traits[:3]
-    if len(traits) > 2 and traits[0].is_telling and not traits[1].is_telling:
-        yield traits[:1]
-    yield traits[:2]
-    for size in (2, 3):
-        yield from combinations(traits[: size + 1], size)
+    def _revised(self, segment_id: int, draft: _Draft, rivals: list[int]) -> tuple[int, _Draft]:
+        """Another true name, after how far down the order of preference it had to be sought."""
+        tiers = self._vocabulary.distinctions(segment_id)
+        rivals = [id_ for id_ in rivals if id_ != segment_id]
+        # First a claim that is false of most members of a rival, then one that is not true of it.
+        searches = [(tier, bar) for bar in (0.5, TRUE) for tier in tiers]
+        for effort, (tier, bar) in enumerate(searches if draft.number == 1 else []):
+            found = []
+            for claim in tier:
+                longer = draft.adding(claim)
+                if len(longer.qualifiers) <= MOST_QUALIFIERS and self._is_true(segment_id, longer):
+                    shares = [self._membership.share(id_, [claim.holds]) for id_ in rivals]
+                    if min(shares, default=0) < bar and longer.name not in longer.tried:
+                        own = self._membership.share(segment_id, [claim.holds])
+                        found.append((own - float(np.mean(shares or [0])), longer))
+            if found:
+                return effort, max(found, key=lambda own: own[0])[1]
+        return len(searches), replace(draft, number=draft.number + 1)

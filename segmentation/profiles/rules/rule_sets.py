@@ -41,6 +41,8 @@ _REAL = RangeWords(
 class SegmentRule:
     text: str | None
     accuracy: float | None
+    features: frozenset[str] = frozenset()
+    """Those that it has a condition on."""
 
 
 def write_rules(
@@ -124,9 +126,9 @@ def _rule(
     is_column = any(
         text.startswith(own.profile.name) for own in thresholds if not own.profile.measure
     )
-    return SegmentRule(
-        text if is_column else capital(text), np.count_nonzero(inside.any(axis=0)) / size
-    )
+    accuracy = np.count_nonzero(inside.any(axis=0)) / size
+    features = frozenset(thresholds[feature].profile.name for feature in values)
+    return SegmentRule(text if is_column else capital(text), accuracy, features)
 
 
 def _condition(profile: MeasureProfile, low: float, high: float) -> str:

@@ -1,0 +1,164 @@
+"""Every name and action is true of three in four members, by the manual's definitions in pandas."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+import shops
+from sklearn.cluster import KMeans
+
+from segmentry import segment
+from segmentry.profiles.names.naming import name_segments
+from segmentry.profiles.names.vocabulary import Vocabulary
+from segmentry.profiles.population import AssignedMarket
+from segmentry.profiles.statistics import profile_measures
+
+ORDER_FILES = sorted((Path(__file__).resolve().parents[3] / "shared/data/transactions").glob("*"))
+DAYS = {"week": 7, "month": 30.4, "year": 365}
+# How each action starts, and what it takes for granted.
+PREMISES = {
+    "Keep them close": ["champions"],
+    "Try one low-cost win-back": ["lapsed"],
+    "They are worth a personal approach": ["lapsed", "high value"],
+    "They have missed their usual order": ["at risk"],
+    "Contact them personally": ["at risk", "high value"],
+    "Send a reminder": ["gone quiet"],
+    "They spent well and have gone quiet": ["gone quiet", "high value"],
+    "Send a welcome series": ["new"],
+    "They started big": ["new", "high value"],
+    "They keep coming back": ["loyal"],
+    "Thank them personally": ["loyal", "high value"],
+    "Build the habit": ["promising"],
+    "Keep in regular touch": ["active"],
+    "Aim for a second order": ["one-time buyers"],
+    "Their one order was large": ["one-time buyers", "high value"],
+    "They have come back before": ["repeat buyers"],
+    "They have ordered only a few times": ["occasional buyers"],
+    "No one message suits them": ["mixed"],
+}
+
+
+def facts_about(c):
+    """For each word of a name, whether it is true of each customer."""
+    own_gap = ((c.tenure - c.recency) / (c.frequency - 1)).where(c.frequency > 1)
+    shop_gap = own_gap[own_gap > 0].median() if (own_gap > 0).sum() >= 10 else 60
+    with_one_of_the_shops = (c.tenure - c.recency + shop_gap) / c.frequency
+    gap = pd.concat([own_gap, with_one_of_the_shops], axis=1).max(axis=1)
+    once, median = c.frequency == 1, c.spending.median()
+    gone = (c.recency > 120) & ((c.recency > 3 * gap) | (c.recency > max(365, 2 * shop_gap)))
+    late = gone | ((c.recency > 30) & (c.recency > gap))
+    active = ~gone & ((c.recency <= 30) | (c.recency <= gap.where(once, 2 * gap)))
+    return {
+        "champions": active & ~once & (c.spending >= median),
+        "lapsed": gone,
+        "at risk": late & ~once,
+        "gone quiet": late,
+        "new": (c.tenure <= 90) & (3 * c.tenure <= c.tenure.max()),
+        "loyal": active & (c.frequency >= 3) & (c.frequency >= c.frequency.quantile(0.25)),
+        "promising": active & (c.tenure <= 365) & (c.frequency <= 5),
+        "active": active,
+        "one-time buyers": once,
+        "repeat buyers": ~once,
+        "occasional buyers": c.frequency <= 3,
+        "mixed": c.frequency > 0,
+        "bought once": once,
+        "high value": (c.spending > c.spending.quantile(2 / 3)) & (c.spending > 1.5 * median),
+        "mid value": c.spending.between(*c.spending.quantile([0.25, 0.75])),
+        "low value": c.spending < median,
+    }
+
+
+def figure(words, c):
+    if found := re.fullmatch(r"spent (over|under) ([\d,]+)", words):
+        amount = int(found[2].replace(",", ""))
+        return c.spending > amount if found[1] == "over" else c.spending < amount
+    if found := re.fullmatch(r"(?:under (\d+)|(\d+)\+) orders", words):
+        return c.frequency < int(found[1]) if found[1] else c.frequency >= int(found[2])
+    how, count, unit = re.fullmatch(r"(away over|bought within) (\w+) (\w+?)s?", words).groups()
+    days = int(DAYS[unit] * (1 if count == "a" else int(count)))
+    return c.recency > days if how == "away over" else c.recency <= days
+
+
+def assert_true_of_members(customers, names, actions):
+    facts, by_segment = facts_about(customers), customers.segment_id
+    assert len({name.lower() for name in names.values()}) == len(names)
+    for id_, name in names.items():
+        [premises] = [own for start, own in PREMISES.items() if actions[id_].startswith(start)]
+        for claims in (name.lower().split(", "), premises):
+            true = [facts[own] if own in facts else figure(own, customers) for own in claims]
+            assert np.all(true, axis=0)[by_segment == id_].mean() >= 0.75, (name, claims)
+
+    shares = pd.DataFrame(facts).groupby(by_segment).mean()
+    for id_ in shares.index[shares["gone quiet"] >= 0.75]:
+        assert names[id_].startswith(("Lapsed", "At risk", "Gone quiet"))
+    active = shares.index[(shares.active >= 0.5) & (shares["gone quiet"] < 0.75)]
+    worth = customers.spending.groupby(by_segment).mean()[active]
+    top = [id_ for id_ in worth.nlargest(1).index if shares.champions[id_] >= 0.75]
+    assert [id_ for id_, name in names.items() if name.startswith("Champions")] == top
+
+
+def assert_run_is_true(result):
+    segments = result.segments.query("segment_id > 0").set_index("segment_id")
+    customers = result.customers.query("segment_id > 0")
+    assert_true_of_members(customers, segments["name"].to_dict(), segments.action.to_dict())
+
+
+@pytest.mark.parametrize("path", ORDER_FILES or [None], ids=lambda path: path and path.name)
+def test_on_every_public_order_file(shared, path):
+    """Files that spell one shop's orders in several ways are each cut at another K."""
+    table = {"table": "Invoice"} if path.suffix == ".sqlite" else {}
+    assert_run_is_true(segment(path, k=3 + ORDER_FILES.index(path) % 7, **table))
+
+
+@pytest.mark.parametrize("kind", ["subscriptions", "one_off", "parts_and_machines", "mostly_left"])
+def test_on_generated_shops_with_default_options(kind):
+    assert_run_is_true(segment(shops.orders(kind, customers=600, seed=1)))
+
+
+@pytest.mark.parametrize("kind", [*shops.SHOPS, "cdnow"])
+def test_at_every_k_from_2_to_12(kind):
+    """A name with a number, the last resort, fails here: `figure` does not know it."""
+    orders = shops.cdnow() if kind == "cdnow" else shops.orders(kind, customers=800)
+    orders = orders[orders.amount > 0]
+    days = (orders.order_date.max() - orders.order_date).dt.days
+    values = (
+        orders.assign(days=days)
+        .groupby("customer_id")
+        .agg(
+            spending=("amount", "sum"),
+            frequency=("amount", "size"),
+            recency=("days", "min"),
+            tenure=("days", "max"),
+        )
+        .assign(order_value=lambda c: c.spending / c.frequency)
+        .iloc[:: 8 if kind == "cdnow" else 1]
+        .astype(float)
+    )
+    features = ["spending", "frequency", "recency"]
+    scaled = np.log(values[features] + [0, 0, 45]).apply(lambda c: c / c.std()).to_numpy()
+    for k in range(2, 13):
+        fit = KMeans(k, n_init=1, random_state=0).fit(scaled)
+        centers = dict(enumerate(fit.cluster_centers_, start=1))
+        market = AssignedMarket(
+            *(None, fit.labels_ + 1, None, None, None, None),
+            values=pa.table(values),
+            features=tuple(features),
+            described_by=(),
+            meanings={name: name for name in values},
+            scaled=scaled,
+            centers=centers,
+            centroids=centers,
+            logged=set(),
+            sample=np.arange(100),
+        )
+        members = market.members()
+        vocabulary = Vocabulary(market, members, profile_measures(market, members), {})
+        named = name_segments(vocabulary, {}).identities
+        assert_true_of_members(
+            values.assign(segment_id=market.segment_ids),
+            {id_: own.name for id_, own in named.items()},
+            {id_: own.action for id_, own in named.items()},
+        )
