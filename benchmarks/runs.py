@@ -77,7 +77,7 @@ def steps(folder: Path) -> Rows:
             return result
 
     job = resolve_job(shop(folder, MILLION), folder / "steps", None, {})
-    with in_folder(job.folder) as destination:
+    with in_folder(job) as destination:
         run_job(job, destination, Timing())
     yield from rows
 

@@ -9,13 +9,14 @@ import pandas as pd
 from segmentry.errors import InputError
 from segmentry.flows.destinations import Destination
 from segmentry.flows.pipeline import add_run
+from segmentry.flows.rereading import read_inheriting
 from segmentry.flows.runners import Runner
 from segmentry.flows.steps import publish
 from segmentry.model.markets import SMALLEST_MARKET, split_markets
 from segmentry.settings.job import Job
 from segmentry.sources.customer_data import Customers
 from segmentry.sources.reading import Source, open_source
-from segmentry.store.summary import Summary
+from segmentry.store.summary import Summary, with_inherited
 
 MOST_RUNS = 600
 SETTLED = timedelta(weeks=13)
@@ -30,7 +31,10 @@ def backfill(job: Job, every: str, destination: Destination, runner: Runner) -> 
         raise InputError(f"--every takes one of: {', '.join(_PERIODS)}.")
     summaries: list[Summary] = []
     with ExitStack() as stack:
-        source = runner.call(open_orders, job, stack)
+        reread = read_inheriting(
+            job, destination.inheritance(), lambda job: runner.call(open_orders, job, stack)
+        )
+        source = reread.found
         days = _days(source, every, job.settings.as_of)
         names_are_in_use = _has_runs(destination) and not job.settings.force
         naming_day = None if names_are_in_use else _naming_day(days)
@@ -40,7 +44,7 @@ def backfill(job: Job, every: str, destination: Destination, runner: Runner) -> 
                 _log.warning("Skipping %s: too few customers so far.", day)
                 continue
             force = job.settings.force and not summaries
-            settings = job.settings.model_copy(update={"as_of": day, "force": force})
+            settings = reread.settings.model_copy(update={"as_of": day, "force": force})
             summary = add_run(
                 customers,
                 settings,
@@ -49,14 +53,16 @@ def backfill(job: Job, every: str, destination: Destination, runner: Runner) -> 
                 is_backfill=True,
                 name_afresh=day == naming_day,
             )
-            summaries.append(summary)
+            summaries.append(with_inherited(summary, reread.inheritance))
             _log.warning("Run %s: as of %s.", summary["run_id"], day)
     runner.call(publish, destination)
     return summaries
 
 
 def open_orders(job: Job, stack: ExitStack) -> Source:
-    return stack.enter_context(open_source(list(job.sources), job.settings))
+    source = stack.enter_context(open_source(list(job.sources), job.settings))
+    source.period()  # Options that do not fit the dates are refused only once those are read.
+    return source
 
 
 def read_customers(source: Source, day: date) -> Customers:

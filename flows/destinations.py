@@ -2,22 +2,31 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from pathlib import Path
+from dataclasses import replace
 from typing import Protocol
 
 from duckdb import DuckDBPyConnection as Connection
 
-from segmentry.flows.pages import page_name, pages_of, remove_other_pages
+from segmentry.flows.pages import page_name, pages_of, remove_other_pages, was_left_anonymous
+from segmentry.settings.inheritance import Inheritance
+from segmentry.settings.job import Job
 from segmentry.store.database import FILE_NAME, connect, open_store
 from segmentry.store.draft import Draft, Pages
 from segmentry.store.folder import REPORT, changing
+from segmentry.store.handing_down import inheritance_of
+from segmentry.store.protection import files_of, remember_files
 from segmentry.store.recording import Run, prune_runs, record_run
 from segmentry.store.schema import create_schema
 from segmentry.store.summary import Summary, summarise
 
+_NOTHING = Inheritance(0, {}, {})
+
 
 class Destination(Protocol):
     def earlier_runs(self) -> AbstractContextManager[Connection | None]: ...
+
+    def inheritance(self) -> Inheritance:
+        """The options that a run here may inherit."""
 
     def record(self, run: Run) -> None:
         """Add a run, which only this destination sees until it is published."""
@@ -37,6 +46,9 @@ class InMemory:
     def earlier_runs(self) -> AbstractContextManager[None]:
         return nullcontext()
 
+    def inheritance(self) -> Inheritance:
+        return _NOTHING
+
     def record(self, run: Run) -> None:
         record_run(self.connection, run)
 
@@ -50,8 +62,8 @@ class InMemory:
 class InFolder:
     """Adds runs to segments.duckdb, and writes their reports beside it."""
 
-    def __init__(self, out: Path, draft: Draft) -> None:
-        self._out, self._draft = out, draft
+    def __init__(self, job: Job, draft: Draft) -> None:
+        self._job, self._out, self._draft = job, job.folder, draft
         self._kept_runs: set[int] | None = None
 
     def earlier_runs(self) -> AbstractContextManager[Connection | None]:
@@ -59,9 +71,13 @@ class InFolder:
             return nullcontext(self._draft.changed)
         return open_store(self._out)
 
+    def inheritance(self) -> Inheritance:
+        return inheritance_in(self._job)
+
     def record(self, run: Run) -> None:
         def change(connection: Connection) -> Pages:
             record_run(connection, run)
+            remember_files(connection, files_of(self._job.inputs), self._out)
             if run.settings.keep_runs:
                 self._kept_runs = prune_runs(connection, run.settings.keep_runs)
             return pages_of(connection, run.history.run_id)
@@ -83,8 +99,19 @@ class InFolder:
         return summary | {"database": str(self._out / FILE_NAME), "report": str(report)}
 
 
+def inheritance_in(job: Job) -> Inheritance:
+    """The options that a job may inherit from the current run of its folder."""
+    if job.has_config or not (job.folder / FILE_NAME).exists():
+        return _NOTHING
+    with open_store(job.folder) as connection:
+        found = inheritance_of(connection)
+        if was_left_anonymous(connection, job.folder, found.run_id):
+            return replace(found, options={**found.options, "anonymous": True})
+        return found
+
+
 @contextmanager
-def in_folder(out: Path) -> Iterator[InFolder]:
-    with changing(out) as draft:
+def in_folder(job: Job) -> Iterator[InFolder]:
+    with changing(job.folder) as draft:
         draft.prepare()
-        yield InFolder(out, draft)
+        yield InFolder(job, draft)

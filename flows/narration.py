@@ -1,6 +1,7 @@
 """A run's summary in sentences, for the terminal and for Prefect."""
 
 from segmentry.profiles.wording import counted
+from segmentry.settings.inheritance import as_typed
 from segmentry.sql import Row
 from segmentry.store.summary import Summary
 
@@ -27,6 +28,7 @@ def findings(summary: Summary) -> list[str]:
     """The run, its K and what became of the model."""
     as_of = f" as of {summary['as_of']}" if summary["as_of"] else ""
     lines = [f"Run {summary['run_id']}: {counted(summary['customers'], 'customer')}{as_of}."]
+    lines += inherited(summary)
     if not summary["is_new"]:
         lines.append(
             "The source has not advanced and the settings are the same, so no run was added."
@@ -48,6 +50,13 @@ def findings(summary: Summary) -> list[str]:
     if changes := [_change(row) for row in summary["segment_changes"]]:
         lines.append(f"Segments: {', '.join(changes)}.")
     return [*lines, _movement(summary)] if summary["migrations"] else lines
+
+
+def inherited(summary: Summary) -> list[str]:
+    if not summary["inherited"]:
+        return []
+    options = as_typed(summary["inherited"])
+    return [f"Inherited from run {summary['inherited_from']}: {options}. --reset drops options."]
 
 
 def alerts(summary: Summary) -> list[str]:

@@ -12,6 +12,7 @@ from segmentry.reports.page import render_report
 from segmentry.reports.privacy import is_anonymous
 from segmentry.store.database import current_run_id, fetch, rows_of
 from segmentry.store.folder import REPORT
+from segmentry.store.handing_down import inheritance_of
 
 _FOLDER = "reports/"
 
@@ -32,6 +33,7 @@ def pages_of(
     markets: Collection[str | None] | None = None,
 ) -> dict[str, str]:
     """A run's reports, or only those of some markets, and the index of runs, by path."""
+    anonymous |= bool(inheritance_of(connection, run_id).options.get("anonymous"))
     links = _links(connection)
     siblings = {key: link.removeprefix(_FOLDER) for key, link in links.items()}
     runs = rows_of(connection, "runs", run_id)
@@ -55,12 +57,14 @@ def pages_of(
     return pages | {f"{_FOLDER}index.html": render_index(connection, siblings)}
 
 
-def pages_again(connection: Connection, out: Path, markets: set[str | None]) -> dict[str, str]:
-    """Pages of the current run afresh. Those that `report --anonymous` left stay anonymous."""
-    run_id = current_run_id(connection)
-    pages = (out / page_name(run_id, market) for market in markets)
-    anonymous = any(page.exists() and is_anonymous(page.read_text("utf-8")) for page in pages)
-    return pages_of(connection, run_id, anonymous=anonymous, markets=markets)
+def was_left_anonymous(connection: Connection, out: Path, run_id: int) -> bool:
+    """Format 1 did not store `report --anonymous`, so there only the run's pages tell of it."""
+    if "anonymous" in inheritance_of(connection, run_id).options:
+        return False
+    runs = rows_of(connection, "runs", run_id)
+    pages = (out / page_name(run_id, run["market"]) for run in runs if run["problem"] is None)
+    first = next((page for page in pages if page.exists()), None)
+    return first is not None and is_anonymous(first.read_text("utf-8"))
 
 
 def remove_other_pages(out: Path, kept: set[int]) -> None:

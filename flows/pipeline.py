@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from segmentry.errors import InputError
 from segmentry.flows.destinations import Destination
 from segmentry.flows.each_market import EachMarket
+from segmentry.flows.rereading import read_inheriting
 from segmentry.flows.runners import Runner
-from segmentry.flows.steps import publish, read_customers, recall_history, record, with_reminder
+from segmentry.flows.steps import publish, read_customers, recall_history, record
 from segmentry.model.markets import split_markets
 from segmentry.settings.job import Job
 from segmentry.settings.run import Settings
@@ -15,18 +15,15 @@ from segmentry.sources.shares import combine
 from segmentry.stages.describing import describe_segments
 from segmentry.stages.fitting import fit_model, number_segments, recall_market, scale_features
 from segmentry.store.recording import Run
-from segmentry.store.summary import Summary
+from segmentry.store.summary import Summary, with_inherited
 
 
 def run_job(job: Job, destination: Destination, runner: Runner) -> Summary:
     """Read the source, segment its customers and publish them."""
-    try:
-        customers = _read(job, runner)
-    except InputError as error:
-        raise with_reminder(error, destination, job.settings) from None
-    summary = add_run(customers, job.settings, destination, runner)
+    reread = read_inheriting(job, destination.inheritance(), partial(_read, runner=runner))
+    summary = add_run(reread.found, reread.settings, destination, runner)
     runner.call(publish, destination)
-    return summary
+    return with_inherited(summary, reread.inheritance)
 
 
 def add_run(

@@ -1,50 +1,123 @@
-"""Reading a source as the stored run read its own."""
+"""Reading a source with the options of a stored run, less those that do not fit it."""
 
 import logging
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
 
-from segmentry.errors import InputError
+from segmentry.errors import InputError, UnfitOptionError
+from segmentry.settings.inheritance import Inheritance, as_typed
 from segmentry.settings.job import Job
-from segmentry.settings.run import Settings
+from segmentry.settings.run import Settings, flag
+from segmentry.settings.scopes import Scope
 from segmentry.settings.source import SourceSettings
+from segmentry.sources.customer_data import Customers
 from segmentry.sources.reading import Source, open_source
 
-Result = TypeVar("Result")
+Read = TypeVar("Read", Customers, Source)
 
-# These give the features their meaning. The other options of the stored run describe its file.
-_DEFINING = ("features", "window_days", "per", "where")
+_DISPENSABLE = Settings.names_in(Scope.LAYOUT, Scope.PRESENTATION)
+# A refusal that advises one of these, when it is in force already, shows that its value is wrong.
+_SPELLINGS = ("encoding", "date_format", "decimal")
+_MEASURED_ROLES = {"amount", "quantity", "price", "date", "order", "status"}
 _log = logging.getLogger(__name__)
 
 
-def read_as_stored(
-    job: Job, settings: Mapping[str, Any], kind: str, use: Callable[[Source], Result]
-) -> Result:
-    """Use the job's source under a stored run's `settings`, whose source had rows of this `kind`.
+@dataclass(frozen=True)
+class Reread(Generic[Read]):
+    found: Read
+    settings: Settings
+    """The job's own, over those inherited."""
+    inheritance: Inheritance
+    """What was inherited in the end."""
 
-    The job's own options win. If the stored ones do not fit, the columns are recognised afresh.
+
+def read_inheriting(
+    job: Job, inheritance: Inheritance, read: Callable[[Job], Read]
+) -> Reread[Read]:
+    """Read the job's source with its own options and the inherited ones.
+
+    An option that only describes the earlier file, or adds a column to the outputs, is dropped if
+    this source does not have what it names. One that defines the customers never is.
     """
+    fitting = inheritance = inheritance.for_run(job.settings)
+    dropped: dict[str, object] = {}
+    while True:
+        try:
+            settings = fitting.under(job.settings)
+            found = read(replace(job, settings=settings))
+            break
+        except InputError as error:
+            misfit = _misfit(error, fitting) if job.is_rereadable else None
+            if misfit is None:
+                raise _with_origin(error, fitting) from None
+            option, item = misfit
+            fitting = fitting.without(option, item)
+            dropped[option] = _lost(inheritance.options[option], fitting.options.get(option))
+    if dropped:
+        _refuse_redefinition(dropped, inheritance, found.columns)
+        _log.warning(
+            "Run %s had %s, which does not fit this source and is not used. Its columns: %s.",
+            inheritance.run_id,
+            as_typed(dropped),
+            ", ".join(f'{role} = "{name}"' for role, name in found.columns.items()),
+        )
+    return Reread(found, settings, fitting)
 
-    def attempt(names: tuple[str, ...], use: Callable[[Source], Any]) -> Any:
-        stored = {name: settings[name] for name in names if settings.get(name)}
-        given = job.settings.model_dump(exclude_unset=True, exclude={"features"})
-        with open_source(list(job.sources), Settings.parse(stored | given)) as source:
-            return use(source)
 
-    def noting_columns(source: Source) -> Result:
-        columns = ", ".join(f'{role} = "{name}"' for role, name in source.columns.items())
-        result = use(source)
-        _log.warning("The stored run's options do not fit this source. Its columns: %s.", columns)
-        return result
+def for_rereading(inheritance: Inheritance) -> Inheritance:
+    """Only the options that say how to read, for commands that fit no model."""
+    return inheritance.only(SourceSettings.model_fields.keys() - {"describe_by"})
 
-    result: Result
+
+def has_one_row_a_customer(job: Job) -> bool:
+    """Whether the source, read with the job's options alone, is a table of customers."""
     try:
-        names = set(SourceSettings.model_fields) - {"as_of", "describe_by"}
-        result = attempt(tuple(names), use)
+        with open_source(list(job.sources), job.settings) as source:
+            return source.rows == "customers"
     except InputError:
-        if not job.is_rereadable:
-            raise
-        # A table of ready features has had its orders filtered already.
-        is_ready = kind == "orders" != attempt(("features",), lambda source: source.rows)
-        result = attempt(("features", "per") if is_ready else _DEFINING, noting_columns)
-    return result
+        return False
+
+
+def _misfit(error: InputError, inheritance: Inheritance) -> tuple[str, str | None] | None:
+    """The inherited option, and the name in it, that caused a refusal and can be dropped."""
+    for option in inheritance.options.keys() & _DISPENSABLE:
+        if isinstance(error, UnfitOptionError):
+            if error.flag == flag(option):
+                return option, error.value
+        elif option in _SPELLINGS and re.search(rf"{flag(option)}\b", str(error)):
+            return option, None
+    return None
+
+
+def _lost(before: object, after: object) -> object:
+    if isinstance(before, list) and isinstance(after, list):
+        return [item for item in before if item not in after]
+    return before
+
+
+def _with_origin(error: InputError, inheritance: Inheritance) -> InputError:
+    if not inheritance.options:
+        return error
+    named = [name for name in inheritance.options if re.search(rf"{flag(name)}\b", str(error))]
+    return InputError(
+        f"{error} Inherited from run {inheritance.run_id}: {as_typed(inheritance.options)}. "
+        f"--reset {','.join(named).replace('_', '-') or 'NAME'} drops an option."
+    )
+
+
+def _refuse_redefinition(
+    dropped: dict[str, object], inheritance: Inheritance, columns: dict[str, str]
+) -> None:
+    """Another export may name every column differently. But when the same export has lost the one
+    that the user chose, another in its place measures something else."""
+    lost = [role for role in dropped if role in _MEASURED_ROLES]
+    others = {role: name for role, name in inheritance.columns.items() if role not in lost}
+    if lost and others.items() <= columns.items():
+        raise InputError(
+            f"Run {inheritance.run_id} had {as_typed({role: dropped[role] for role in lost})}, and "
+            "this source has no such column. Without it the customers would be measured "
+            f"differently. Pass {flag(lost[0])} with the column that replaces it, or "
+            f"--reset {','.join(lost)}."
+        )

@@ -1,22 +1,16 @@
-"""segment(): a run from Python."""
+"""What a run from Python gives back."""
 
 from functools import cached_property
 from html import escape
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from duckdb import DuckDBPyConnection as Connection
 
 from segmentry.errors import InputError
-from segmentry.flows.destinations import InMemory, in_folder
-from segmentry.flows.pipeline import run_job
-from segmentry.flows.runners import Runner
 from segmentry.model.model import Ids
 from segmentry.reports.index import render_index
 from segmentry.reports.page import render_report
-from segmentry.settings.job import resolve_job
-from segmentry.store.database import open_store
 from segmentry.store.models import current_scorer
 from segmentry.store.schema import run_tables
 from segmentry.store.summary import Summary
@@ -87,28 +81,3 @@ class Result:
             ["segment_id", "name", "customers", "customer_share", "revenue_share"]
         ]
         return f"{self.summary['customers']:,} customers\n{table.round(3).to_string(index=False)}"
-
-
-def segment(
-    source: object = None,
-    *,
-    out: Path | str | None = None,
-    config: Path | str | None = None,
-    **options: object,
-) -> Result:
-    """Segment the customers of a file, a list of files, a Postgres URL or a table in memory.
-
-    The keywords are the options of `segmentry run`, such as k=4 or window_days=365. Nothing is
-    written unless `out`, or the config file, names an output folder.
-    """
-    job = resolve_job(source, out, config, options)
-    if job.settings.dask or job.settings.password_block:
-        raise InputError(
-            "dask and password_block need the flow, segmentry.flows.segment_customers."
-        )
-    if job.out is None:
-        memory = InMemory()
-        return Result(memory.connection, run_job(job, memory, Runner()))
-    with in_folder(job.out) as destination:
-        summary = run_job(job, destination, Runner())
-        return Result(open_store(job.out), summary)

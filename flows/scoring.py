@@ -10,17 +10,22 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
 from segmentry import sql
-from segmentry.flows.delivery import deliver, protect_sources
-from segmentry.flows.rereading import read_as_stored
+from segmentry.errors import InputError
+from segmentry.flows.delivery import deliver
+from segmentry.flows.rereading import for_rereading, has_one_row_a_customer, read_inheriting
 from segmentry.flows.runners import Runner
 from segmentry.model.markets import Market, split_markets
 from segmentry.model.members import member_rows, unplaced_rows
 from segmentry.profiles.names.naming import UNCLUSTERED
+from segmentry.settings.inheritance import Inheritance
 from segmentry.settings.job import Job, resolve_job
+from segmentry.settings.run import Settings
 from segmentry.sources.customer_data import Customers
-from segmentry.sources.reading import Source
+from segmentry.sources.reading import open_source
 from segmentry.store.database import connect, fetch, open_store
+from segmentry.store.handing_down import inheritance_of
 from segmentry.store.models import Scorer, current_scorer
+from segmentry.store.protection import protect_files
 from segmentry.store.scoring_sql import output_names
 
 if TYPE_CHECKING:
@@ -32,21 +37,27 @@ _log = logging.getLogger(__name__)
 def score(
     source: object = None,
     *,
+    to: Path | str | None = None,
     out: Path | str | None = None,
     config: Path | str | None = None,
     **options: object,
 ) -> "pd.DataFrame":
     """One row a customer of a source, with the segment that the model stored in `out` gives.
 
-    The keywords are the options of `segmentry score`. Nothing is written.
+    The keywords are the options of `segmentry score`. Nothing is written unless `to` is given.
     """
-    scores: pd.DataFrame = _score(resolve_job(source, out, config, options), Runner()).to_pandas()
-    return scores
+    job = resolve_job(source, out, config, options)
+    protect_files(to, job.folder, job.inputs)
+    scores = _score(job, Runner())
+    if to is not None:
+        write_scores(scores, str(to))
+    frame: pd.DataFrame = scores.to_pandas()
+    return frame
 
 
 def score_job(job: Job, target: str | None, runner: Runner) -> int:
     """Write each customer's segment to a target, or as CSV to standard output."""
-    protect_sources(target, job.sources)
+    protect_files(target, job.folder, job.inputs)
     scores = _score(job, runner)
     runner.call(write_scores, scores, target)
     return len(scores)
@@ -55,7 +66,7 @@ def score_job(job: Job, target: str | None, runner: Runner) -> int:
 def _score(job: Job, runner: Runner) -> pa.Table:
     with open_store(job.folder) as connection:
         scorer = current_scorer(connection)
-        customers = runner.call(read_customers, job, scorer)
+        customers = _read(job, scorer, inheritance_of(connection), runner)
         if short := _short_histories(connection, customers, scorer):
             _log.warning(
                 "%s of these customers had many more purchases in the stored run. A score is only "
@@ -69,26 +80,44 @@ def _short_histories(connection: Connection, customers: Customers, scorer: Score
     """How many customers come with only their latest orders. Without a window, none loses any."""
     is_later = customers.as_of and scorer.as_of and customers.as_of >= scorer.as_of
     from_orders = customers.rows == scorer.source_kind == "orders"
-    if not is_later or not from_orders or scorer.settings["window_days"]:
+    if not is_later or not from_orders or scorer.settings.window_days:
         return 0
     today = [customers.roster["customer_id"], customers.values[customers.meanings["frequency"]]]
     connection.register("today", pa.table(today, ["customer_id", "frequency"]))
     return int(fetch(connection, sql.load("store/short_histories"))[0]["customers"])
 
 
+def _read(job: Job, scorer: Scorer, stored: Inheritance, runner: Runner) -> Customers:
+    """The source's customers, measured as the stored run measured its own."""
+    # The model's features, whatever a config file says.
+    job = replace(
+        job, settings=Settings.parse(job.settings.given() | {"features": scorer.features})
+    )
+
+    def read(job: Job) -> Customers:
+        return runner.call(read_customers, job, scorer)
+
+    try:
+        return read_inheriting(job, for_rereading(stored), read).found
+    except InputError:
+        if not (
+            scorer.source_kind == "orders" and job.is_rereadable and has_one_row_a_customer(job)
+        ):
+            raise
+    # A table of ready features has had its orders filtered and counted already.
+    return read_inheriting(job, stored.only({"per", "keep"}), read).found
+
+
 def read_customers(job: Job, scorer: Scorer) -> Customers:
-    def customers(source: Source) -> Customers:
+    with open_source(list(job.sources), job.settings) as source:
         # A few customers' orders end before the shop's do, and must not make them look recent.
         last = source.period()[1]
         is_behind = last and scorer.as_of and last < scorer.as_of
         return source.customers(as_of=job.settings.as_of or (scorer.as_of if is_behind else None))
 
-    settings = scorer.settings | {"features": scorer.features}
-    return read_as_stored(job, settings, scorer.source_kind, customers)
-
 
 def assign_segments(customers: Customers, scorer: Scorer) -> pa.Table:
-    markets = split_markets(customers, fill_missing=scorer.settings["missing"] == "median")
+    markets = split_markets(customers, fill_missing=scorer.settings.missing == "median")
     return pa.concat_tables(_scores(market, customers, scorer) for market in markets)
 
 

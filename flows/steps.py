@@ -1,6 +1,5 @@
 """The steps of a run that touch the outside world. The others are in segmentry.stages."""
 
-from segmentry.errors import InputError
 from segmentry.flows.destinations import Destination
 from segmentry.lineage.history import History
 from segmentry.model.markets import Market
@@ -8,7 +7,6 @@ from segmentry.settings.job import Job
 from segmentry.settings.run import Settings
 from segmentry.sources.customer_data import Customers
 from segmentry.sources.reading import open_source
-from segmentry.store.differences import options_left_out
 from segmentry.store.recall import recall
 from segmentry.store.recording import Run
 
@@ -16,13 +14,6 @@ from segmentry.store.recording import Run
 def read_customers(job: Job, share: tuple[int, int] | None) -> Customers:
     with open_source(list(job.sources), job.settings) as source:
         return source.customers(share=share)
-
-
-def with_reminder(error: InputError, destination: Destination, settings: Settings) -> InputError:
-    """A source is often refused for want of an option that the last run had."""
-    with destination.earlier_runs() as connection:
-        options = connection and options_left_out(connection, settings)
-    return InputError(f"{error} The last run here had: {options}") if options else error
 
 
 def recall_history(

@@ -11,6 +11,14 @@ class InputError(SegmentryError, ValueError):
     """The input or the options were refused. Trying again unchanged cannot help."""
 
 
+class UnfitOptionError(InputError):
+    """An option names something that the source does not have, or does not apply to its format."""
+
+    def __init__(self, message: str, flag: str = "", value: str | None = None) -> None:
+        super().__init__(message)
+        self.flag, self.value = flag, value
+
+
 class PassingError(SegmentryError):
     """A fault that may pass, such as a locked file or a dropped connection. Flows retry it."""
 

@@ -32,7 +32,7 @@ def execute(arguments: Namespace) -> None:
         from segmentry.flows.backfill import backfill
         from segmentry.flows.destinations import in_folder
 
-        with in_folder(job.folder) as destination:
+        with in_folder(job) as destination:
             summaries = backfill(job, arguments.every, destination, ProgressRunner())
     if arguments.json:
         print_json(summaries[-1] | {"run_ids": [summary["run_id"] for summary in summaries]})

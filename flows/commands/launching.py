@@ -19,4 +19,7 @@ def run_flow(name: str, job: Job, **parameters: object) -> Any:
         from segmentry.flows.orchestration import flows
 
         flow = getattr(flows, name)
-        return flow(list(job.sources), out=str(job.folder), **parameters, **job.settings.given())
+        options = job.settings.given()
+        if job.has_config and name != "score_customers":  # The flow is not handed the file.
+            options["reset"] = ["all"]
+        return flow(list(job.sources), out=str(job.folder), **parameters, **options)

@@ -2,8 +2,9 @@
 
 import sys
 from argparse import Namespace
+from pathlib import Path
 
-from segmentry.settings.config_file import CONFIG, read_config
+from segmentry.settings.config_file import CONFIG, output_folder
 
 
 def config_of(arguments: Namespace) -> str | None:
@@ -16,8 +17,6 @@ def config_of(arguments: Namespace) -> str | None:
     return None
 
 
-def out_of(arguments: Namespace) -> str | None:
+def out_of(arguments: Namespace) -> Path:
     """For the commands that read no source."""
-    if arguments.out is None and (config := config_of(arguments)):
-        return read_config(config).out
-    return arguments.out or None
+    return output_folder(arguments.out, None if arguments.out else config_of(arguments))

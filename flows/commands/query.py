@@ -2,21 +2,15 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
-import duckdb
-from duckdb import DuckDBPyConnection as Connection
 from duckdb import DuckDBPyRelation as Relation
 
-from segmentry.errors import InputError
 from segmentry.flows.commands.places import out_of
-from segmentry.flows.delivery import print_csv, protect_sources
+from segmentry.flows.delivery import print_csv
+from segmentry.flows.querying import asking
 from segmentry.flows.terminal import print_lines, print_table
-from segmentry.store.database import open_store, stored_sources
 from segmentry.store.file_export import export_file
-from segmentry.store.querying import read_only_query
 
 USAGE = "SQL [--orders SOURCE] [--format table|csv|json | --to FILE]"
 MOST_TABLE_ROWS = 1000
@@ -44,13 +38,7 @@ def add_format_option(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    with (
-        open_store(out_of(arguments)) as connection,
-        _orders(connection, arguments.orders),
-        _as_the_users_fault(),
-    ):
-        protect_sources(arguments.to, [*stored_sources(connection), *(arguments.orders or ())])
-        rows = read_only_query(connection, arguments.sql)
+    with asking(arguments.sql, out_of(arguments), arguments.orders or (), arguments.to) as rows:
         if arguments.to:
             export_file(rows, Path(arguments.to))
         else:
@@ -59,23 +47,6 @@ def execute(arguments: Namespace) -> None:
 
 def print_rows(rows: Relation, form: str) -> None:
     _PRINTERS[form](rows)
-
-
-def _orders(connection: Connection, sources: list[str] | None) -> AbstractContextManager[None]:
-    if not sources:
-        return nullcontext()
-    from segmentry.flows.order_lines import with_orders
-    from segmentry.settings.job import resolve_job
-
-    return with_orders(connection, resolve_job(sources, None, None, {}))
-
-
-@contextmanager
-def _as_the_users_fault() -> Iterator[None]:
-    try:
-        yield
-    except duckdb.Error as error:
-        raise InputError(str(error)) from None
 
 
 def _print_table(rows: Relation) -> None:

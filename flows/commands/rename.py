@@ -2,16 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from duckdb import DuckDBPyConnection as Connection
-
 from segmentry.flows.commands.places import out_of
-from segmentry.flows.pages import pages_again
+from segmentry.flows.reporting import rename
 from segmentry.flows.terminal import print_lines
-from segmentry.store.database import published_file
-from segmentry.store.draft import Pages
-from segmentry.store.folder import changing
-from segmentry.store.lookup import segment_ids
-from segmentry.store.renaming import rename_segment
 
 USAGE = "ID NAME"
 
@@ -22,14 +15,5 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    out = published_file(out_of(arguments)).parent
-    ids: list[int] = []
-
-    def change(connection: Connection) -> Pages:
-        ids.extend(segment_ids(connection, arguments.segment))
-        markets = [rename_segment(connection, segment_id, arguments.name) for segment_id in ids]
-        return pages_again(connection, out, set().union(*markets))
-
-    with changing(out) as draft:
-        draft.change(change)
+    ids = rename(arguments.segment, arguments.name, out=out_of(arguments))
     print_lines(f'Segment {segment_id} is now "{arguments.name}".' for segment_id in ids)

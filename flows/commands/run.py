@@ -40,6 +40,6 @@ def run(arguments: Namespace, job: Job) -> None:
         from segmentry.flows.destinations import in_folder
         from segmentry.flows.pipeline import run_job
 
-        with in_folder(job.folder) as destination:
+        with in_folder(job) as destination:
             summary = run_job(job, destination, ProgressRunner())
     (print_json if arguments.json else print_summary)(summary)

@@ -59,7 +59,7 @@ def segment_customers(
 ) -> Summary:
     """Segment a source's customers, and publish the tables and the report."""
     job = with_block_password(resolve_job(source, out, config, options))
-    with in_folder(job.folder) as destination, task_runner(job.settings.dask) as runner:
+    with in_folder(job) as destination, task_runner(job.settings.dask) as runner:
         summary = run_job(job, destination, runner)
     announce(summary)
     return summary
@@ -76,7 +76,7 @@ def backfill_segments(
 ) -> list[Summary]:
     """Build the history of runs from one source of orders."""
     job = with_block_password(resolve_job(source, out, config, options))
-    with in_folder(job.folder) as destination, task_runner(job.settings.dask) as runner:
+    with in_folder(job) as destination, task_runner(job.settings.dask) as runner:
         summaries = backfill(job, every, destination, runner)
     announce(summaries[-1])
     return summaries

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from segmentry.errors import InputError
+from segmentry.settings import DEFAULT_OUT
 
 CONFIG = Path("segmentry.toml")
 
@@ -30,6 +31,13 @@ def read_config(path: Path | str) -> Config:
     sources = tuple(anchored(str(name), folder) for name in as_tuple(options.pop("source", None)))
     out = options.pop("out", None)
     return Config(sources, None if out is None else anchored(str(out), folder), options)
+
+
+def output_folder(out: Path | str | None, config: Path | str | None) -> Path:
+    """The folder that a caller named, or else the config file's, or else the default."""
+    if out is None and config:
+        out = read_config(config).out
+    return Path(out or DEFAULT_OUT).expanduser()
 
 
 def anchored(source: str, folder: Path) -> str:

@@ -17,10 +17,17 @@ class Job:
     sources: tuple[object, ...]
     out: Path | None
     settings: Settings
+    has_config: bool = False
+    """A config file is the whole truth for its run, which then inherits nothing."""
 
     @property
     def folder(self) -> Path:
         return self.out or Path(DEFAULT_OUT)
+
+    @property
+    def inputs(self) -> tuple[object, ...]:
+        """Everything that the job reads, which no command may write over."""
+        return self.sources
 
     @property
     def is_named(self) -> bool:
@@ -47,4 +54,6 @@ def resolve_job(
     folder = stored.out if out is None else out
     given = {key: value for key, value in options.items() if value is not None}
     settings = Settings.parse(stored.options | given)
-    return Job(sources, None if folder is None else Path(folder).expanduser(), settings)
+    return Job(
+        sources, None if folder is None else Path(folder).expanduser(), settings, bool(config)
+    )

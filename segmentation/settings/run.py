@@ -88,6 +88,15 @@ class Settings(SourceSettings):
             return {f"#{i + 1}": weight for i, weight in enumerate(value)}
         return value
 
+    @field_validator("reset")
+    @classmethod
+    def _check_reset(cls, words: tuple[str, ...]) -> tuple[str, ...]:
+        names = tuple(word.lstrip("-").replace("-", "_") for word in words)
+        for name in set(names) - {"all", *cls.model_fields}:
+            nearest = get_close_matches(name, cls.model_fields, n=1, cutoff=0)[0]
+            raise ValueError(f'"{name}" is not an option, but {flag(nearest)} is')
+        return names
+
     @model_validator(mode="after")
     def _check_range(self) -> Self:
         if self.k_min > self.k_max:

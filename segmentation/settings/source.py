@@ -82,3 +82,5 @@ class SourceSettings(ScopedOptions):
     memory_limit: Execution[str | None] = None
     """The memory that DuckDB may use before it spills to disk, such as 2GB. Default: 2.6GB,
     or 80% of a smaller machine."""
+    reset: Execution[Names] = ()
+    """Options not to inherit from the current run, such as where,keep, or all."""

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from segmentry.errors import InputError
+from segmentry.errors import InputError, UnfitOptionError
 
 _UNMARKED = str.maketrans("łŁøØ\u0131", "lLoOi")
 """The Polish, Danish and Turkish letters that Unicode does not split into a letter and a mark."""
@@ -36,7 +36,8 @@ def match_name(wanted: str, names: Sequence[str], option: str, source: str) -> s
     keys = {name_key(name): name for name in names}
     nearest = get_close_matches(name_key(wanted), keys, n=1, cutoff=0.5)
     hint = f'Did you mean "{keys[nearest[0]]}"? ' if nearest else ""
-    raise InputError(f'{option}: {source} has no "{wanted}". {hint}It has {listed(names, 30)}.')
+    message = f'{option}: {source} has no "{wanted}". {hint}It has {listed(names, 30)}.'
+    raise UnfitOptionError(message, option, wanted)
 
 
 def listed(names: Sequence[str], most: int = 8, last: str = "and", quote: str = '"') -> str:

@@ -97,10 +97,6 @@ def rows_of(connection: Connection, table: str, run_id: int) -> list[Row]:
     return fetch(connection, query, {"run_id": run_id})
 
 
-def stored_sources(connection: Connection) -> list[str]:
-    return [row["source"] for row in fetch(connection, "select distinct source from runs")]
-
-
 def current_run_id(connection: Connection) -> int:
     return int(fetch(connection, "select max(run_id) as id from runs where is_current")[0]["id"])
 

@@ -1,18 +1,13 @@
 """How a run is set up differently from the current one, and what to say about that."""
 
 import json
-import shlex
 from dataclasses import dataclass
-
-from duckdb import DuckDBPyConnection as Connection
 
 from segmentry.settings.run import Settings, flag, stored_settings
 from segmentry.settings.scopes import Scope
-from segmentry.settings.source import SourceSettings
 from segmentry.sources.customer_data import Customers
 from segmentry.sql import Row
 from segmentry.stages.tables import notice
-from segmentry.store.database import current_run_id, rows_of
 
 NO_EFFECT_ON_RESULTS = {"as_of", "force", *Settings.names_in(Scope.EXECUTION)}
 
@@ -39,10 +34,10 @@ def differences(current: Row, customers: Customers, settings: Settings) -> Diffe
     if forgotten := [
         flag(name)
         for name in _EASILY_FORGOTTEN
-        if name in changed and name not in settings.model_fields_set
+        if name in changed and name not in {*settings.model_fields_set, *settings.reset}
     ]:
         message = f"Run {current['run_id']} had {', '.join(forgotten)}, and this run does not."
-        notices.append(notice("alert", message, "segmentry init keeps options in a file."))
+        notices.append(notice("alert", message, None))
     today, then = customers.as_of, current["as_of"]
     if today and then and settings.as_of is None:
         if today < then:
@@ -56,18 +51,6 @@ def differences(current: Row, customers: Customers, settings: Settings) -> Diffe
     return Differences(
         bool(today and today == then and changed and changed <= _PRESENTATION), notices
     )
-
-
-def options_left_out(connection: Connection, settings: Settings) -> str:
-    """The current run's options for reading that these settings lack, as they would be typed."""
-    stored = json.loads(rows_of(connection, "runs", current_run_id(connection))[0]["settings"])
-    words = []
-    for name in SourceSettings.model_fields:
-        value = stored.get(name)
-        if value and name not in settings.model_fields_set | NO_EFFECT_ON_RESULTS:
-            text = ",".join(value) if isinstance(value, list) else str(value)
-            words += [flag(name)] if value is True else [flag(name), text]
-    return shlex.join(words)
 
 
 def _other_columns(current: Row, customers: Customers) -> list[Row]:

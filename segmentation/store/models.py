@@ -17,7 +17,7 @@ from segmentry.model.model import Ids, Model
 from segmentry.model.scaling import FeatureScale, Floats, Scaling
 from segmentry.profiles.population import Identity
 from segmentry.settings import DEFAULT_OUT
-from segmentry.settings.run import stored_settings
+from segmentry.settings.run import Settings, stored_settings
 from segmentry.sql import Row
 from segmentry.store.database import current_run_id, fetch, open_store, rows_of
 
@@ -29,7 +29,7 @@ class Scorer:
     models: dict[str | None, Model]
     names: dict[int, str]
     """Each segment's name, by id."""
-    settings: dict[str, Any]
+    settings: Settings
     as_of: date | None
     source_kind: str
 
@@ -46,7 +46,7 @@ class Scorer:
         values = self._values(customers)
         if None in self.models:
             return self.models[None].predict(values)
-        markets = np.asarray(_column(customers, "market", self.settings["per"])).astype(str)
+        markets = np.asarray(_column(customers, "market", self.settings.per or "")).astype(str)
         segment_ids = np.zeros(len(values), dtype=np.int32)
         for market, model in self.models.items():
             rows = markets == market
@@ -78,7 +78,7 @@ def current_scorer(connection: Connection) -> Scorer:
     return Scorer(
         {market: stored.model for market, stored in models_of(connection, run_id).items()},
         {row["segment_id"]: row["name"] for row in rows_of(connection, "segments", run_id)},
-        stored_settings(run["settings"]).model_dump(mode="json"),
+        stored_settings(run["settings"]),
         run["as_of"],
         run["source_kind"],
     )

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
-from segmentry import sql
+from segmentry import __version__, sql
 from segmentry.errors import InputError
 from segmentry.lineage.history import ABSENT, History, PreviousRun
 from segmentry.model.markets import Market
@@ -61,6 +61,8 @@ def recall(
             run["fingerprint"] == history.fingerprint
             and (is_backdated or run is current)
             and follows_same
+            # `report --anonymous` may have changed this since the fingerprint was taken.
+            and json.loads(run["given_options"]).get("anonymous", False) == settings.anonymous
         ):
             return replace(history, run_id=run["run_id"], is_repeat=True)
 
@@ -106,6 +108,9 @@ def fingerprint(customers: Customers, settings: Settings) -> str:
         customers.as_of,
         sorted(map(str, customers.excluded.to_pylist() + customers.totals.to_pylist())),
         settings.model_dump(exclude=NO_EFFECT_ON_RESULTS),
+        # A range for K rules out a stored model only when it is given, even at its default.
+        sorted(settings.model_fields_set & {"k_min", "k_max"}),
+        __version__,
     ]
     return hashlib.sha256(json.dumps(described, default=str).encode()).hexdigest()[:32]
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
+from segmentry.settings.inheritance import Inheritance
 from segmentry.sql import Row
 from segmentry.store.database import rows_of
 
@@ -48,8 +49,16 @@ def summarise(connection: Connection, run_id: int, *, is_new: bool) -> Summary:
         **{name: None if has_markets else run[name] for name in _OF_MARKET},
         "markets": [_market(market) for market in runs if has_markets],
         **{name: rows_of(connection, name, run_id) for name in _TABLES},
+        "inherited_from": None,
+        "inherited": {},
         "drift": [row for row in rows_of(connection, "drift", run_id) if row["drifted"]],
     }
+
+
+def with_inherited(summary: Summary, inheritance: Inheritance) -> Summary:
+    if not inheritance.options:
+        return summary
+    return summary | {"inherited_from": inheritance.run_id, "inherited": dict(inheritance.options)}
 
 
 def _market(run: Row) -> Row:

@@ -7,6 +7,7 @@ select
     previous_run_id,
     fingerprint,
     settings,
+    given_options,
     source_columns,
     sum(customers) as customers
 from runs

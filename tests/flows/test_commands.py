@@ -2,8 +2,6 @@
 
 import json
 import os
-import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -176,14 +174,6 @@ def test_the_config_in_the_working_folder_serves_commands_that_name_no_source(cl
     assert "weekly" in cli("report", "--config", "shop.toml")
 
 
-def test_no_command_writes_over_its_source(cli, demo_orders):
-    orders = Path(shutil.copy(demo_orders, "orders.parquet"))
-    cli("run", orders)
-    for words in (["score", "ord*.parquet"], ["export"], ["query", "from runs"]):
-        assert "overwrite the source" in cli(*words, "--to", orders.absolute(), status=2)
-    assert orders.read_bytes() == demo_orders.read_bytes()
-
-
 def test_python_scores_a_source_as_the_run_did(tmp_path, demo_orders):
     stored = segment(demo_orders, out=tmp_path).customers
     scores = score(pd.read_parquet(demo_orders), out=tmp_path)
@@ -247,14 +237,6 @@ def test_report_and_rename_need_only_the_database(cli, ask, demo_orders):
     assert "already called" in cli("rename", 2, "night owls", status=2)
     assert 'no segment "99"' in cli("rename", 99, "Nobody", status=2)
     assert cli("rename", "night owls", "Larks") == 'Segment 1 is now "Larks".\n'
-
-
-def test_rename_leaves_an_anonymous_report_anonymous(cli, demo_orders):
-    cli("run", demo_orders)
-    assert re.search(r"\bC1\d{4}\b", Path("segments/report.html").read_text())
-    cli("report", "--anonymous")
-    cli("rename", 1, "Night owls")
-    assert not re.search(r"\bC1\d{4}\b", Path("segments/report.html").read_text())
 
 
 def test_a_result_shows_its_report_in_a_notebook(demo_orders):

@@ -40,7 +40,7 @@ def test_one_segment_is_exported_by_id_or_name(cli):
     for several in (["--segment", "1,2"], ["--segment", 1, "--segment", "Small ones"]):
         assert len(cli("export", "--to", "-", *several).splitlines()) == 51
     assert "2 Small ones" in cli("export", "--to", "list.csv", "--segment", 9, status=2)
-    assert ".xlsx" in cli("export", "--to", "segments/segments.duckdb", status=2)
+    assert ".xlsx" in cli("export", "--to", "list.duckdb", status=2)
 
 
 @pytest.mark.usefixtures("stored")

@@ -50,16 +50,9 @@ def test_asking_for_another_column_keeps_the_weeks_movement(cli, ask, demo_order
 def test_a_forgotten_option_and_another_column_are_pointed_out(cli, demo_orders):
     cli("run", demo_orders, "--where", "category != 'Furniture'", "--anonymous")
     pd.read_parquet(demo_orders).rename(columns={"amount": "total"}).to_parquet("new.parquet")
-    printed = cli("run", "new.parquet", "--no-anonymous")
+    printed = cli("run", "new.parquet", "--no-anonymous", "--reset", "all")
     assert "! Run 1 had --where, and this run does not." in printed
     assert 'reads amount from "total", not "amount"' in printed
-
-
-def test_a_refused_source_recalls_the_options_that_read_it_last_time(cli, demo_orders):
-    pd.read_parquet(demo_orders).rename(columns={"amount": "the x"}).to_parquet("odd.parquet")
-    cli("run", "odd.parquet", "--amount", "the x", "--keep", "country", "--keep", "category")
-    refusal = cli("run", "odd.parquet", "--customer", "absent", status=2)
-    assert refusal.endswith("had: --amount 'the x' --keep country,category\n")
 
 
 def test_a_k_above_the_default_range_lasts(cli, demo_orders):

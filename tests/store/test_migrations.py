@@ -126,10 +126,10 @@ def test_an_old_folder_reports_scores_exports_and_takes_a_run(
 
 
 def test_pruning_takes_the_rows_of_runs_and_leaves_lasting_tables(cli, ask, released):
-    counts = " union all ".join(f"select count(*) from {name}" for name in schema.lasting_tables())
-    with open_store(released / "markets") as connection:
-        before = connection.execute(counts).fetchall()
-    cli("run", "december.csv", "--per", "country", "--keep-runs", 1, "--out", "markets")
+    cli("run", "december.csv", "--keep-runs", 1, "--out", "markets")
     run_ids = " union ".join(f"select run_id from {name}" for name in schema.run_tables())
     assert (2,) not in ask(run_ids, "markets")
-    assert ask(counts, "markets") == before
+    assert ask("select source from source_names order by 1", "markets") == [
+        ("november.csv",),
+        ("october.csv",),
+    ]

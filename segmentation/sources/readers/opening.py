@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from segmentry.errors import InputError
+from segmentry.errors import InputError, UnfitOptionError
 from segmentry.settings.source import SourceSettings
 from segmentry.sources import limits
 from segmentry.sources.engine import Engine, explained
@@ -79,16 +79,20 @@ def _paths(pattern: str) -> Iterator[Path]:
             f"{postgres.redact(pattern)}: only postgresql:// addresses can be read. "
             "Save the data to a file first."
         )
+    if not (files := files_named(pattern)):
+        raise InputError(f"{postgres.redact(pattern)}: no such file. Check the path.")
+    yield from files
+
+
+def files_named(pattern: str) -> list[Path]:
+    """The files that a path, a folder or a glob stands for."""
     pattern = os.path.expanduser(pattern)  # noqa: PTH111 (Path raises for an unknown user)
     if os.path.isdir(pattern):  # noqa: PTH112 (Path takes "" for the current folder)
         pattern = f"{glob.escape(pattern)}/**/[!_]*"  # Spark leaves markers such as _SUCCESS.
     elif os.path.exists(pattern):  # noqa: PTH110
         pattern = glob.escape(pattern)
     found = [Path(name) for name in glob.glob(pattern, recursive=True)]  # noqa: PTH207
-    files = [path for path in found if not path.is_dir() and not path.name.startswith("~$")]
-    if not files:
-        raise InputError(f"{postgres.redact(pattern)}: no such file. Check the path.")
-    yield from files
+    return [path for path in found if not path.is_dir() and not path.name.startswith("~$")]
 
 
 def _copy(engine: Engine, stream: BinaryIO) -> Path:
@@ -147,4 +151,5 @@ def _magic(path: Path) -> bytes:
 def _refuse_options(settings: SourceSettings, name: str, *options: str) -> None:
     for option in options:
         if getattr(settings, option):
-            raise InputError(f"--{option} does not apply to {name}. To filter rows, pass --where.")
+            message = f"--{option} does not apply to {name}. To filter rows, pass --where."
+            raise UnfitOptionError(message, f"--{option}")

@@ -1,0 +1,66 @@
+"""report() and rename(): the commands that render a stored run again."""
+
+from functools import partial
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection as Connection
+
+from segmentry.flows.pages import page_name, pages_of, was_left_anonymous
+from segmentry.settings.config_file import output_folder
+from segmentry.store.database import current_run_id, known_run_id, open_store, published_file
+from segmentry.store.draft import Pages
+from segmentry.store.folder import REPORT, changing
+from segmentry.store.handing_down import make_anonymous
+from segmentry.store.lookup import segment_ids
+from segmentry.store.renaming import rename_segment
+
+
+def report(
+    *,
+    run: int | None = None,
+    anonymous: bool = False,
+    out: Path | str | None = None,
+    config: Path | str | None = None,
+) -> Path:
+    """Render a stored run again, by default the current one, and give the page's path.
+
+    `anonymous` lasts: the run's reports stay so, and the runs that follow it inherit it.
+    """
+    folder = published_file(output_folder(out, config)).parent
+    with changing(folder) as draft, open_store(folder) as connection:
+        run_id = known_run_id(connection, run)
+        hides_ids = anonymous or was_left_anonymous(connection, folder, run_id)
+        pages = pages_of(connection, run_id, anonymous=hides_ids)
+        draft.add(pages)
+        if anonymous:
+            draft.change(partial(_lastingly_anonymous, run_id=run_id))
+    return folder / (REPORT if REPORT in pages else page_name(run_id))
+
+
+def rename(
+    segment: int | str,
+    name: str,
+    *,
+    out: Path | str | None = None,
+    config: Path | str | None = None,
+) -> list[int]:
+    """Rename a segment, given by id or name, and give its id: with `per`, one in each market."""
+    folder = published_file(output_folder(out, config)).parent
+    ids: list[int] = []
+
+    def change(connection: Connection) -> Pages:
+        ids.extend(segment_ids(connection, str(segment)))
+        markets = [rename_segment(connection, segment_id, name) for segment_id in ids]
+        run_id = current_run_id(connection)
+        if was_left_anonymous(connection, folder, run_id):
+            make_anonymous(connection, run_id)
+        return pages_of(connection, run_id, markets=set().union(*markets))
+
+    with changing(folder) as draft:
+        draft.change(change)
+    return ids
+
+
+def _lastingly_anonymous(connection: Connection, run_id: int) -> Pages:
+    make_anonymous(connection, run_id)
+    return {}
