@@ -34,6 +34,7 @@ class Source:
         self._reader = (
             Orders(table, settings) if self.rows == "orders" else CustomerTable(table, settings)
         )
+        self._notes = table.notes
         self.columns: dict[str, str] = self._reader.columns
         self.features: tuple[str, ...] = self._reader.features
 
@@ -64,7 +65,7 @@ class Source:
             columns=self.columns,
             first_date=found.first_date,
             as_of=found.as_of,
-            notes=tuple(found.notes),
+            notes=(*self._notes, *found.notes),
             ledger=found.ledger if share else None,
             **accounts,
         )

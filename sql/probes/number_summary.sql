@@ -1,21 +1,25 @@
 -- The number of rows, then the fields of `measurements.NumberSummary` for each column in turn.
 {% from 'staging/cells' import number %}
 with parsed as (
-    select {% for column in columns %}{{ column.ref }}, {{ number(column, notations) }} as parsed{{ column.ref }}, {% endfor %}
-
+    select
+        {% for column in columns %}
+        {{ column.ref }} as cell_{{ loop.index }}, {{ number(column, notations) }} as parsed_{{ loop.index }},
+        {% endfor %}
     from raw where _aside is null
 ),
 
 numbers as (
-    select {% for column in columns %}{{ column.ref }}, if(isfinite(parsed{{ column.ref }}), parsed{{ column.ref }}, null) as number{{ column.ref }}, {% endfor %}
-
+    select
+        {% for _ in columns %}
+        cell_{{ loop.index }}, if(isfinite(parsed_{{ loop.index }}), parsed_{{ loop.index }}, null) as number_{{ loop.index }},
+        {% endfor %}
     from parsed
 )
 
 select
     count(*),
     {% for column in columns %}
-    {% set cell, n, is_text = column.ref, 'number' ~ column.ref, column.kind == 'text' %}
+    {% set cell, n, is_text = 'cell_' ~ loop.index, 'number_' ~ loop.index, column.kind == 'text' %}
     count({{ n }}),
     {% if is_text %}
     count(case when {{ n }} is null then nullif(is_missing({{ cell }}), true) end),

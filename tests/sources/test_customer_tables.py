@@ -65,3 +65,54 @@ def test_years_and_coordinates_are_not_features_but_a_fee_is(read):
     )
     found = read(f"id,lat,lng,Year_Birth,member_since,tenure_years,Monthly Fee{rows}")
     assert found.customers.features == ("tenure_years", "Monthly Fee")
+
+
+def dated_table(first="first_order_date", last="last_order_date"):
+    return (
+        f"customer_id,{first},{last},total_spent,signed_up\n"
+        "a,2023-12-01,2024-03-01,50,2020-01-01\nb,2024-02-20,2024-02-20,70,2021-01-01\n"
+        "c,,,0,2024-02-01\n"
+    )
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("first_order_date", "last_order_date"),
+        ("FirstPurchase", "Most Recent Purchase"),
+        ("Erster Kauf", "Letzte Bestellung"),
+        ("首次购买日期", "最近购买日期"),
+    ],
+)
+def test_first_and_last_purchases_are_tenure_and_recency(read, names):
+    found = read(dated_table(*names).replace("Most ", ""))
+    assert found["recency"] == {"a": 0, "b": 10, "c": None}
+    assert found["tenure"] == {"a": 91, "b": 10, "c": None}
+    assert found.customers.features == ("total_spent", "recency", "tenure")
+    assert '"signed_up" (dates)' in found.notes
+
+
+def test_any_date_can_be_named_and_counts_to_the_as_of_date(read):
+    found = read(dated_table(), features="recency,signed_up", as_of="2024-03-11")
+    assert (found["recency"]["a"], found["signed_up"]["c"]) == (10, 39)
+
+
+def test_a_last_login_is_not_recency_but_is_mentioned(read):
+    found = read(dated_table("created", "last_login_date"), rows="customers")
+    assert found.customers.features == ("total_spent",)
+    assert "last_login_date" in found.notes
+
+
+@pytest.mark.parametrize("header", ["frequency,recency,T,monetary_value", "x,t.x,T.cal,m.x"])
+def test_a_lifetime_value_summary_is_read_by_its_convention(read, header):
+    found = read(f"customer_id,{header}\nonce,0,0,300,0\nloyal,9,395,400,25.5\nleft,2,30,350,9\n")
+    meanings = found.customers.meanings
+    assert found[meanings["recency"]] == {"once": 300, "loyal": 5, "left": 320}
+    assert found[meanings["frequency"]] == {"once": 1, "loyal": 10, "left": 3}
+    assert found[meanings["order_value"]]["once"] is None
+    assert (set(found["reason"].values()), "spending" in meanings) == ({None}, False)
+
+
+def test_a_column_called_t_does_not_make_a_summary(read):
+    found = read("customer_id,frequency,recency,T\na,1,50,12.5\nb,2,9,30\nc,5,70,8\n")
+    assert found["recency"] == {"a": 50, "b": 9, "c": 70}

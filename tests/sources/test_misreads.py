@@ -194,7 +194,7 @@ def test_codes_that_share_a_word_with_measures_are_not_features(read):
         f"{i},{i * 7},{i % 4},{i % 3},{i * 3},{10115 + i * 9},{5550000 + i * 7},{20240101 + i % 28}"
         for i in range(30)
     ]
-    assert read("\n".join([header, *rows])).customers.features == ("spend_mobile",)
+    assert read("\n".join([header, *rows])).customers.features == ("spend_mobile", "recency")
 
 
 @pytest.mark.parametrize(

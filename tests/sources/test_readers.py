@@ -20,7 +20,7 @@ def customers():
 
 def test_a_duration_is_read_in_days(read, customers, tmp_path):
     customers.to_parquet(path := tmp_path / "customers.parquet")
-    for source in (customers, path):
+    for source in (customers, path, customers.to_csv(index=False)):
         assert read(source)["recency"] == {"a": 0, "b": 1.5, "c": 10, "d": 100}
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from segmentry.errors import InputError
 from segmentry.sources.columns.concepts import CURRENCY_CODES, concepts_of, words_of
-from segmentry.sources.columns.ranks import SURE, rank
+from segmentry.sources.columns.ranks import LAST_RESORT, SURE, rank
 from segmentry.sources.columns.roles import ColumnRoles, candidates, share_of
 from segmentry.sources.columns.status_columns import is_flag
 from segmentry.sources.parsing.table import Column, Table
@@ -30,6 +30,8 @@ def assign_money(roles: ColumnRoles) -> None:
     prices, quantities = roles.candidates("price"), roles.candidates("quantity")
     if not found.keys() & {"price", "quantity"}:
         amounts = roles.candidates("amount")
+        if amounts and prices and rank("price", prices[0].name) <= LAST_RESORT:
+            prices = []
         is_sure = bool(amounts) and rank("amount", amounts[0].name) >= SURE
         if not is_sure and (sides := ledger_sides(table)):
             debits, credits = table.engine.row("probes/sides", debit=sides[0], credit=sides[1])

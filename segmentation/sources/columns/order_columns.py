@@ -1,16 +1,20 @@
 """The columns of order lines: those that the options name, and the rest as recognised."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from segmentry.settings.source import SourceSettings
-from segmentry.sources.columns import money_columns, platforms
+from segmentry.sources.columns import money_columns
 from segmentry.sources.columns.composite import named_column, spread_column
 from segmentry.sources.columns.concepts import concepts_of
 from segmentry.sources.columns.money_columns import Dispute, divisor_of
+from segmentry.sources.columns.own_currency import converted_refund, in_own_currency
+from segmentry.sources.columns.platforms import KnownExport
 from segmentry.sources.columns.ranks import rank
-from segmentry.sources.columns.roles import ColumnRoles, candidates
+from segmentry.sources.columns.roles import ColumnRoles, candidates, not_understood
 from segmentry.sources.columns.status_columns import Flag, flag_columns, status_columns
 from segmentry.sources.parsing.table import Column, Table
+from segmentry.sources.words import listed
 
 _OPTIONS = ("customer", "order", "date", "amount", "quantity", "price")
 
@@ -90,26 +94,33 @@ class OrderColumns:
 
 def order_columns(table: Table, settings: SourceSettings) -> OrderColumns:
     """The columns of a source of order lines."""
-    roles = _assign(table, settings)
+    export = KnownExport(table, settings.decimal)
+    roles = _assign(table, settings, export)
     found = roles.found
     customer, date, money = found["customer"], found.get("date"), found.get("amount")
     money = money or found["price"]
     statuses = (found["status"],) if "status" in found else status_columns(table)
     currency = money_columns.currency_column(roles, money)
-    refunded = money_columns.refunded_column(roles, money)
+    refunded = converted_refund(table, money, settings.decimal)
+    refunded = refunded or money_columns.refunded_column(roles, money)
     order = found.get("order") or (_bare_id(roles) if statuses or currency else None)
     is_of_line = "amount" in found and not concepts_of(money.name) & {"order", "invoice"}
-    divisor = 100 if platforms.is_in_cents(table, currency) else divisor_of(money)
+    divisor = divisor_of(money)
     refund_divisor = divisor_of(refunded) if refunded else 1
     if refunded and refund_divisor == 1 and all(v.isdigit() for v in table.values(refunded)):
         refund_divisor = divisor
-    return OrderColumns(
+    if amount := found.get("amount"):
+        refunded = export.money("refunded", amount, refunded)
+        refunded = refunded and export.in_whole_units(refunded, currency)
+        amount = export.in_whole_units(export.money("amount", amount, None) or amount, currency)
+    guest = export.column("guest") or _billing_email(table, customer)
+    columns = OrderColumns(
         customer=customer,
-        guest_email=_billing_email(table, customer),
+        guest_email=None if guest == customer else guest,
         order=order,
         date=date,
         time=next(iter(candidates(table, "time", [date])), None) if date else None,
-        amount=found.get("amount"),
+        amount=amount,
         quantity=found.get("quantity"),
         price=found.get("price"),
         sign=next(iter(roles.candidates("quantity")), None)
@@ -119,10 +130,12 @@ def order_columns(table: Table, settings: SourceSettings) -> OrderColumns:
         dispute=money_columns.dispute_of(table, money) if refunded else None,
         currency=currency,
         statuses=statuses,
-        flags=flag_columns(table, has_status=bool(statuses)),
+        flags=(*flag_columns(table, has_status=bool(statuses)), *_declared_flags(export)),
         divisor=divisor,
         refund_divisor=refund_divisor,
     )
+    table.notes += _notes(roles, export, columns)
+    return columns
 
 
 def email_columns(table: Table, customer: Column) -> list[Column]:
@@ -131,7 +144,7 @@ def email_columns(table: Table, customer: Column) -> list[Column]:
     return [column for column in emails if rank("customer", column.name) and table.values(column)]
 
 
-def _assign(table: Table, settings: SourceSettings) -> ColumnRoles:
+def _assign(table: Table, settings: SourceSettings, export: KnownExport) -> ColumnRoles:
     """Fill the roles that have an option."""
     told = {
         role: named_column(table, role, name)
@@ -139,18 +152,44 @@ def _assign(table: Table, settings: SourceSettings) -> ColumnRoles:
         if (name := getattr(settings, role))
     }
     roles = ColumnRoles(table, told)
-    for role, known in platforms.platform_columns(table).items():
-        is_overruled = role == "amount" and told.keys() & {"price", "quantity"}
-        if known not in told.values() and not is_overruled:
-            roles.found.setdefault(role, known)
+    for role in _OPTIONS:
+        if role in told or (role == "amount" and told.keys() & {"price", "quantity"}):
+            continue
+        known = in_own_currency(table, settings) if role == "amount" else None
+        if (known := known or export.column(role)) and known not in told.values():
+            roles.found[role] = known
     for role in ("customer", "date"):
         if not roles.find(role) and (spread := spread_column(table, role)):
             roles.found[role] = spread
-    roles.need("customer", "Pass --customer, or --rows customers if each row is one.")
+    advice = "Pass --customer, or --rows customers if each row is one."
+    roles.need("customer", export.layout.without_customer or advice)
     money_columns.assign_money(roles)
     roles.find("order")
     roles.refuse_doubts()
     return roles
+
+
+def _declared_flags(export: KnownExport) -> list[Flag]:
+    if not (declared := export.row_statuses()):
+        return []
+    return [Flag(declared[0], status, str(number)) for number, status in enumerate(declared[1])]
+
+
+def _notes(roles: ColumnRoles, export: KnownExport, columns: OrderColumns) -> Iterator[str]:
+    layout = export.layout
+    if layout.formulas or layout.rows:
+        yield f"The columns and rows were read as those of an export from {layout.platform}."
+    if layout.decimals:
+        yield "Amounts were divided by the minor units of each row's currency."
+    if layout.note and columns.customer == export.column("customer"):
+        yield layout.note
+    # Names that had to be given may be in a language whose statuses are not known either.
+    had_to_name = any(not rank(role, column.name) for role, column in roles.told.items())
+    if had_to_name and (unknown := not_understood(roles.table, columns.used)):
+        yield (
+            f"Not understood, with a few values each: {listed([c.name for c in unknown])}. If one "
+            "tells which orders were cancelled or refunded, leave those out with --where."
+        )
 
 
 def _bare_id(roles: ColumnRoles) -> Column | None:

@@ -1,12 +1,17 @@
 """How well a column's name fits a role, such as customer, date or amount."""
 
+import re
 from dataclasses import dataclass
 
-from segmentry.sources.columns.concepts import concepts_of
+from segmentry.sources.columns.concepts import concepts_of, words_of
 
 SURE = 75
 """From this rank on, a name leaves no doubt about its column."""
+LAST_RESORT = 45
+"""The rank of a list price, which is what was paid only if no other column is."""
 _UNKNOWN_WORD_COST = 30
+_PATH_STEP = re.compile("((order|invoice|line) )?(lines?|items)( ids)?|data|attributes|node|fields")
+"""What a path such as "Order Lines/Unit Price" may start with, without changing its meaning."""
 _SALE = "order purchase sales invoice"
 _UNIT = "denomination cents micros"
 _MONEY = f"{_SALE} payment money total price {_UNIT}"
@@ -47,12 +52,13 @@ _PATTERNS = {
         _NamePattern(42, "card id"),
     ],
     "order": [
-        _NamePattern(100, "order id", "sales purchase unknown"),
+        _NamePattern(100, "order id", "sales unknown"),
         _NamePattern(95, "invoice id", "sales purchase unknown"),
         _NamePattern(92, "order|invoice"),
         _NamePattern(91, "billing invoice", "id"),
         _NamePattern(90, "order name"),
         _NamePattern(85, "purchase|sales id", "unknown"),
+        _NamePattern(84, "purchase order id"),  # As often the buyer's own number.
         _NamePattern(80, "purchase"),
         _NamePattern(60, "payment id"),
     ],
@@ -74,15 +80,17 @@ _PATTERNS = {
         _NamePattern(97, "line money|total|sales taxed", _MONEY),
         _NamePattern(96, "line money|total|sales net|gross", _MONEY),
         _NamePattern(90, "money|total|sales", f"{_SALE} total {_UNIT} unknown"),
+        _NamePattern(88, "foreign money|total", f"{_MONEY} currency"),
         _NamePattern(90, "total price", f"{_SALE} {_UNIT} unknown"),
         _NamePattern(86, "money|total|sales taxed", f"{_MONEY} unknown"),
         _NamePattern(85, "money|total|sales net|gross", f"{_MONEY} unknown"),
         _NamePattern(80, "payment money|total", f"{_MONEY} net gross taxed unknown"),
         _NamePattern(76, "subtotal", _MONEY),
+        _NamePattern(75, "order|purchase|invoice|line denomination", "net gross taxed"),
         _NamePattern(71, "taxed", _UNIT),
         _NamePattern(70, "net|gross|payment", _UNIT),
         _NamePattern(59, "money debit|credit", _UNIT),
-        _NamePattern(58, "converted money|total", _MONEY),
+        _NamePattern(58, "converted money|total", f"{_MONEY} currency net gross taxed"),
         _NamePattern(55, "total cost", f"{_SALE} line {_UNIT}"),
         _NamePattern(50, "purchase|denomination"),
     ],
@@ -94,6 +102,7 @@ _PATTERNS = {
         _NamePattern(85, "price net|gross", f"line {_UNIT}"),
         _NamePattern(80, "unit money", f"line {_UNIT}"),
         _NamePattern(50, "line cost"),
+        _NamePattern(LAST_RESORT, "list price", f"line unit {_UNIT}"),
     ],
     "quantity": [
         _NamePattern(100, "quantity", f"line created total {_SALE} unknown"),
@@ -107,7 +116,7 @@ _PATTERNS = {
         _NamePattern(50, "refund items"),
     ],
     "currency": [
-        _NamePattern(90, "currency", f"{_SALE} id payment converted unknown"),
+        _NamePattern(90, "currency", f"{_SALE} id payment converted foreign unknown"),
         _NamePattern(50, "currency", f"{_MONEY} id line place billing"),
     ],
     "status": [
@@ -121,4 +130,8 @@ _PATTERNS = {
 def rank(role: str, name: str) -> int:
     """How well a name fits a role, from 0 for not at all to about 100."""
     concepts = concepts_of(name)
-    return max(rule.fit(concepts) for rule in _PATTERNS[role])
+    whole = max(pattern.fit(concepts) for pattern in _PATTERNS[role])
+    steps = re.split("[/.]", name, maxsplit=1)
+    if len(steps) == 2 and _PATH_STEP.fullmatch(" ".join(words_of(steps[0]))):
+        return max(whole, rank(role, steps[1]) - 1)
+    return whole

@@ -7,10 +7,12 @@ from segmentry.errors import InputError
 from segmentry.sources.columns.concepts import CURRENCY_CODES, concepts_of, words_of
 from segmentry.sources.columns.ranks import SURE, rank
 from segmentry.sources.parsing import dates, numbers
+from segmentry.sources.parsing.missing import is_id
 from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.words import listed, name_key
 
 _ATTRIBUTES = "membership loyalty household member contact account subscriber"
+_FEW_VALUES = 12
 
 
 def share_of(values: Sequence[str], test: Callable[[str], object]) -> float:
@@ -26,6 +28,7 @@ def candidates(table: Table, role: str, taken: Sequence[Column | None] = ()) -> 
         ranks[column] = _judged(role, ranks[column], column, table.values(column))
     if role == "customer":
         ranks = {c: named for c, named in ranks.items() if not _is_staff(table, c, ranks)}
+        ranks = _without_sparse(table, ranks)
     if not any(ranks.values()):
         ranks = {column: _by_values(role, column, table) for column in ranks}
     best = max(ranks.values(), default=0)
@@ -133,6 +136,30 @@ def _is_staff(table: Table, column: Column, ranks: Mapping[Column, int]) -> bool
         for other, named in ranks.items()
         if named and "customer" in concepts_of(other.name)
     )
+
+
+def _without_sparse(table: Table, ranks: dict[Column, int]) -> dict[Column, int]:
+    """Leave out each customer column that is mostly empty, if a full one tells as many apart."""
+    named = [column for column, found in ranks.items() if found]
+    if len(named) < 2 or min(share_of(table.head[c], is_id) for c in named) > 0.7:
+        return ranks
+    counts = table.engine.row("probes/id_counts", columns=named, source=table.raw)
+    filled = dict(zip(named, counts[::2], strict=True))
+    ids = dict(zip(named, counts[1::2], strict=True))
+    most = max((ids[column] for column in named if filled[column] >= 0.9), default=0)
+    return {c: ranks[c] for c in named if filled[c] >= 0.5 or ids[c] > 1.2 * most}
+
+
+def not_understood(table: Table, used: Sequence[Column]) -> list[Column]:
+    """The columns with a few words each, such as a status has, whose names mean nothing here."""
+    return [
+        column
+        for column in table.columns
+        if column not in used and column.kind == "text" and not column.name.startswith("Unnamed")
+        if concepts_of(column.name) <= {"unknown", "type"} and (values := table.values(column))
+        if 1 < len(set(values)) <= min(_FEW_VALUES, len(values) / 3)
+        if share_of(values, numbers.is_number) < 0.5 and share_of(values[:9], dates.is_date) < 0.5
+    ]
 
 
 def _by_values(role: str, column: Column, table: Table) -> int:

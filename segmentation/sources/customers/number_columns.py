@@ -32,10 +32,18 @@ def is_numeric(table: Table, column: Column) -> bool:
 
 
 def number_columns(
-    table: Table, named: list[Column], id_column: Column | None, mark: str | None
+    table: Table,
+    columns: list[Column],
+    named: list[Column],
+    id_column: Column | None,
+    mark: str | None,
 ) -> NumberColumns:
     """The columns named as features, and the others that hold numbers."""
-    found = [c for c in table.columns if c in named or (c != id_column and is_numeric(table, c))]
+    found = [
+        c
+        for c in dict.fromkeys([*columns, *named])
+        if c in named or (c != id_column and is_numeric(table, c))
+    ]
     # Doubt about the decimal mark of a column that is not used must not refuse the table.
     needed = named or [c for c in found if not concepts_of(c.name) & {"id", "phone"}]
     notations = dict.fromkeys(found, Notation(is_plain=False))

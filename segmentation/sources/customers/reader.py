@@ -9,6 +9,7 @@ from segmentry.settings.source import SourceSettings
 from segmentry.sources.columns.carried import NO_MARKET, carried_columns
 from segmentry.sources.columns.concepts import concepts_of
 from segmentry.sources.columns.roles import ColumnRoles
+from segmentry.sources.customers.durations import measured_columns
 from segmentry.sources.customers.measurements import meanings, measurements
 from segmentry.sources.customers.number_columns import is_numeric, number_columns
 from segmentry.sources.ledger import DIGITS, EXAMPLES, Entry, Example, Ledger
@@ -18,7 +19,9 @@ from segmentry.sources.parsing import faults, ids
 from segmentry.sources.parsing.condition import read_condition
 from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.reasons import Reason
-from segmentry.sources.words import listed
+from segmentry.sources.words import listed, match_name
+
+_NO_SPREAD = ("empty", "constant")
 
 
 class CustomerTable:
@@ -31,27 +34,36 @@ class CustomerTable:
             )
         table.load()
         self._table, self._settings = table, settings
-        named = list(dict.fromkeys(table.column(name, "--features") for name in settings.features))
+        self._measured = measured = measured_columns(table, settings)
+        by_name = {column.name: column for column in measured.columns}
+        names = [match_name(n, list(by_name), "--features", table.name) for n in settings.features]
+        named = [by_name[name] for name in dict.fromkeys(names)]
         self._id = _id_column(table, settings.customer, named)
         self.columns = {"customer": self._id.name} if self._id else {}
         self.carried = carried_columns(table, settings)
         self._condition = read_condition(table, settings)
-        found = number_columns(table, named, self._id, settings.decimal)
+        found = number_columns(table, measured.columns, named, self._id, settings.decimal)
         self._notations = found.notations
         aside = (*self.carried.described_by, self.carried.market)
+        kept = self.carried.kept
         judged = measurements(
             {c: p for c, p in found.summaries.items() if c not in aside}, found.rows
         )
+        judged |= {c: None for c in measured.meanings.values() if judged[c] not in _NO_SPREAD}
+        judged |= {c: "dates" for c in measured.other_dates if c not in (*aside, *kept)}
         self._passed_over = {} if named else {c: why for c, why in judged.items() if why}
         self._features = named or [column for column, why in judged.items() if not why]
         if not self._features:
-            names = listed([column.name for column in table.columns], 30)
+            shown = listed([column.name for column in table.columns], 30)
             raise InputError(
                 f"{table.name} has no column of measurements. Name some with --features, or for "
-                f"order lines pass --customer and --amount. The columns are {names}."
+                f"order lines pass --customer and --amount. The columns are {shown}."
             )
         self.features = tuple(column.name for column in self._features)
         self._meanings = meanings(found.summaries)
+        if "order_value" in measured.meanings:
+            self._meanings.pop("spending", None)  # A summary's monetary_value is an average.
+        self._meanings |= measured.meanings
         self._numbers = list(dict.fromkeys([*self._features, *self._meanings.values()]))
 
     def period(self) -> tuple[None, None]:
@@ -76,12 +88,12 @@ class CustomerTable:
             Ledger(tuple(entries), tuple(examples), (), DIGITS, has_row_numbers=not self._id),
             notes,
             None,
-            as_of,
+            as_of or self._measured.as_of,
         )
 
     @property
     def _texts(self) -> list[Column]:
-        return [column for column in self.carried.shown if column not in self._numbers]
+        return [c for c in self.carried.shown if c.name not in {n.name for n in self._numbers}]
 
     @property
     def _context(self) -> dict[str, object]:
@@ -111,9 +123,10 @@ class CustomerTable:
                 "other values. If rows are order lines, pass --amount. If they are customers, "
                 "remove the repeats, or pass --customer with another column."
             )
-        notes = []
+        notes = list(self._measured.notes)
         if unreadable:
-            cell = {} if position is None else {line: self._numbers[position]}
+            faulty = None if position is None else self._numbers[position]
+            cell = {line: next(iter(faulty.parts), faulty)} if faulty else {}
             fault = faults.describe_cells(table, cell, self._id).get(line, Reason.SLIPPED)
             advice = "Correct them, or pass --decimal, or --features without that column."
             faults.refuse_unreadable(table, unreadable, rows, [(line, fault)], advice)

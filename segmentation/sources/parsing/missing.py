@@ -22,6 +22,11 @@ def is_missing(cell: str) -> bool:
     return _match_missing(cell) is not None
 
 
+def is_id(cell: str) -> bool:
+    """Whether a cell could tell one customer from another, as "guest" and NULL cannot."""
+    return re.fullmatch(_NO_ID, cell) is None
+
+
 def define_missing(engine: Engine) -> None:
     """Give queries the macros `is_missing` and `is_no_id`."""
     engine.rows("staging/missing", missing=_MISSING, no_id=_NO_ID)

@@ -46,6 +46,8 @@ class Table:
         self.name = parts[0].name if len(parts) == 1 else name
         self.columns: list[Column] = []
         self.raw = "raw"
+        self.notes: list[str] = []
+        """Sentences on how the source was put together and its columns were read."""
         self._tidied: set[str] = set()
         define_missing(engine)
         try:

@@ -1,0 +1,130 @@
+"""The dates and durations of a customer table, as numbers of days."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+
+from segmentry import sql
+from segmentry.settings.source import SourceSettings
+from segmentry.sources.columns.computed import as_number, as_time, computed
+from segmentry.sources.columns.concepts import concepts_of, words_of
+from segmentry.sources.columns.roles import share_of
+from segmentry.sources.parsing import dates, numbers
+from segmentry.sources.parsing.date_forms import date_form
+from segmentry.sources.parsing.table import Column, Table
+from segmentry.sources.words import name_key
+
+_DURATION = re.compile(r"-?\d+ days?,?( \+?\d\d?:\d\d:[\d.]+)?")
+_SALE = {"order", "purchase", "sales", "invoice", "payment"}
+_OF_A_SALE_DATE = {*_SALE, "date", "time", "created", "customer", "first", "last"}
+_MEASURE_OF = {"last": "recency", "first": "tenure"}
+_SUMMARY = {
+    "frequency": "frequency|x",
+    "recency": r"recency|t\.?x",
+    "tenure": "t",
+    "order_value": r"monetary(value)?|m\.?x",
+}
+"""The columns of a lifetime-value summary, as lifetimes, pymc-marketing and BTYD name them."""
+
+
+@dataclass(frozen=True)
+class MeasuredColumns:
+    """A customer table's columns, with days in place of dates and durations."""
+
+    columns: list[Column]
+    """Those that are features unless their values speak against it."""
+    other_dates: list[Column] = field(default_factory=list)
+    meanings: dict[str, Column] = field(default_factory=dict)
+    """What is known of the columns beyond their names."""
+    as_of: date | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def measured_columns(table: Table, settings: SourceSettings) -> MeasuredColumns:
+    """The columns, with recency and tenure from the dates of purchases or from a summary."""
+    if summary := _lifetime_summary(table, settings):
+        return summary
+    dated = [column for column in table.columns if _holds_dates(table, column)]
+    columns = [_in_days(table, column) for column in table.columns if column not in dated]
+    has = {word for column in columns for word in words_of(column.name)}
+    ends = {end: [c for c in dated if _is_end_of_sales(c, end)] for end in _MEASURE_OF}
+    used = {_MEASURE_OF[end]: found[0] for end, found in ends.items() if len(found) == 1}
+    used = {measure: column for measure, column in used.items() if measure not in has}
+    wanted = set(map(name_key, settings.features))
+    named = [column for column in dated if name_key(column.name) in wanted]
+    if not used and not named:
+        return MeasuredColumns(columns, dated)
+    times = {
+        column: as_time(column, date_form(table, column, settings.date_format, False))
+        for column in (*used.values(), *named)
+    }
+    latest = table.engine.row("probes/latest_day", {"today": date.today()}, times=times.values())
+    as_of = settings.as_of or latest[0] or date.today()
+
+    def days_since(name: str, column: Column) -> Column:
+        days = sql.render("staging/days_since", column=column, time=times[column], as_of=as_of)
+        return computed(name, days, [column])
+
+    meanings = {measure: days_since(measure, column) for measure, column in used.items()}
+    counted = {**used, **{column.name: column for column in named}}
+    return MeasuredColumns(
+        [*columns, *meanings.values(), *(days_since(column.name, column) for column in named)],
+        [column for column in dated if column not in times],
+        meanings,
+        as_of,
+        [f'{name} is the days from "{c.name}" to {as_of}.' for name, c in counted.items()],
+    )
+
+
+def _holds_dates(table: Table, column: Column) -> bool:
+    values = table.values(column)[:50]
+    if column.kind == "time" or share_of(values, dates.is_date) > 0.7:
+        return True
+    is_named = _is_end_of_sales(column, "first") or _is_end_of_sales(column, "last")
+    is_named &= "date" in concepts_of(column.name) or all(len(value) == 8 for value in values)
+    return is_named and share_of(values, dates.is_numeric_date) > 0.9
+
+
+def _is_end_of_sales(column: Column, end: str) -> bool:
+    """Whether a column is named for the first or last purchase, and not for a login or a visit."""
+    concepts = concepts_of(column.name)
+    return end in concepts and bool(concepts & _SALE) and concepts <= _OF_A_SALE_DATE
+
+
+def _in_days(table: Table, column: Column) -> Column:
+    """A column of durations such as "12 days 06:00:00" as numbers. Any other as it is."""
+    if column.kind != "text" or share_of(table.values(column), _DURATION.fullmatch) < 0.7:
+        return column
+    days = f"epoch(try_cast(translate({column.ref}, ',+', '') as interval)) / 86400"
+    return computed(column.name, days, [column])
+
+
+def _lifetime_summary(table: Table, settings: SourceSettings) -> MeasuredColumns | None:
+    """There, frequency counts repeat purchases, and recency is the age at the last purchase."""
+    found = {
+        measure: column
+        for measure, pattern in _SUMMARY.items()
+        for column in table.columns
+        if re.fullmatch(rf"({pattern})(\.?cal)?", name_key(column.name))
+        and share_of(table.values(column), numbers.is_number) > 0.9
+    }
+    if not found.keys() >= {"frequency", "recency", "tenure"}:
+        return None
+    cells = {key: as_number(table, column, settings.decimal) for key, column in found.items()}
+    if not table.engine.row("probes/is_lifetime_summary", **cells)[0]:
+        return None
+    names = {measure: column.name for measure, column in found.items()}
+    formulas = {
+        "frequency": f"{cells['frequency']} + 1",
+        "recency": f"{cells['tenure']} - {cells['recency']}",
+        "tenure": cells["tenure"],
+        "order_value": f"nullif({cells.get('order_value')}, 0)",
+    }
+    meanings = {key: computed(c.name, formulas[key], [c]) for key, c in found.items()}
+    replaced = {found[measure]: column for measure, column in meanings.items()}
+    note = (
+        f'This is a lifetime-value summary. "{names["frequency"]}" counts repeat purchases, so 1 '
+        f'was added. "{names["recency"]}" is the age at the last purchase, so it was taken from '
+        f'"{names["tenure"]}". Both are taken to be days.'
+    )
+    return MeasuredColumns([replaced.get(c, c) for c in table.columns], [], meanings, None, [note])
