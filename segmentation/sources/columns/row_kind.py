@@ -7,6 +7,7 @@ from segmentry.measures.builtin import BUILT_IN
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.columns.concepts import concepts_of, words_of
 from segmentry.sources.columns.money_columns import ledger_sides
+from segmentry.sources.columns.platforms import KnownExport
 from segmentry.sources.columns.ranks import SURE, rank
 from segmentry.sources.columns.roles import candidates, share_of
 from segmentry.sources.parsing import numbers
@@ -21,6 +22,8 @@ def row_kind(table: Table, settings: SourceSettings) -> Literal["orders", "custo
     if settings.rows:
         return settings.rows
     if settings.order or settings.amount or settings.price or settings.quantity or settings.date:
+        return "orders"
+    if len(KnownExport(table).layout.has) > 1:  # One telling column could be a customer table's.
         return "orders"
     told = settings.customer and [table.column(settings.customer, "--customer")]
     customer = next(iter(told or candidates(table, "customer")), None)
