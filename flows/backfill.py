@@ -66,7 +66,7 @@ def open_orders(job: Job, stack: ExitStack) -> Source:
 
 
 def read_customers(source: Source, day: date) -> Customers:
-    return source.customers(as_of=day)
+    return source.with_sales(source.customers(as_of=day), day)
 
 
 def _days(source: Source, every: str, as_of: date | None) -> list[date]:

@@ -7,10 +7,16 @@ from typing import Protocol
 
 from duckdb import DuckDBPyConnection as Connection
 
-from segmentry.flows.pages import page_name, pages_of, remove_other_pages, was_left_anonymous
+from segmentry.flows.pages import (
+    outdated_pages,
+    page_name,
+    pages_of,
+    remove_other_pages,
+    was_left_anonymous,
+)
 from segmentry.settings.inheritance import Inheritance
 from segmentry.settings.job import Job
-from segmentry.store.database import FILE_NAME, connect, open_store
+from segmentry.store.database import FILE_NAME, connect, fetch, open_store
 from segmentry.store.draft import Draft, Pages
 from segmentry.store.folder import REPORT, changing
 from segmentry.store.handing_down import inheritance_of
@@ -76,11 +82,15 @@ class InFolder:
 
     def record(self, run: Run) -> None:
         def change(connection: Connection) -> Pages:
+            replaced = fetch(connection, "select distinct run_id from runs where is_current")
             record_run(connection, run)
             remember_files(connection, files_of(self._job.inputs), self._out)
             if run.settings.keep_runs:
                 self._kept_runs = prune_runs(connection, run.settings.keep_runs)
-            return pages_of(connection, run.history.run_id)
+            pages = pages_of(connection, run.history.run_id, self._out)
+            for row in replaced:
+                pages |= outdated_pages(connection, row["run_id"], self._draft)
+            return pages
 
         self._draft.change(change)
 
@@ -95,7 +105,7 @@ class InFolder:
             summary = summarise(connection, run_id, is_new=is_new)
             report = self._out / (REPORT if summary["is_current"] else page_name(run_id))
             if not is_new and not report.exists():
-                self._draft.add(pages_of(connection, run_id))
+                self._draft.add(pages_of(connection, run_id, self._out))
         return summary | {"database": str(self._out / FILE_NAME), "report": str(report)}
 
 

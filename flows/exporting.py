@@ -7,10 +7,14 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection as Connection
 from duckdb import DuckDBPyRelation as Relation
 
+from segmentry import sql
+from segmentry.errors import InputError
 from segmentry.flows.delivery import deliver
 from segmentry.settings.config_file import as_tuple, output_folder
+from segmentry.settings.run import stored_settings
 from segmentry.sources.readers.postgres import is_url
-from segmentry.store.database import fetch, open_store
+from segmentry.sources.words import match_name, name_key
+from segmentry.store.database import current_run_id, known_run_id, open_store, rows_of
 from segmentry.store.file_export import replacing
 from segmentry.store.lookup import segment_ids
 from segmentry.store.protection import protect_files
@@ -20,11 +24,13 @@ def export(
     to: Path | str,
     *,
     segment: int | str | Sequence[int | str] = (),
+    run: int | None = None,
+    market: str | None = None,
     table: str = "customer_segments",
     out: Path | str | None = None,
     config: Path | str | None = None,
 ) -> int | None:
-    """Write the current customers, or those of some segments, and give their number.
+    """Write a run's customers, or those of some segments or of a market, and give their number.
 
     `to` is a .csv, .parquet or .xlsx file, or a Postgres URL. A .sql file gets the model instead.
     """
@@ -32,9 +38,11 @@ def export(
     with open_store(folder) as connection:
         protect_files(target, folder)
         if target.lower().endswith(".sql") and not is_url(target):
+            if known_run_id(connection, run) != current_run_id(connection):
+                raise InputError("Only the current run's model can be written. Leave out --run.")
             _export_model(connection, Path(target))
             return None
-        rows = _customers(connection, [str(word) for word in as_tuple(segment)])
+        rows = _customers(connection, [str(word) for word in as_tuple(segment)], run, market)
         ((count,),) = rows.count("*").fetchall()
         deliver(rows, target, table=table)
     return int(count)
@@ -48,13 +56,37 @@ def _export_model(connection: Connection, path: Path) -> None:
         draft.write_text(portable_expression(current_scorer(connection).models), encoding="utf-8")
 
 
-def _customers(connection: Connection, segments: list[str]) -> Relation:
-    rows = connection.table("current_customers")
-    if not fetch(connection, "from current_segments where market is not null"):
+def _customers(
+    connection: Connection, segments: list[str], run: int | None, market: str | None
+) -> Relation:
+    run_id = known_run_id(connection, run)
+    is_current = run_id == current_run_id(connection)
+    rows = connection.table("current_customers") if is_current else _earlier(connection, run_id)
+    markets = [row["market"] for row in rows_of(connection, "runs", run_id) if row["market"]]
+    if market is not None:
+        if not markets:
+            raise InputError(f"--market needs a run with --per, and run {run_id} had none.")
+        market = match_name(market, markets, "--market", f"run {run_id}")
+        rows = rows.filter(f"market = {sql.literal(market)}")
+    if not markets:
         rows = rows.project("* exclude (market)")
     if not segments:
         return rows
     # A name may hold commas itself, so only a list of ids is split.
     words = [w for s in segments for w in (s.split(",") if re.fullmatch(r"[\d, ]+", s) else [s])]
-    ids = [found for word in words for found in segment_ids(connection, word)]
+    ids = [found for word in words for found in segment_ids(connection, word, run_id)]
     return rows.filter(f"segment_id in {ids}")
+
+
+def _earlier(connection: Connection, run_id: int) -> Relation:
+    """Only the current run stores --keep columns, such as emails, so those are today's."""
+    settings = stored_settings(
+        rows_of(connection, "runs", current_run_id(connection))[0]["settings"]
+    )
+    wanted = {*map(name_key, settings.keep)} - {
+        *map(name_key, connection.table("customer_segments").columns)
+    }
+    kept = [
+        name for name in connection.table("current_customers").columns if name_key(name) in wanted
+    ]
+    return connection.sql(sql.render("store/earlier_customers", run_id=run_id, kept=kept))

@@ -9,8 +9,10 @@ from duckdb import DuckDBPyConnection as Connection
 
 from segmentry.reports.index import render_index
 from segmentry.reports.page import render_report
+from segmentry.reports.places import PagePlace, as_front_page, as_old_page, has_links
 from segmentry.reports.privacy import is_anonymous
 from segmentry.store.database import current_run_id, fetch, rows_of
+from segmentry.store.draft import Draft
 from segmentry.store.folder import REPORT
 from segmentry.store.handing_down import inheritance_of
 
@@ -28,33 +30,41 @@ def page_name(run_id: int, market: str | None = None) -> str:
 def pages_of(
     connection: Connection,
     run_id: int,
+    out: Path,
     *,
     anonymous: bool = False,
     markets: Collection[str | None] | None = None,
 ) -> dict[str, str]:
     """A run's reports, or only those of some markets, and the index of runs, by path."""
     anonymous |= bool(inheritance_of(connection, run_id).options.get("anonymous"))
-    links = _links(connection)
-    siblings = {key: link.removeprefix(_FOLDER) for key, link in links.items()}
+    links, place = _links(connection), PagePlace(out, is_linked=True)
     runs = rows_of(connection, "runs", run_id)
     pages = {
-        links[run_id, run["market"]]: render_report(
-            connection, run_id, market=run["market"], anonymous=anonymous
+        page_name(run_id, run["market"]): render_report(
+            connection, run_id, market=run["market"], anonymous=anonymous, place=place
         )
         for run in runs
         if run["problem"] is None and (markets is None or run["market"] in markets)
     }
-    has_markets = runs[0]["market"] is not None
-    if has_markets:
-        pages[page_name(run_id)] = render_index(connection, siblings, run_id=run_id)
+    if runs[0]["market"] is not None:
+        pages[page_name(run_id)] = render_index(connection, links, run_id=run_id)
     if run_id == current_run_id(connection):
-        front = (
-            render_index(connection, links, run_id=run_id)
-            if has_markets
-            else pages[page_name(run_id)]
-        )
-        pages[REPORT] = front
-    return pages | {f"{_FOLDER}index.html": render_index(connection, siblings)}
+        pages[REPORT] = as_front_page(pages[page_name(run_id)], _FOLDER)
+    else:
+        pages = {name: as_old_page(html) for name, html in pages.items()}
+    return pages | {f"{_FOLDER}index.html": render_index(connection, links)}
+
+
+def outdated_pages(connection: Connection, run_id: int, draft: Draft) -> dict[str, str]:
+    """The pages of a run that is no longer current, each with a notice that says so."""
+    front = draft.page(page_name(run_id))
+    current, is_first_version = current_run_id(connection), front and not has_links(front)
+    names = [
+        page_name(own, market)
+        for own, market in _links(connection)
+        if own != current and (own == run_id or is_first_version)
+    ]
+    return {name: as_old_page(html) for name in names if (html := draft.page(name))}
 
 
 def was_left_anonymous(connection: Connection, out: Path, run_id: int) -> bool:
@@ -76,6 +86,7 @@ def remove_other_pages(out: Path, kept: set[int]) -> None:
 
 
 def _links(connection: Connection) -> dict[tuple[int, str | None], str]:
+    """Each page's address from its neighbours, by run and market."""
     runs = fetch(connection, "select run_id, market from runs where problem is null")
     keys = {(run["run_id"], market) for run in runs for market in (run["market"], None)}
-    return {key: page_name(*key) for key in keys}
+    return {key: page_name(*key).removeprefix(_FOLDER) for key in keys}

@@ -14,6 +14,7 @@ from segmentry.sources.customer_data import Customers
 from segmentry.sources.shares import combine
 from segmentry.stages.describing import describe_segments
 from segmentry.stages.fitting import fit_model, number_segments, recall_market, scale_features
+from segmentry.stages.sales import describe_sales
 from segmentry.store.recording import Run
 from segmentry.store.summary import Summary, with_inherited
 
@@ -47,7 +48,7 @@ def add_run(
     recalled = [recall_market(market, history) for market in markets]
     scaled = each(scale_features, recalled)
     fitted = number_segments(each(fit_model, scaled), history.last_segment_id)
-    described = each(describe_segments, fitted)
+    described = describe_sales(each(describe_segments, fitted), customers)
 
     run = Run(customers, settings, history, each.with_refused(described, recalled))
     runner.call(record, destination, run)

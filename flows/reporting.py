@@ -30,7 +30,7 @@ def report(
     with changing(folder) as draft, open_store(folder) as connection:
         run_id = known_run_id(connection, run)
         hides_ids = anonymous or was_left_anonymous(connection, folder, run_id)
-        pages = pages_of(connection, run_id, anonymous=hides_ids)
+        pages = pages_of(connection, run_id, folder, anonymous=hides_ids)
         draft.add(pages)
         if anonymous:
             draft.change(partial(_lastingly_anonymous, run_id=run_id))
@@ -54,7 +54,7 @@ def rename(
         run_id = current_run_id(connection)
         if was_left_anonymous(connection, folder, run_id):
             make_anonymous(connection, run_id)
-        return pages_of(connection, run_id, markets=set().union(*markets))
+        return pages_of(connection, run_id, folder, markets=set().union(*markets))
 
     with changing(folder) as draft:
         draft.change(change)

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -11,6 +12,7 @@ from segmentry.errors import InputError
 from segmentry.model.model import Ids
 from segmentry.reports.index import render_index
 from segmentry.reports.page import render_report
+from segmentry.reports.places import PagePlace
 from segmentry.store.models import current_scorer
 from segmentry.store.schema import run_tables
 from segmentry.store.summary import Summary
@@ -19,8 +21,10 @@ from segmentry.store.summary import Summary
 class Result:
     """A run's tables as DataFrames, and its report. In a notebook it shows the report."""
 
-    def __init__(self, connection: Connection, summary: Summary) -> None:
-        self._connection = connection
+    def __init__(
+        self, connection: Connection, summary: Summary, folder: Path | None = None
+    ) -> None:
+        self._connection, self._folder = connection, folder
         self.summary = summary
         """What `segmentry run --json` prints."""
         self.k: int | None = summary["k"]
@@ -66,7 +70,7 @@ class Result:
             return render_index(self._connection, {}, run_id=run_id)
         if market not in (None, *(m["market"] for m in markets if not m["problem"])):
             raise InputError(f'This run has no report for a market "{market}".')
-        return render_report(self._connection, run_id, market=market)
+        return render_report(self._connection, run_id, market=market, place=PagePlace(self._folder))
 
     def _repr_html_(self) -> str:
         # A frame keeps the report's styles and the notebook's apart.

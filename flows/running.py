@@ -79,7 +79,7 @@ def _segment(job: Job) -> Result:
 def _published(job: Job, summary: Summary) -> Result:
     for line in inherited(summary):
         _log.warning("%s", line)
-    return Result(open_store(job.folder), summary)
+    return Result(open_store(job.folder), summary, job.folder)
 
 
 def _without_prefect(job: Job) -> Job:

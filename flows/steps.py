@@ -13,7 +13,7 @@ from segmentry.store.recording import Run
 
 def read_customers(job: Job, share: tuple[int, int] | None) -> Customers:
     with open_source(list(job.sources), job.settings) as source:
-        return source.customers(share=share)
+        return source.with_sales(source.customers(share=share), share=share)
 
 
 def recall_history(

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from segmentry.profiles.wording import MISSING, amount, percent
+from segmentry.profiles.wording import MISSING, amount, number, percent
 
 MINUS = "\N{MINUS SIGN}"
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
@@ -12,7 +12,7 @@ _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 
 @dataclass(frozen=True)
 class MoneyFormat:
-    """Call it for a rounded amount: £58.50, £3,712."""
+    """Call it for a rounded amount: £58.50, £3,712, £1.25bn."""
 
     currency: str | None = None
     """A symbol or an ISO 4217 code, if the source names one."""
@@ -20,6 +20,9 @@ class MoneyFormat:
     def __call__(self, value: float | None) -> str:
         if value is None or not math.isfinite(value):
             return MISSING
+        for size, word in ((1e12, "tn"), (1e9, "bn")):
+            if size <= abs(value) < 1e18:
+                return self.marked(number(value / size)) + word
         return self.marked(amount(value))
 
     def exact(self, value: float | None) -> str:

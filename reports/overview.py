@@ -1,5 +1,6 @@
 """The first screen and the cards: who the customers are, which matter, and what to do next."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from statistics import fmean
@@ -7,11 +8,12 @@ from statistics import fmean
 from segmentry.measures.builtin import RECENCY, TENURE
 from segmentry.profiles.wording import counted, percent
 from segmentry.reports.movement import Movement, movement
-from segmentry.reports.rows import DistributionRow, SegmentRow
+from segmentry.reports.rows import DistributionRow, SegmentRow, UnclusteredRow
 from segmentry.reports.stored import ShownMeasure, StoredRun
 from segmentry.reports.svg import SvgPath, ribbon
 
 STEPS = 3
+MANY_INACTIVE = 0.1
 
 
 @dataclass(frozen=True)
@@ -61,11 +63,19 @@ def headline(stored: StoredRun) -> Headline:
         revenue = sum(row.revenue_share or 0 for row in paying[:count])
         if revenue >= 0.5 or count == len(paying) - 1:
             if 1.15 * customers <= revenue <= 1 and not stored.deficit:
-                text = f"{percent(customers)} of customers bring {percent(revenue)} of revenue"
-                return Headline(text, paying[:count])
+                few = _together(stored.customer_percents, paying[:count], customers)
+                much = _together(stored.revenue_percents, paying[:count], revenue)
+                return Headline(f"{few} of customers bring {much} of revenue", paying[:count])
             break
     run = stored.run
     return Headline(f"{counted(run.customers, 'customer')} in {counted(run.k, 'segment')}", [])
+
+
+def _together(said: Mapping[int, str], segments: list[SegmentRow], share: float) -> str:
+    """The share of some segments, as a reader would add it up from the table."""
+    parts = [said[row.segment_id].removesuffix("%") for row in segments]
+    total = sum(int(part) for part in parts if part.isdigit())
+    return f"{total}%" if 0 < total < 100 else percent(share)
 
 
 def share_bands(stored: StoredRun) -> list[SvgPath]:
@@ -100,7 +110,18 @@ def next_steps(stored: StoredRun) -> list[NextStep]:
         if row in away:
             stake += f", away about {counted(round(recency[row.segment_id].median), 'day')}"
         steps.setdefault(row.segment_id, NextStep(row, stake))
-    return list(steps.values())[:STEPS]
+    return with_inactive(stored, list(steps.values())[:STEPS])
+
+
+def with_inactive(stored: StoredRun, steps: list[NextStep]) -> list[NextStep]:
+    """Under --window-days those who stopped buying are in segment 0. If many, they get a step."""
+    inactive = sum(row.customers for row in stored.rows(UnclusteredRow) if row.reason == "inactive")
+    if inactive < MANY_INACTIVE * stored.run.customers:
+        return steps
+    stake = (
+        f"{counted(inactive, 'customer')} with no order in {stored.settings['window_days']} days"
+    )
+    return [*steps[: STEPS - 1], NextStep(stored.segments[-1], stake)]
 
 
 def _is_away(recency: DistributionRow | None) -> bool:

@@ -12,6 +12,7 @@ from segmentry.reports.diagnostics import diagnostics_section
 from segmentry.reports.mix import mixes
 from segmentry.reports.movement_section import movement_section
 from segmentry.reports.overview import first_screen, segments_section
+from segmentry.reports.places import PagePlace
 from segmentry.reports.profiles import profiles_section
 from segmentry.reports.reference import reference_section
 from segmentry.reports.rendering import render
@@ -51,6 +52,7 @@ def render_report(
     *,
     market: str | None = None,
     anonymous: bool = False,
+    place: PagePlace | None = None,
 ) -> str:
     """The page, from the database alone. A run that was made anonymous is always shown so."""
     stored = StoredRun(Tables(connection, run_id, market), anonymous=anonymous)
@@ -60,6 +62,7 @@ def render_report(
         run=stored.run,
         run_id=run_id,
         market=market,
+        place=place or PagePlace(),
         money=stored.money,
         first=first_screen(stored),
         sections=[(own, view) for own in SECTIONS if (view := stored.once(own.build))],

@@ -1,6 +1,6 @@
 """Segments beside the typical customer: the heat map, the distributions and the map."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -39,7 +39,8 @@ def heat_map(stored: StoredRun) -> Matrix:
         own = (measure.by_segment.get(row.segment_id) for row in stored.clusters)
         cells = [_median(measure, row) for row in own]
         rows.append((measure.label, [*cells, Cell(measure.show(measure.median))]))
-    return Matrix("Each segment's median", [*keys, EVERYONE], rows)
+    everyone = replace(EVERYONE, name="segmented") if 0 in stored.keys else EVERYONE
+    return Matrix("Each segment's median", [*keys, everyone], rows)
 
 
 def _median(measure: ShownMeasure, own: DistributionRow | None) -> Cell:

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, replace
 
 from segmentry.reports.privacy import masked
+from segmentry.reports.rows import UnclusteredRow
 from segmentry.reports.stored import StoredRun
 from segmentry.reports.tables import TableRow, Tables
 from segmentry.sql import literal
@@ -42,14 +43,6 @@ class StatusRow(TableRow):
     status: str | None
     treatment: str
     rows: int
-
-
-@dataclass(frozen=True)
-class UnclusteredRow(TableRow):
-    TABLE = "unclustered"
-    reason: str
-    customers: int
-    revenue: float | None
 
 
 @dataclass(frozen=True)

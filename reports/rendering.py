@@ -1,5 +1,6 @@
 """The template environment. Every value is escaped, so a user's text stays text."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import date
 from functools import cache
@@ -37,6 +38,11 @@ def _fixed(value: float | None, digits: int = 2) -> str:
     return wording.MISSING if value is None else f"{value:z.{digits}f}"
 
 
+def _shares(parts: Iterable[float]) -> list[float]:
+    sizes = list(parts)
+    return [size / (sum(sizes) or 1) for size in sizes]
+
+
 def _length(share: float) -> str:
     """A share as a CSS length."""
     return f"{max(0, min(1, share)) * 100:.4g}%"
@@ -72,6 +78,7 @@ def _environment() -> Environment:
         percent=wording.percent,
         percents=percents,
         placed_pins=svg.placed_pins,
+        shares_of=_shares,
         signed=_signed,
     )
     return environment

@@ -108,6 +108,14 @@ class DistributionRow(TableRow):
 
 
 @dataclass(frozen=True)
+class UnclusteredRow(TableRow):
+    TABLE = "unclustered"
+    reason: str
+    customers: int
+    revenue: float | None
+
+
+@dataclass(frozen=True)
 class NoticeRow(TableRow):
     TABLE = "notices"
     kind: str

@@ -20,7 +20,8 @@ def examples(page):
 def test_examples_run(page, cli):
     write_orders("orders.csv", customers=600)
     names = {}
-    if page.name in ("sql.md", "report.md"):  # These start from a folder that has runs.
+    # These start from a folder that has runs.
+    if page.name in ("sql.md", "report.md", "mix-and-cohorts.md"):
         cli("run", "orders.csv", "--as-of", "2025-10-31")
         cli("run", "orders.csv")
     for language, text in examples(page):

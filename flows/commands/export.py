@@ -7,7 +7,7 @@ from segmentry.flows.commands.places import out_of
 from segmentry.flows.exporting import export
 from segmentry.profiles.wording import counted
 
-USAGE = "--to TARGET [--segment ID|NAME]... [--table NAME]"
+USAGE = "--to TARGET [--segment ID|NAME]... [--run ID] [--market NAME] [--table NAME]"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,6 +25,8 @@ def configure(parser: ArgumentParser) -> None:
         default=[],
         help="Only this segment's customers. Repeat it for several, or list ids: 1,3.",
     )
+    parser.add_argument("--run", type=int, metavar="ID", help="The run. Default: the current one.")
+    parser.add_argument("--market", metavar="NAME", help="With --per, only this market.")
     parser.add_argument(
         "--table",
         default="customer_segments",
@@ -35,7 +37,12 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> None:
     count = export(
-        arguments.to, segment=arguments.segment, table=arguments.table, out=out_of(arguments)
+        arguments.to,
+        segment=arguments.segment,
+        run=arguments.run,
+        market=arguments.market,
+        table=arguments.table,
+        out=out_of(arguments),
     )
     if count is not None:
         print(f"Wrote {counted(count, 'customer')}.", file=sys.stderr)

@@ -55,7 +55,8 @@ class Market:
         count = np.count_nonzero(self.clustered)
         if self.name is not None and count < SMALLEST_MARKET:
             raise InputError(
-                f"Too small: it takes {SMALLEST_MARKET} customers who can be clustered."
+                f"Too small: {count} of its customers can be clustered, "
+                f"and it takes {SMALLEST_MARKET}."
             )
         if not count:
             reasons = pc.value_counts(self.roster["reason"]).to_pylist()

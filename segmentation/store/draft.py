@@ -62,6 +62,11 @@ class Draft:
                 page.write_text(html, encoding="utf-8")
                 _flush(page)
 
+    def page(self, name: str) -> str | None:
+        """A page as it would be after publishing, if there is one."""
+        paths = (self._folder / "pages" / name, self._out / name)
+        return next((path.read_text("utf-8") for path in paths if path.exists()), None)
+
     def publish(self) -> None:
         with self._writing():
             if self.changed:

@@ -106,6 +106,7 @@ def fingerprint(customers: Customers, settings: Settings) -> str:
         content,
         customers.values.column_names,
         customers.as_of,
+        customers.sales.digest(),
         sorted(map(str, customers.excluded.to_pylist() + customers.totals.to_pylist())),
         settings.model_dump(exclude=NO_EFFECT_ON_RESULTS),
         # A range for K rules out a stored model only when it is given, even at its default.

@@ -1,4 +1,4 @@
--- One row a run, or with $run_id one row a market of that run.
+-- One row a run, the current one and then by date, or with $run_id one row a market of that run.
 with parts as (
     select
         run_id,
@@ -33,4 +33,4 @@ left join parts on parts.run_id = runs.run_id and parts.market is not distinct f
 left join alerts on alerts.run_id = runs.run_id and alerts.market is not distinct from runs.market
 where $run_id is null or runs.run_id = $run_id
 group by all
-order by runs.run_id desc, customers desc, listed_market;
+order by is_current desc, as_of desc, runs.run_id desc, customers desc, listed_market;

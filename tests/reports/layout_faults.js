@@ -1,8 +1,10 @@
-// Every piece of text that leaves the page, is cut off, lies on another, or breaks inside a word.
+// Every piece of text that leaves the page, is cut off, lies on another, or breaks inside a word
+// or number.
 () => {
   const width = document.documentElement.clientWidth;
   const faults = document.documentElement.scrollWidth > width ? ["the page scrolls sideways"] : [];
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  const WORD_OR_NUMBER = /(?<![\w.@])([A-Z]?[a-z]{2,12}|[A-Z]{3,12}|[$£€]?\d[\d,.]{0,12}\d%?)(?!\w)/g;
   const pieces = [];
   while (walker.nextNode()) {
     const node = walker.currentNode;
@@ -20,7 +22,7 @@
       pieces.push({ box, text, node });
     }
     if (range.getClientRects().length < 2) continue;
-    for (const { 0: word, index } of node.data.matchAll(/(?<![\w.@])[A-Z]?[a-z]{2,12}(?!\w)/g)) {
+    for (const { 0: word, index } of node.data.matchAll(WORD_OR_NUMBER)) {
       range.setStart(node, index);
       range.setEnd(node, index + word.length);
       const lines = [...range.getClientRects()].filter((box) => box.width >= 1);

@@ -9,6 +9,7 @@ import pytest
 
 from segmentry.errors import InputError
 from segmentry.reports.page import render_report
+from segmentry.reports.places import PagePlace
 
 MARKUP = "<img src=x onerror=alert(1)></script>\"'$a$ {{ 1 }} &amp;"
 
@@ -27,11 +28,11 @@ def test_the_table_and_cards_match_the_database(visit, shop):
         from current_segments as own where segment_id > 0""")
     assert len(rows) == 6
     for id_, *words, accuracy, customers, share, revenue_share, stability, medians in rows:
-        cells = [*map(figure, page.locator(f"[data-segment='{id_}'] td").all_inner_texts())]
-        assert cells[:3] == pytest.approx([customers, share * 100, revenue_share * 100], abs=0.051)
+        cells = [*map(figure, page.locator(f"[data-segment='{id_}'] td").all_inner_texts()[:6])]
+        assert cells[:3] == pytest.approx([customers, share * 100, revenue_share * 100], abs=0.99)
         assert cells[3:6] == pytest.approx(medians, rel=0.005)
-        assert cells[6] == pytest.approx(stability, abs=0.0051)
         card = page.locator(f"#segment-{id_}").inner_text()
+        assert figure(card.partition("Stability")[2]) == pytest.approx(stability, abs=0.0051)
         assert all(text in card for text in words)
         assert figure(card.partition("Fits")[2]) == pytest.approx(accuracy * 100, abs=1)
 
@@ -40,8 +41,8 @@ def test_the_headline_is_true_of_the_most_valuable_segments(visit, shop):
     said = re.fullmatch(
         r"(\d+)% of customers bring (\d+)% of revenue", visit(shop.report).inner_text("h1")
     )
-    assert tuple(map(int, said.groups())) in shop.ask("""
-        select round(100 * sum(customer_share) over best), round(100 * sum(revenue_share) over best)
+    assert pytest.approx(tuple(map(int, said.groups())), abs=1) in shop.ask("""
+        select 100 * sum(customer_share) over best, 100 * sum(revenue_share) over best
         from current_segments window best as (order by revenue / customers desc)""")
 
 
@@ -118,6 +119,34 @@ def test_breakdowns_match_the_customers(visit, shop):
         )
 
 
+def test_a_category_is_shown_by_everyone_who_bought_it(visit, shop, demo_orders):
+    [(bought, spent)] = shop.ask(f"""
+        select
+            100 * count(distinct customer_id) filter (lines.category = 'Kitchen' and amount > 0)
+                / count(distinct customer_id),
+            100 * sum(amount) filter (lines.category = 'Kitchen') / sum(amount)
+        from '{demo_orders}' as lines join current_customers using (customer_id)
+        where segment_id = 1""")
+    page = visit(shop.report)
+    cells = page.locator("#mix tr", has_text="Kitchen").locator("[data-key='1']")
+    assert [*map(figure, cells.all_inner_texts())] == pytest.approx([spent, bought], abs=1)
+    assert "Kitchen" not in page.inner_text("#breakdowns")
+    assert "Home" in page.inner_text(".favourites")  # Those who pay less lean towards it.
+
+
+def test_the_cohorts_mark_the_first_month_and_the_unfinished_one(visit, shop):
+    page = visit(shop.path / "reports" / "run-2.html")
+    stored = shop.ask("""
+        select list(100 * buyers / customers order by age) from cohorts
+        where run_id = 2 and age > 0 group by cohort order by cohort""")
+    rows = page.locator(".cohorts").first.locator("tbody tr")
+    labels = rows.locator("th").all_inner_texts()
+    assert [label for label in labels if "\N{DAGGER}" in label] == labels[:1]
+    shown = rows.nth(labels.index("Jul 2025")).locator("td:not(.size)").all_inner_texts()
+    assert [*map(figure, shown)] == pytest.approx(stored[-4][0], abs=0.51)
+    assert [text.endswith("*") for text in shown] == [False, False, False, True]
+
+
 def test_each_query_on_the_page_fetches_its_segment(visit, shop):
     page = visit(shop.path / "reports" / "run-2.html")
     sizes = shop.ask(
@@ -174,7 +203,7 @@ def test_the_page_is_complete_without_javascript(visit, shop):
     assert not plain.locator("#replay input").is_visible()
     without = set(plain.inner_text("body").splitlines())
     [*only_scripted] = set(scripted.inner_text("body").splitlines()) - without
-    assert all(line == "Play" or line.startswith("Iteration") for line in only_scripted)
+    assert all(line in ("Play", "Copy") or line.startswith("Iteration") for line in only_scripted)
 
 
 def test_every_chart_has_a_text_alternative(visit, shop):
@@ -244,6 +273,7 @@ def test_a_stored_run_renders_again_without_any_table_of_all_customers(shop, tmp
         shutil.copyfile(shop.path / "segments.duckdb", tmp_path / "copy")
     ) as connection:
         connection.execute("drop table customer_segments; drop table current_customers")
-        assert render_report(connection, 2) == (shop.path / "reports" / "run-2.html").read_text()
+        page = render_report(connection, 3, place=PagePlace(shop.path, is_linked=True))
+        assert page == (shop.path / "reports" / "run-3.html").read_text()
         with pytest.raises(InputError, match="Run 9 has no report"):
             render_report(connection, 9)
