@@ -18,7 +18,7 @@ from segmentry.store.handing_down import inheritance_of
 def with_orders(connection: Connection, job: Job) -> Iterator[None]:
     """Within the block, the view `orders` holds the lines that count as spending, of any date."""
     stored = for_rereading(inheritance_of(connection))
-    stored = stored.only(stored.options.keys() - {"features", "window_days", "keep"})
+    stored = stored.only(stored.options.keys() - {"features", "measures", "window_days", "keep"})
     with tempfile.TemporaryDirectory() as folder:
         path = str(Path(folder, "orders.parquet"))
 

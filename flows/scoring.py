@@ -89,16 +89,17 @@ def _short_histories(connection: Connection, customers: Customers, scorer: Score
 
 def _read(job: Job, scorer: Scorer, stored: Inheritance, runner: Runner) -> Customers:
     """The source's customers, measured as the stored run measured its own."""
-    # The model's features, whatever a config file says.
-    job = replace(
-        job, settings=Settings.parse(job.settings.given() | {"features": scorer.features})
-    )
+    # The model's features and measures, whatever a config file says.
+    given = job.settings.given() | {"features": scorer.features}
+    measures = job.settings.measures | scorer.settings.measures
+    of_orders = replace(job, settings=Settings.parse(given | {"measures": measures}))
+    job = replace(job, settings=Settings.parse(given | {"measures": None}))
 
     def read(job: Job) -> Customers:
         return runner.call(read_customers, job, scorer)
 
     try:
-        return read_inheriting(job, for_rereading(stored), read).found
+        return read_inheriting(of_orders, for_rereading(stored), read).found
     except InputError:
         if not (
             scorer.source_kind == "orders" and job.is_rereadable and has_one_row_a_customer(job)
@@ -146,7 +147,8 @@ def _scores(market: Market, customers: Customers, scorer: Scorer) -> pa.Table:
     if market.name is not None:
         scores["market"] = market.roster["market"]
     scores |= {"segment_id": rows["segment_id"], "segment_name": names.take(codes)}
-    shown = list(dict.fromkeys([*scorer.features, *customers.kept]))
+    own = [name for name in scorer.settings.measures if name in market.values.column_names]
+    shown = list(dict.fromkeys([*scorer.features, *own, *customers.kept]))
     scores |= dict(zip(output_names(shown), market.values.select(shown).columns, strict=True))
     for name in ("distance", "confidence", "is_outlier", "reason"):
         scores.setdefault(name, rows[name])

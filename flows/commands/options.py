@@ -49,10 +49,12 @@ def add_settings(parser: ArgumentParser, settings: type[SourceSettings] = Settin
             )
         else:
             metavar = _metavar(field.annotation) or ("COLUMN" if name in _COLUMNS else "TEXT")
+            metavar = "NAME=AGGREGATE" if name == "measures" else metavar
             group.add_argument(
                 flag(name),
                 *(["-k"] if name == "k" else []),
                 action="append" if get_origin(field.annotation) in (tuple, dict) else "store",
+                dest=name,
                 metavar=metavar,
                 default=SUPPRESS,
                 help=about.replace("%", "%%"),
@@ -70,7 +72,7 @@ def add_prefect_option(parser: ArgumentParser) -> None:
 def given_settings(arguments: Namespace) -> dict[str, object]:
     """`--keep a --keep b` means `--keep a,b`."""
     return {
-        name: ",".join(value) if isinstance(value, list) else value
+        name: ",".join(value) if isinstance(value, list) and name != "measures" else value
         for name, value in vars(arguments).items()
         if name in Settings.model_fields
     }

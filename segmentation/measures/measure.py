@@ -48,13 +48,18 @@ class Measure:
     """A sentence, which becomes the column's SQL comment."""
     unit: Unit
     sql: str
-    """An aggregate over one customer's rows of `over`, as sql/marts/customers.sql shows them."""
+    """An aggregate over one customer's rows of `over`. sql/marts/customers.sql and
+    line_measures.sql show the columns that they add."""
     more: str
     """A higher value in words, such as `larger orders`."""
     less: str
     """A lower value in words. Empty if no customer's value can fall."""
     over: Literal["orders", "order_lines"] = "orders"
+    needs: str | None = None
+    """The column of LINE_FACTS that it reads, which only some sources give."""
     needs_dates: bool = False
+    is_own: bool = False
+    """Whether the user declared it."""
     is_default: bool = False
     """Whether it is a feature when --features is not given."""
     must_be_positive: bool = False
@@ -65,3 +70,8 @@ class Measure:
     """Without them, a rule says `NAME is 3 or more`."""
     name_words: NameWords | None = None
     """Without them, a name says `high NAME`."""
+
+    @property
+    def meaning(self) -> str:
+        """What is stored of it with a model. `measure_of` turns that into the record again."""
+        return f"{self.name}={self.sql}" if self.is_own else self.name

@@ -1,8 +1,10 @@
 """A segment in one sentence."""
 
+from segmentry.measures.builtin import CORE, FREQUENCY, RECENCY, SPENDING, TENURE
+from segmentry.measures.measure import Unit
 from segmentry.profiles.statistics import MeasureProfile
 from segmentry.profiles.traits import Trait, traits_of
-from segmentry.profiles.wording import amount, counted, listed, number
+from segmentry.profiles.wording import amount, counted, listed, number, percent
 
 
 def describe(profiles: list[MeasureProfile], segment_id: int) -> str:
@@ -10,12 +12,22 @@ def describe(profiles: list[MeasureProfile], segment_id: int) -> str:
     if not any(segment_id in profile.spreads for profile in profiles):
         return "Nobody is in this segment at present."
     units = {p.name: p for p in profiles if p.measure and segment_id in p.spreads}
-    if "spending" in units and all(p.measure for p in profiles if p.is_feature):
-        return _buying(units, segment_id)
+    if SPENDING.name in units:
+        further = [t for t in traits_of(profiles, segment_id) if t.profile.meaning not in CORE]
+        return " ".join([_buying(units, segment_id), *map(_beside_everyone, further[:2])])
     traits = traits_of(profiles, segment_id)[:3]
     compared = [trait for trait in traits if trait.median != trait.profile.overall.median]
     parts = [_standing(trait, is_first=trait in compared[:1]) for trait in traits]
     return f"A typical member has {listed(parts)}." if parts else "These customers are all alike."
+
+
+def _beside_everyone(trait: Trait) -> str:
+    profile = trait.profile
+    show = percent if profile.unit is Unit.SHARE else number
+    label = profile.measure.label if profile.measure else profile.name
+    return (
+        f"{label}: {show(trait.median)}, against {show(profile.overall.median)} for all customers."
+    )
 
 
 def _standing(trait: Trait, *, is_first: bool) -> str:
@@ -33,19 +45,22 @@ def _standing(trait: Trait, *, is_first: bool) -> str:
 
 
 def _buying(units: dict[str, MeasureProfile], segment_id: int) -> str:
-    median = {unit: profile.spreads[segment_id].median for unit, profile in units.items()}
-    spent = f"has spent {amount(median['spending'])}"
-    if units["spending"].overall.median > 0:
-        spent += f" ({_compared(median['spending'] / units['spending'].overall.median)})"
-    if "frequency" in median:
-        spent += f" on {counted(median['frequency'], 'order')}"
-    recency, is_repeated = units.get("recency"), median.get("frequency", 2) > 1
-    gap = round(recency.gaps.get(segment_id, 0)) if recency and is_repeated else 0
+    spending, orders, since_first = (
+        units[own.name].spreads[segment_id].median if own.name in units else 0
+        for own in (SPENDING, FREQUENCY, TENURE)
+    )
+    spent = f"has spent {amount(spending)}"
+    if (usual := units[SPENDING.name].overall.median) > 0:
+        spent += f" ({_compared(spending / usual)})"
+    spent += f" on {counted(orders, 'order')}"
+    recency = units.get(RECENCY.name)
+    gap = round(recency.gaps.get(segment_id, 0)) if recency and orders > 1 else 0
+    span = since_first - recency.spreads[segment_id].median if recency else 0
     # Medians of different members need not add up, which shows most with few orders.
-    is_steady = gap and median["frequency"] >= 3 and gap <= median["tenure"] - median["recency"]
+    is_steady = gap and orders >= 3 and gap <= span
     parts = [f"{spent} about {counted(gap, 'day')} apart" if is_steady else spent]
-    if "tenure" in median and is_repeated:
-        parts.append(f"first bought {_ago(median['tenure'])}")
+    if recency and orders > 1:
+        parts.append(f"first bought {_ago(since_first)}")
     but = ""
     if recency:
         own = recency.spreads[segment_id]

@@ -1,11 +1,11 @@
-"""Each measure's exact distribution, over all clustered customers and within each segment."""
+"""Each measure's distribution, over all clustered customers and within each segment."""
 
 from dataclasses import asdict, dataclass, field, replace
 from itertools import compress
 
 import numpy as np
 
-from segmentry.measures.builtin import RECENCY, TENURE, measure_of
+from segmentry.measures.builtin import CORE, RECENCY, TENURE, measure_of
 from segmentry.measures.measure import Measure, Unit
 from segmentry.profiles.axes import Axis
 from segmentry.profiles.population import AssignedMarket, Floats, Indices
@@ -13,6 +13,8 @@ from segmentry.profiles.rhythm import usual_gaps
 from segmentry.sql import Row
 
 BINS = 36
+DESCRIBED = 100_000
+"""Of a larger market, so many customers stand for all on the measures that only describe."""
 TWINS = 0.75
 """The correlation from which two features are taken to say the same."""
 QUANTILES = np.array([0, 0.1, 0.25, 0.5, 0.75, 0.9, 1])
@@ -89,12 +91,16 @@ def _profile(
     population: AssignedMarket, members: dict[int, Indices], name: str, meaning: str | None
 ) -> MeasureProfile | None:
     column = population.column(name)
-    groups = {id_: _ordered(column[rows]) for id_, rows in members.items()}
+    only_describes = name not in population.features and meaning not in CORE
+    step = -(-len(column) // DESCRIBED) if only_describes else 1
+    groups = {id_: _ordered(column[rows[::step]]) for id_, rows in members.items()}
     groups = {id_: values for id_, values in groups.items() if len(values)}
     if not any(groups):
         return None
     everyone = np.concatenate([values for id_, values in groups.items() if id_])
     everyone.sort(kind="stable")  # It merges the runs that are sorted already.
+    if only_describes and everyone[0] == everyone[-1]:
+        return None
     measure = measure_of(meaning)
     is_money = bool(measure and measure.unit is Unit.MONEY) and name not in population.features
     axis = Axis.covering(everyone, log=is_money or name in population.logged)

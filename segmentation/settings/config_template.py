@@ -22,6 +22,10 @@ def commented_config(sources: Sequence[str], out: str, values: Mapping[str, obje
             assert isinstance(weights, dict)
             text = ",".join(f"{feature}={weight}" for feature, weight in weights.items())
             setting = tomli_w.dumps({name: text})  # A TOML table would swallow the later keys.
+        elif name == "measures":
+            own = values.get(name) or {}
+            assert isinstance(own, dict)
+            setting = tomli_w.dumps({name: ["=".join(pair) for pair in own.items()]})
         else:
             value = values.get(name, field.default)
             setting = f"{name} =\n" if value is None else tomli_w.dumps({name: value})

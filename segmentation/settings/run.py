@@ -1,6 +1,7 @@
 """Every option of a run. A field's docstring is its help text."""
 
 import json
+import shlex
 from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Annotated, Literal, Self
@@ -30,6 +31,11 @@ K = Annotated[int, Field(ge=1, le=MAX_K)]
 def _plain_spelling(value: object) -> object:
     plain = str(value).lower().replace("-", "").replace("_", "")
     return {"cosine": "unit", "unitlength": "unit"}.get(plain, plain)
+
+
+# Options that are given once for each item, and hold them all.
+_SINGULAR = {"measures": "measure"}
+_PLURAL = {singular: plural for plural, singular in _SINGULAR.items()}
 
 
 class Settings(SourceSettings):
@@ -92,6 +98,7 @@ class Settings(SourceSettings):
     @classmethod
     def _check_reset(cls, words: tuple[str, ...]) -> tuple[str, ...]:
         names = tuple(word.lstrip("-").replace("-", "_") for word in words)
+        names = tuple(_PLURAL.get(name, name) for name in names)
         for name in set(names) - {"all", *cls.model_fields}:
             nearest = get_close_matches(name, cls.model_fields, n=1, cutoff=0)[0]
             raise ValueError(f'"{name}" is not an option, but {flag(nearest)} is')
@@ -106,6 +113,7 @@ class Settings(SourceSettings):
     @classmethod
     def parse(cls, options: Mapping[str, object]) -> Self:
         """Check options from any interface. None means that an option was not given."""
+        options = {_PLURAL.get(key, key): value for key, value in options.items()}
         for key in options:
             if key not in cls.model_fields:
                 nearest = get_close_matches(key, cls.model_fields, n=1, cutoff=0)[0]
@@ -116,7 +124,10 @@ class Settings(SourceSettings):
             first = error.errors()[0]
             message = first["msg"].removeprefix("Value error, ")
             if first["loc"]:
-                message = f"{flag(str(first['loc'][0]))} {first['input']}: {message}"
+                given = first["input"]
+                if first["loc"] == ("measures",) and isinstance(given, list):
+                    given = shlex.join(map(str, given))
+                message = f"{flag(str(first['loc'][0]))} {given}: {message}"
             raise InputError(f"{message}.") from None
 
     def given(self) -> dict[str, object]:
@@ -131,4 +142,4 @@ def stored_settings(text: str) -> Settings:
 
 def flag(option: str) -> str:
     """An option's spelling on the command line."""
-    return "--" + option.replace("_", "-")
+    return "--" + _SINGULAR.get(option, option).replace("_", "-")

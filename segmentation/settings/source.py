@@ -3,8 +3,9 @@
 import datetime
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, PositiveInt
+from pydantic import BeforeValidator, Field, PositiveInt
 
+from segmentry.settings.own_measures import by_name
 from segmentry.settings.scopes import (
     Definition,
     Execution,
@@ -73,6 +74,9 @@ class SourceSettings(ScopedOptions):
     features: Definition[Names] = ()
     """The features to cluster on, separated by commas. Default: spending, frequency and recency
     for orders, and the measurements of a customer table."""
+    measures: Definition[Annotated[dict[str, str], BeforeValidator(by_name)]] = Field(default={})
+    """A measure of your own over the order lines, such as "items=sum(quantity)". May be repeated.
+    Name it in --features to cluster on it."""
     keep: Presentation[Names] = ()
     """Columns to carry through to current_customers, such as email,name."""
     describe_by: Presentation[Names] = ()

@@ -31,6 +31,8 @@ class Source:
     def __init__(self, name: str, table: Table, settings: SourceSettings) -> None:
         self.name, self._engine, self._as_of = name, table.engine, settings.as_of
         self.rows = row_kind(table, settings)
+        if settings.measures and self.rows != "orders":
+            raise InputError(f"--measure needs order lines, and {name} has one row a customer.")
         self._reader = (
             Orders(table, settings) if self.rows == "orders" else CustomerTable(table, settings)
         )

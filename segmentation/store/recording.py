@@ -126,7 +126,8 @@ def _run_row(run: Run, described: DescribedMarket) -> Row:
 
 def _replace_current(connection: Connection, run: Run) -> None:
     customers = run.customers
-    measures = customers.meanings.values() if customers.rows == "orders" else ()
+    is_orders = customers.rows == "orders"
+    measures = {name: meaning for meaning, name in customers.meanings.items() if is_orders}
     shown = list(
         dict.fromkeys([*customers.features, *measures, *customers.kept, *customers.described_by])
     )
@@ -158,7 +159,8 @@ def _replace_current(connection: Connection, run: Run) -> None:
     connection.unregister("members")
     schema.replace_current_segments(connection)
     connection.execute(macro_definition(current_scorer(connection).models))
-    connection.execute(schema.current_comments(source_columns, own_columns))
+    meanings = dict(zip(source_columns, map(measures.get, shown), strict=True))
+    connection.execute(schema.current_comments(meanings, own_columns))
     for name, about in added.items():
         target = f"current_customers.{sql.ident(name)}"
         connection.execute(f"comment on column {target} is {sql.literal(about)}")

@@ -76,12 +76,12 @@ def foreign_objects(connection: Connection) -> list[str]:
     return [name for (name,) in found if name not in ours]
 
 
-def current_comments(source_columns: list[str], own_columns: list[str]) -> str:
+def current_comments(source_columns: dict[str, str | None], own_columns: list[str]) -> str:
     """The statements that comment on current_customers."""
     members = column_comments(sql.load("tables/customer_segments"))
     columns = {
         **{name: members[name] for name in ("customer_id", "market", "segment_id", *own_columns)},
-        **{name: _definition(name) for name in source_columns},
+        **{name: _definition(meaning) for name, meaning in source_columns.items()},
         "segment_name": "The name of the customer's segment.",
     }
     return comments("table", "current_customers", "One row a customer in the current run.", columns)
@@ -95,6 +95,6 @@ def _definitions(folder: str) -> dict[str, str]:
     return {name: sql.load(f"{folder}/{name}") for name in sql.names_in(folder)}
 
 
-def _definition(column: str) -> str:
-    measure = measure_of(column)
+def _definition(meaning: str | None) -> str:
+    measure = measure_of(meaning)
     return measure.definition if measure else "From the source, in real units."

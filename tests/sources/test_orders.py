@@ -104,7 +104,7 @@ def test_measures_match_their_definitions_at_any_date(window):
     with open_source([table], SourceSettings(window_days=window)) as source:
         for as_of in (source.period()[1], date(2024, 2, 10), date(2024, 1, 15)):
             found = source.customers(as_of)
-            values = found.values.drop_columns("order_value").to_pylist()
+            values = found.values.select(["spending", "frequency", "recency", "tenure"]).to_pylist()
             ids = found.roster["customer_id"].to_pylist()
             assert dict(zip(ids, values, strict=True)) == plainly(rows, as_of, window)
             assert found.totals["rows"].to_pylist() == [len(rows)]

@@ -47,7 +47,7 @@ class Standing:
 
     @cached_property
     def bought_once(self) -> Flags:
-        return np.logical_and(self.orders == 1, ~self.repeats)
+        return np.asarray(self.orders == 1) & ~self.repeats
 
     @cached_property
     def buys_often(self) -> Flags:

@@ -3,7 +3,8 @@
 from typing import Literal
 
 from segmentry.errors import InputError
-from segmentry.measures.builtin import BUILT_IN
+from segmentry.measures.builtin import BUILT_IN, CORE
+from segmentry.measures.declared import SHARE
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.columns.concepts import concepts_of, words_of
 from segmentry.sources.columns.money_columns import ledger_sides
@@ -35,7 +36,7 @@ def row_kind(table: Table, settings: SourceSettings) -> Literal["orders", "custo
     is_lifetime = bool(money) and bool(_CUSTOMER_MONEY & set(words_of(money[0].name)))
     has_measures = any(_is_measure(table, c) for c in table.columns if c != customer)
     is_sale = bool(money) and not is_lifetime and not has_measures
-    names_columns = any(name.lower() not in BUILT_IN for name in settings.features)
+    names_columns = any(_names_column(table, name, settings) for name in settings.features)
     if not names_columns and money and (is_dated >= 95 or (is_dated >= SURE and is_sale)):
         return "orders"
     if customer is None:
@@ -54,6 +55,15 @@ def row_kind(table: Table, settings: SourceSettings) -> Literal["orders", "custo
             "are order lines, pass --rows orders. If they are customers, remove the repeats."
         )
     return "orders"
+
+
+def _names_column(table: Table, feature: str, settings: SourceSettings) -> bool:
+    """Whether a feature is meant as a column of the source, and not as a measure of orders."""
+    key = name_key(feature)
+    if key in map(name_key, [*CORE, *settings.measures]):
+        return False
+    is_measure = key in map(name_key, BUILT_IN) or SHARE in feature.lower()
+    return not is_measure or any(name_key(column.name) == key for column in table.columns)
 
 
 def _names_orders(table: Table, column: Column, customer: Column | None) -> bool:

@@ -1,18 +1,33 @@
 """From the relations `orders` and `order_lines` to one row a customer."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 
+import duckdb
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from segmentry import sql
 from segmentry.errors import InputError
-from segmentry.measures.builtin import BUILT_IN
+from segmentry.measures.aggregates import AggregateError, checked_aggregate
+from segmentry.measures.builtin import BUILT_IN, CORE, LINE_FACTS
+from segmentry.measures.declared import SHARE, own_measure, slug, value_share
+from segmentry.measures.measure import Measure
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.columns.carried import Carried
 from segmentry.sources.columns.order_columns import OrderColumns
+from segmentry.sources.engine import gist
 from segmentry.sources.orders.history import OrderHistory
+from segmentry.sources.orders.line_columns import LineColumns
+from segmentry.sources.orders.line_facts import line_facts
 from segmentry.sources.parsing.table import Table
-from segmentry.sources.words import listed, match_name
+from segmentry.sources.words import match_name, name_key
+
+DIGITS = 12
+"""A sum of doubles varies in its last digits with the order of the lines, so those are dropped."""
+_ROSTER_WIDTH = 4
 
 
 @dataclass(frozen=True)
@@ -31,30 +46,140 @@ class Measuring:
     def __init__(
         self, table: Table, settings: SourceSettings, columns: OrderColumns, carried: Carried
     ) -> None:
-        self._carried = carried
-        carried.refuse_names(BUILT_IN)
-        is_dated = columns.date is not None
-        self._measures = {n: m for n, m in BUILT_IN.items() if is_dated or not m.needs_dates}
-        named = [
-            match_name(name, list(BUILT_IN), "--features", "a source of orders")
-            for name in settings.features
-        ]
-        if not is_dated and (settings.window_days or not set(named) <= set(self._measures)):
-            needing = [name for name, measure in BUILT_IN.items() if measure.needs_dates]
-            raise InputError(
-                f"{table.name} has no date column, which "
-                f"{listed([*needing, '--window-days'], quote='')} need. Pass --date if it has one."
-            )
-        defaults = (name for name, measure in self._measures.items() if measure.is_default)
-        self.features = tuple(dict.fromkeys(named or defaults))
+        self._table, self._carried, self._lines = table, carried, LineColumns(table, settings)
+        self._is_dated = columns.date is not None
+        if settings.window_days and not self._is_dated:
+            raise self._undated("--window-days")
+        self._facts = line_facts(table, self._lines, columns)
+        own = {name: own_measure(name, text) for name, text in settings.measures.items()}
+        carried.refuse_names([*CORE, *map(str.lower, own)])
+        # The user's own measure, or a column of theirs, takes the place of a built-in one.
+        taken = {name.lower() for name in (*own, *(column.name for column in carried.shown))}
+        self._measures = {
+            name: measure
+            for name, measure in BUILT_IN.items()
+            if name not in taken and not self._lack(measure)
+        } | own
+        self._aggregates = {name: self._checked(measure) for name, measure in own.items()}
+
+        named = [self._feature(name) for name in settings.features]
+        self._measures |= {measure.name: measure for measure in named}
+        defaults = [measure for measure in self._measures.values() if measure.is_default]
+        self.features = tuple(dict.fromkeys(measure.name for measure in named or defaults))
 
     def customers(self, history: OrderHistory) -> CustomerMeasures:
         shown = [column.name for column in self._carried.shown]
+        of_orders = [own for own in self._measures.values() if own.over == "orders"]
+        of_lines = [own for own in self._measures.values() if own.over == "order_lines"]
         table = history.query(
             "marts/customers",
             {"window_start": history.window_start or date.min, "as_of": history.as_of or date.min},
-            measures=self._measures.values(),
+            measures=of_orders,
             has_carried=bool(shown),
         )
-        meanings = {name: name for name in self._measures}
-        return CustomerMeasures(table, [*self._measures, *shown], meanings, [])
+        if of_lines:
+            rows = self._over_lines(history, of_lines)
+            places = pc.index_in(table[0], rows[0].combine_chunks())
+            for i, measure in enumerate(of_lines):
+                values = _as_numbers(measure, rows[i + 1]).take(places)
+                table = table.add_column(_ROSTER_WIDTH + len(of_orders) + i, measure.name, values)
+        meanings = {measure.meaning: measure.name for measure in (*of_orders, *of_lines)}
+        return CustomerMeasures(table, [*meanings.values(), *shown], meanings, [])
+
+    def _over_lines(self, history: OrderHistory, measures: list[Measure]) -> pa.Table:
+        """All in one pass over the lines. If that fails, each of the user's is tried alone."""
+
+        def query(measures: list[Measure], is_trial: bool = False) -> pa.Table:
+            needed = {measure.needs for measure in measures}
+            derived = {name: text for name, text in self._facts.items() if name in needed}
+            if history.is_dated and "as_of" not in map(str.lower, self._lines.by_name):
+                derived["as_of"] = f"{sql.literal(history.as_of or date.min)}::date"
+            return history.query(
+                "marts/line_measures",
+                aggregates=[self._aggregates.get(own.name, own.sql) for own in measures],
+                derived=derived,
+                window_start=history.window_start or date.min,
+                is_trial=is_trial,
+            )
+
+        faults = (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError)
+        try:
+            return query(measures)
+        except faults:
+            for is_trial in (True, False):
+                for measure in (own for own in measures if own.is_own):
+                    try:
+                        query([measure], is_trial)
+                    except faults as error:
+                        raise _refusal(measure, f"cannot be computed: {gist(error)}") from None
+            raise
+
+    def _checked(self, measure: Measure) -> str:
+        columns = ["customer_id", "order_id", "amount", *self._lines.by_name]
+        columns[2:2] = ["date", "as_of"] if self._is_dated else []
+        try:
+            return checked_aggregate(self._table.engine.db, measure.sql, columns)
+        except AggregateError as error:
+            raise _refusal(measure, str(error)) from None
+
+    def _lack(self, measure: Measure) -> InputError | None:
+        """What keeps a built-in measure from this source."""
+        if measure.needs_dates and not self._is_dated:
+            return self._undated(measure.name)
+        if measure.needs and measure.needs not in self._facts:
+            return InputError(
+                f"{measure.name} needs {LINE_FACTS[measure.needs]}, and none was recognised in "
+                f'{self._table.name}. Declare it with --measure "{measure.name}=AGGREGATE".'
+            )
+        return None
+
+    def _undated(self, what: str) -> InputError:
+        return InputError(
+            f"{self._table.name} has no date column, which {what} needs. Pass --date if it has one."
+        )
+
+    def _feature(self, wanted: str) -> Measure:
+        """The measure that --features means."""
+        if name_key(wanted) not in map(name_key, self._measures):
+            of_column, _, value = slug(wanted).partition(SHARE)
+            for name, measure in BUILT_IN.items():
+                if name_key(name) == name_key(wanted):
+                    self._carried.refuse_names([name])
+                    raise self._lack(measure) or InputError(f"--features: {name} is not available.")
+            for column in self._lines.by_name:
+                if slug(column) == of_column and value:
+                    return value_share(column, value)
+                if name_key(column) == name_key(wanted):
+                    raise self._not_a_measure(column)
+        name = match_name(wanted, list(self._measures), "--features", "a source of orders")
+        return self._measures[name]
+
+    def _not_a_measure(self, column: str) -> InputError:
+        commonest = Counter(self._lines.first_values(column)).most_common(5)
+        shares = ",".join(value_share(column, value).name for value, _ in commonest)
+        return InputError(
+            f'--features: "{column}" is a column of the lines, and a feature is one number a '
+            f"customer. For shares of spending on its values, name them: {shares}. For a total, "
+            f"pass --measure '{slug(column)}=sum({sql.ident(column)})' as well."
+        )
+
+
+def _refusal(measure: Measure, reason: str) -> InputError:
+    return InputError(f'The measure "{measure.name}={measure.sql}" {reason}')
+
+
+def _as_numbers(measure: Measure, values: pa.ChunkedArray) -> pa.Array:
+    """As float64, with null for what is missing or infinite."""
+    kinds = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_boolean)
+    if not any(is_kind(values.type) for is_kind in kinds):
+        advice = "For days, use date_diff('day', first, last). For text, count it or compare it."
+        raise _refusal(measure, f"gives {values.type}, and must give a number. {advice}")
+    numbers = values.cast(pa.float64(), safe=False).to_numpy()
+    is_known = np.isfinite(numbers)
+    if measure.is_own:
+        sizes = np.log10(
+            np.abs(numbers), where=is_known & (numbers != 0), out=np.zeros(len(numbers))
+        )
+        scale = 10.0 ** np.clip(DIGITS - 1 - np.floor(sizes), 0, 22)
+        numbers = np.rint(numbers * scale) / scale
+    return pa.array(numbers, mask=~is_known)
