@@ -7,6 +7,7 @@ from statistics import fmean
 
 from segmentry.measures.builtin import RECENCY, TENURE
 from segmentry.profiles.wording import counted, percent
+from segmentry.reports import customer_tables
 from segmentry.reports.movement import Movement, movement
 from segmentry.reports.rows import DistributionRow, SegmentRow, UnclusteredRow
 from segmentry.reports.stored import ShownMeasure, StoredRun
@@ -36,22 +37,37 @@ class FirstScreen:
     bands: list[SvgPath]
     steps: list[NextStep]
     movement: Movement | None
+    top_spenders: SegmentRow | None
+    """Without revenue, the segment that is highest on `spending_columns`, if there are any."""
+    spending_columns: list[str]
 
 
 @dataclass(frozen=True)
 class SegmentsSection:
     measures: list[ShownMeasure]
     """The few that the table and the cards have room for."""
+    examples: Mapping[int, list[ShownMeasure]]
+    """Those that each segment's typical members are shown with."""
 
 
 def first_screen(stored: StoredRun) -> FirstScreen:
+    columns = [own.label for own in stored.once(customer_tables.spending_columns)]
+    top = max(stored.clusters, key=lambda row: customer_tables.typical_spending(stored, row))
     return FirstScreen(
-        headline(stored), share_bands(stored), next_steps(stored), stored.once(movement)
+        headline(stored),
+        share_bands(stored),
+        next_steps(stored),
+        stored.once(movement),
+        top_spenders=top if columns else None,
+        spending_columns=columns,
     )
 
 
 def segments_section(stored: StoredRun) -> SegmentsSection:
-    return SegmentsSection(stored.telling(3))
+    if stored.is_orders or sum(own.is_feature for own in stored.measures) <= 3:
+        return SegmentsSection(stored.telling(3), dict.fromkeys(stored.keys, stored.telling(3)))
+    examples = {row.segment_id: customer_tables.spoken_of(stored, row) for row in stored.clusters}
+    return SegmentsSection(customer_tables.most_spoken_of(stored), examples)
 
 
 def headline(stored: StoredRun) -> Headline:
@@ -93,8 +109,9 @@ def share_bands(stored: StoredRun) -> list[SvgPath]:
 
 def next_steps(stored: StoredRun) -> list[NextStep]:
     """The segments to act on first, each with what is at stake: keep, win back, then grow."""
-    ranked = [row for row in stored.clusters if row.customers]
+    ranked = [row for row in stored.clusters if row.customers and row.action]
     ranked.sort(key=lambda row: -(row.revenue_share or _distinctness(stored, row)))
+    ranked.sort(key=lambda row: -customer_tables.typical_spending(stored, row))
     by_meaning = {row.meaning: row.by_segment for row in stored.measures if stored.is_orders}
     recency, tenure = by_meaning.get(RECENCY.name, {}), by_meaning.get(TENURE.name, {})
     away = [row for row in ranked if _is_away(recency.get(row.segment_id))]

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from segmentry.errors import InputError
 from segmentry.model.scaling import Floats
 from segmentry.sources.customer_data import Customers
+from segmentry.sources.orders.value_shares import with_value_shares
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -66,6 +67,7 @@ class Market:
 
 def split_markets(customers: Customers, *, fill_missing: bool) -> list[Market]:
     """The markets, in order of name."""
+    customers = with_value_shares(customers)
     roster = customers.roster
     if not fill_missing:
         reason = roster["reason"]

@@ -67,6 +67,17 @@ def test_a_feature_adds_to_names_and_descriptions(lines):
     assert segments.description.str.contains(r"Spent on discount: \d+%, against").any()
 
 
+def test_segments_are_described_by_every_measure_and_by_the_main_categories(lines):
+    result = segment(lines, k=3)
+    medians = result.table("distributions").set_index(["measure", "segment_id"])["median"]
+    assert {"margin", "discount_share", "distinct_products"} <= set(medians.index.levels[0])
+    spent = lines.pivot_table("line_total", "customer_id", "category", "sum", fill_value=0)
+    ids = result.customers.set_index(result.customers.customer_id.astype(int)).segment_id
+    shares = (spent.Toys / spent.sum(axis=1)).groupby(ids).median()
+    assert medians["category_share_toys"].loc[1:].tolist() == pytest.approx(shares.loc[1:].tolist())
+    assert "Share spent on toys" in result.to_html()
+
+
 def test_a_sum_of_no_lines_is_zero_and_other_gaps_are_missing(lines):
     toys = "filter (category = 'Toys')"
     own = [f"toys=sum(amount) {toys}", f"most=max(amount) {toys}", "never=sum(amount) / 0"]
