@@ -21,6 +21,8 @@ _HEADINGS = {
     "dask": "Dask and Prefect",
 }
 _COLUMNS = ("customer", "date", "amount", "quantity", "price", "order", "status", "per")
+_REPEATED = {"measures": "NAME=AGGREGATE", "join": "FILE[:KEY]"}
+"""Options that are given once for each item, since an item may hold commas."""
 _METAVARS = {int: "N", float: "X", date: "DATE", tuple: "A,B", dict: "A=X,B=X"}
 
 
@@ -49,7 +51,7 @@ def add_settings(parser: ArgumentParser, settings: type[SourceSettings] = Settin
             )
         else:
             metavar = _metavar(field.annotation) or ("COLUMN" if name in _COLUMNS else "TEXT")
-            metavar = "NAME=AGGREGATE" if name == "measures" else metavar
+            metavar = _REPEATED.get(name, metavar)
             group.add_argument(
                 flag(name),
                 *(["-k"] if name == "k" else []),
@@ -72,7 +74,7 @@ def add_prefect_option(parser: ArgumentParser) -> None:
 def given_settings(arguments: Namespace) -> dict[str, object]:
     """`--keep a --keep b` means `--keep a,b`."""
     return {
-        name: ",".join(value) if isinstance(value, list) and name != "measures" else value
+        name: ",".join(value) if isinstance(value, list) and name not in _REPEATED else value
         for name, value in vars(arguments).items()
         if name in Settings.model_fields
     }

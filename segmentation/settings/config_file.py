@@ -6,6 +6,7 @@ from pathlib import Path
 
 from segmentry.errors import InputError
 from segmentry.settings import DEFAULT_OUT
+from segmentry.settings.joins import anchored_join, as_joins
 
 CONFIG = Path("segmentry.toml")
 
@@ -30,6 +31,8 @@ def read_config(path: Path | str) -> Config:
     folder = Path(path).absolute().parent
     sources = tuple(anchored(str(name), folder) for name in as_tuple(options.pop("source", None)))
     out = options.pop("out", None)
+    if "join" in options:
+        options["join"] = [anchored_join(join, folder) for join in as_joins(options["join"])]
     return Config(sources, None if out is None else anchored(str(out), folder), options)
 
 

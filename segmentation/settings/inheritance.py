@@ -61,6 +61,8 @@ def as_typed(options: Mapping[str, object]) -> str:
             words.append(flag(name if value else f"no_{name}"))
         elif name == "measures" and isinstance(value, dict):
             words += [word for own in value.items() for word in (flag(name), "=".join(own))]
+        elif name == "join" and isinstance(value, list):
+            words += [word for join in value for word in (flag(name), join)]
         elif isinstance(value, dict):
             words += [flag(name), ",".join(f"{key}={item}" for key, item in value.items())]
         elif isinstance(value, list):

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, PositiveInt
 
+from segmentry.settings.joins import Joins
 from segmentry.settings.own_measures import by_name
 from segmentry.settings.scopes import (
     Definition,
@@ -31,7 +32,11 @@ class SourceSettings(ScopedOptions):
     table: Layout[str | None] = None
     """The table to read from a database that has several."""
     query: Layout[str | None] = None
-    """A SELECT to read from a database, in its own dialect."""
+    """A SELECT to read from a database, in its own dialect, or from files, each of which is a table
+    named after it."""
+    join: Definition[Joins] = ()
+    """A file, or a table of the same database, whose columns are added to the orders: their lines,
+    products or customers. May be repeated. Default KEY: the id column that they share."""
     sheet: Layout[str | None] = None
     """The Excel sheet to read, or several separated by commas. Default: the one with the data."""
     encoding: Layout[str | None] = None

@@ -14,12 +14,13 @@ from segmentry.sources.columns.row_kind import row_kind
 from segmentry.sources.customer_data import Customers
 from segmentry.sources.customers.reader import CustomerTable
 from segmentry.sources.engine import explained, open_engine
+from segmentry.sources.joins.assembly import open_table
 from segmentry.sources.orders.history import OrderHistory
 from segmentry.sources.orders.parcels import Share
 from segmentry.sources.orders.reader import Orders
 from segmentry.sources.orders.sales import read_sales
 from segmentry.sources.parsing.table import Table
-from segmentry.sources.readers.opening import name_of, open_parts
+from segmentry.sources.readers.opening import name_of
 from segmentry.sources.shares import refuse_if_empty
 
 _ROSTER = ["customer_id", "market", "spending", "reason"]
@@ -108,7 +109,5 @@ def open_source(sources: Sequence[Any], settings: SourceSettings) -> Iterator[So
     name = name_of(sources)
     with open_engine(settings.memory_limit) as engine:
         with explained(name):
-            source = Source(
-                name, Table(engine, name, open_parts(engine, sources, settings)), settings
-            )
+            source = Source(name, *open_table(engine, name, sources, settings))
         yield source

@@ -1,6 +1,6 @@
 -- The evidence that a column gives of whether its day or its month comes first.
 with sample as (
-    from {{ 'head' if which == 'first' else 'raw' }} where _aside is null
+    from {{ source }} where _aside is null
     {% if which == 'telling' %}
     -- A file in date order has no 13th for a while.
     and regexp_matches({{ column.ref }}::varchar, '^(\d\d?[-/. ])?(1[3-9]|[23]\d)[-/. ]') limit 2000

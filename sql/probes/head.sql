@@ -2,4 +2,4 @@
 {% from 'staging/cells' import text %}
 select _line, _aside::varchar, {% for column in columns %}{{ column.ref if column.kind == 'text' else text(column) }}, {% endfor %}
 
-from head
+from {{ source }}

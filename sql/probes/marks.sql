@@ -1,6 +1,6 @@
 -- The evidence that a text column gives of its decimal mark.
 with spellings as (
-    select trim({{ column.ref }}) as cell, count(*) as rows from raw where _aside is null group by {{ column.ref }}
+    select trim({{ column.ref }}) as cell, count(*) as rows from {{ source }} where _aside is null group by {{ column.ref }}
 ),
 
 judged as (

@@ -174,6 +174,17 @@ end
 {{ 'amount - refunded' if lines.has_refunds else 'amount' }}
 {%- endmacro %}
 
+{# A column as the user's SQL sees it: as numbers, as times, or else as it is. #}
+{% macro viewed(view) -%}
+{% if view.notation %}
+{{ parsed(view.column.ref, view.notation) }}
+{%- elif view.form %}
+{{ time(view.column, view.form) }}
+{%- else %}
+{{ text(view.column) if view.column.kind == 'text' else view.column.ref }}
+{%- endif %}
+{%- endmacro %}
+
 {# A source with one more column, `_wanted`: the user's condition, which sees the user's names. #}
 {% macro filtered(source, condition) -%}
 {% if condition %}
@@ -183,15 +194,7 @@ end
         select
             *,
             {% for reading in condition.readings %}
-            {% set column = reading.column %}
-            {% if reading.notation %}
-            {{ parsed(column.ref, reading.notation) }}
-            {% elif reading.form %}
-            {{ time(column, reading.form) }}
-            {% else %}
-            {{ text(column) if column.kind == 'text' else column.ref }}
-            {% endif %}
-            as {{ column.name | ident }},
+            {{ viewed(reading) }} as {{ reading.column.name | ident }},
             {% endfor %}
         from {{ source }}
     )

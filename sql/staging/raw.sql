@@ -25,6 +25,9 @@
 {%- endmacro %}
 
 create or replace {{ 'table' if limit else 'view' }} {{ name }} as
+{% if lookups %}
+select columns('^_(c\d+|line|aside)$') from (
+{% endif %}
 {% for part in parts %}
 {% set own = fields[loop.index0] %}
 {% set is_tidied = part.shape and part.row %}
@@ -33,7 +36,7 @@ create or replace {{ 'table' if limit else 'view' }} {{ name }} as
         {% for column in columns %}
         {{ cell(own[loop.index0], column.kind) }} as {{ column.ref }},
         {% endfor %}
-        {{ loop.index0 * 2 ** bits }}::bigint + {{ part.row or (2 ** bits - 1 if name == 'raw' else 'row_number() over () - 1') }} as _line,
+        {{ loop.index0 * 2 ** bits }}::bigint + {{ part.row or ('row_number() over () - 1' if is_numbered else 2 ** bits - 1) }} as _line,
         {% if is_tidied %}
         coalesce(_aside, case when {{ slipped(part.shape, false) }} then {{ because(Reason.SLIPPED) }} end) as _aside
         {% elif part.shape %}
@@ -42,6 +45,8 @@ create or replace {{ 'table' if limit else 'view' }} {{ name }} as
             when {{ slipped(part.shape, true) }} or {{ non_data(part, patterns, Reason) }} is not null
             then {{ because(Reason.SLIPPED) }}
         end as _aside
+        {% elif part.has_reasons %}
+        _aside
         {% elif part.is_broken %}
         case when {{ part.is_broken }} then {{ because(Reason.SLIPPED) }} end as _aside
         {% else %}
@@ -57,3 +62,10 @@ create or replace {{ 'table' if limit else 'view' }} {{ name }} as
 )
 {{ 'union all' if not loop.last }}
 {% endfor %}
+{% if lookups %}
+)
+{% for lookup in lookups %}
+left join {{ lookup.relation }} on {{ lookup.key }} = {{ lookup.relation }}._key
+{% endfor %}
+{{ 'order by _line' if limit }}
+{% endif %}

@@ -67,7 +67,7 @@ def test_a_database_gives_a_table_or_query_and_is_never_changed(read, frame, tmp
         db.executemany(
             "insert into lines values (?, ?, ?)", frame.astype({"date": str}).to_numpy().tolist()
         )
-        db.execute("create table head (x integer)")
+        db.execute("create table head as select * from lines")
         db.commit()
     before = path.read_bytes()
     with pytest.raises(InputError, match='"head" and "lines"'):

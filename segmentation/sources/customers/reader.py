@@ -33,6 +33,7 @@ class CustomerTable:
                 f"--window-days needs order lines, and {table.name} has one row a customer."
             )
         table.load()
+        table.describe_only([])  # Joined columns measure a customer as well as any.
         self._table, self._settings = table, settings
         self._measured = measured = measured_columns(table, settings)
         by_name = {column.name: column for column in measured.columns}

@@ -47,9 +47,11 @@ def read_condition(table: Table, settings: SourceSettings) -> Condition | None:
         text = str(duckdb.SQLExpression(settings.where))
     except duckdb.Error as error:
         raise InputError(f"--where is not a SQL condition: {gist(error)}") from None
-    named = [c for c in table.columns if name_key(c.name.replace('"', '""')) in name_key(text)]
+    named = [c for c in table.all_columns if name_key(c.name.replace('"', '""')) in name_key(text)]
     errors = []
-    for readings in islice(product(*(_readings(table, c, settings) for c in named)), _MOST_TRIES):
+    for readings in islice(
+        product(*(views_of(table, c, settings, "--where") for c in named)), _MOST_TRIES
+    ):
         condition = Condition(text, readings)
         try:
             table.engine.rows("probes/try_condition", condition=condition)
@@ -57,14 +59,16 @@ def read_condition(table: Table, settings: SourceSettings) -> Condition | None:
             errors.append(gist(error))
         else:
             return condition
-    names = listed([column.name for column in table.columns], 30)
+    names = listed([column.name for column in table.all_columns], 30)
     raise InputError(
         f"--where cannot be applied to {table.name}: {errors[0]} Put text in single quotes and a "
         f"name with spaces in double quotes. The columns are {names}."
     )
 
 
-def _readings(table: Table, column: Column, settings: SourceSettings) -> list[ColumnView]:
+def views_of(
+    table: Table, column: Column, settings: SourceSettings, option: str
+) -> list[ColumnView]:
     """The ways to see a column, the likeliest first."""
     plain, values = ColumnView(column), table.values(column)
     is_told = name_key(settings.date or "") == name_key(column.name)
@@ -78,7 +82,7 @@ def _readings(table: Table, column: Column, settings: SourceSettings) -> list[Co
                 ColumnView(column, form=date_form(table, column, settings.date_format, False)),
                 plain,
             ]
-        raise InputError(f'--where: pass --date-format to say how "{column.name}" is written.')
+        raise InputError(f'{option}: pass --date-format to say how "{column.name}" is written.')
     found = [plain]
     if is_named and (told_format or share_of(values, dates.is_numeric_date) > 0.9):
         found.insert(
@@ -90,7 +94,10 @@ def _readings(table: Table, column: Column, settings: SourceSettings) -> list[Co
         as_numbers = ColumnView(column, notation=mark)
         is_money = any(rank(role, column.name) for role in ("amount", "price", "quantity"))
         is_sure = (
-            is_money or table.engine.row("probes/all_numbers", column=column, notation=mark)[0]
+            is_money
+            or table.engine.row(
+                "probes/all_numbers", source=table.raw, column=column, notation=mark
+            )[0]
         )
         found.insert(0 if is_sure else len(found), as_numbers)
     return found

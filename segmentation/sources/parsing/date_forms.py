@@ -105,7 +105,10 @@ def _year_first(table: Table, column: Column, values: Sequence[str]) -> str | No
 def _order(table: Table, column: Column, which: str) -> bool | None:
     """Whether the day comes first, if the values tell. Only all of them can warrant a refusal."""
     rows, days, months, day, month, doubtful = table.engine.row(
-        "probes/day_order", column=column, which=which
+        "probes/day_order",
+        source=table.first_rows if which == "first" else table.raw,
+        column=column,
+        which=which,
     )
     is_mixed = min(days, months) > min(limits.UNREADABLE_SHARE * rows, max(days, months) / 10)
     if (days or months) and not is_mixed:

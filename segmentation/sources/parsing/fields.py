@@ -59,6 +59,11 @@ def fields_of(engine: Engine, parts: Sequence[Part]) -> list[list[Field]]:
     return fields
 
 
+def names_of(engine: Engine, part: Part) -> list[str]:
+    """The names of a part's columns."""
+    return [field.name for field in _of_part(engine, part)]
+
+
 def _of_part(engine: Engine, part: Part) -> list[Field]:
     described = engine.db.sql(f"from {part.relation}")
     limits.check_columns(part.name, len(part.header or described.columns))

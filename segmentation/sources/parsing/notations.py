@@ -70,6 +70,7 @@ def _survey(table: Table, column: Column) -> tuple[str | None, str | None]:
     rows, points, commas, point, comma, doubtful, doubts, bare, in_dollars = table.engine.row(
         "probes/marks",
         {"point": PATTERNS["."], "comma": PATTERNS[","], "ambiguous": AMBIGUOUS},
+        source=table.raw,
         column=column,
     )
     if min(points, commas) > min(limits.UNREADABLE_SHARE * rows, max(points, commas) / 10):

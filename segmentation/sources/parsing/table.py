@@ -1,13 +1,15 @@
 """The parts of a source as one view, `raw`, and its first rows as the table `head`.
 
-Their columns are `_c0`, `_c1`..., so that no name of the user's can clash with one of ours, then
+Their columns are `_c0`, `_c1`..., so that no name of the user's can clash with one of ours, and
 `_line` (the part and the row in it) and `_aside` (why a row holds no data, or null).
 Streamed rows have their number only in `numbered_raw`, which is slow to read.
+A table that is only joined to the source has views of other names.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import duckdb
 
@@ -38,42 +40,92 @@ class Column:
     """The columns that it joins, if `ref` is an expression."""
 
 
+@dataclass(frozen=True)
+class Lookup:
+    """A table in DuckDB with one row for each value of its column `_key`."""
+
+    relation: str
+    key: str
+    """SQL for the value that a row of the source looks up."""
+    columns: Sequence[Column]
+
+
 class Table:
     """A source's rows, whatever their format."""
 
-    def __init__(self, engine: Engine, name: str, parts: Sequence[Part]) -> None:
+    def __init__(
+        self, engine: Engine, name: str, parts: Sequence[Part], is_source: bool = True
+    ) -> None:
         self.engine, self.parts = engine, list(parts)
         self.name = parts[0].name if len(parts) == 1 else name
+        self.all_columns: list[Column] = []
         self.columns: list[Column] = []
-        self.raw = "raw"
+        """Those that may be given a role unasked, which most joined columns may not."""
         self.notes: list[str] = []
         """Sentences on how the source was put together and its columns were read."""
+        self._prefix = "" if is_source else f"{engine.new_name()}_"
+        self._lookups: list[Lookup] = []
+        self._describing: set[Column] = set()
         self._tidied: set[str] = set()
         define_missing(engine)
+        recover_others, engine.recover = engine.recover, lambda: False
         try:
-            self._open()
+            self.refresh()
         except duckdb.InvalidInputException:
             if not self.load():
                 raise
-        engine.recover = self.load
+        engine.recover = lambda: self.load() | recover_others()
+
+    @property
+    def raw(self) -> str:
+        """The name of the view of all rows."""
+        return f"{self._prefix}raw"
+
+    @property
+    def first_rows(self) -> str:
+        """The name of the table of the first rows."""
+        return f"{self._prefix}head"
 
     @property
     def is_streamed(self) -> bool:
-        """Whether some rows have no number, and have not been checked for totals and blanks."""
+        """Whether some rows are read from their file by each query, and so have no number."""
         return any(part.load for part in self.parts)
 
     def load(self) -> bool:
         """Stop streaming. False if nothing was streamed."""
         if not self.is_streamed:
             return False
-        self.engine.recover = lambda: False
+        recover, self.engine.recover = self.engine.recover, lambda: False
         self.parts = [part.load() if part.load else part for part in self.parts]
-        self._open()
+        self.refresh()
+        self.engine.recover = recover
         return True
+
+    def make_source(self) -> None:
+        """Have `raw` and `head` show this table."""
+        if self._prefix:
+            self._prefix = ""
+            self.refresh()
+
+    def make_other(self) -> None:
+        """Leave `raw` and `head` to another table."""
+        self._prefix = f"{self.engine.new_name()}_"
+        self.refresh()
+
+    def add(self, lookup: Lookup, describing: Collection[Column]) -> None:
+        """Join a table's columns, of which some are only `describing`."""
+        self._lookups.append(lookup)
+        self._describing.update(describing)
+        self.refresh()
+
+    def describe_only(self, columns: Collection[Column]) -> None:
+        """Have exactly these columns take a role only if an option names them."""
+        self._describing = set(columns)
+        self.columns = [column for column in self.all_columns if column not in self._describing]
 
     def column(self, name: str, option: str) -> Column:
         """The column that an option names."""
-        columns = {column.name: column for column in self.columns}
+        columns = {column.name: column for column in self.all_columns}
         return columns[match_name(name, list(columns), option, self.name)]
 
     def values(self, column: Column) -> list[str]:
@@ -81,16 +133,18 @@ class Table:
         if column not in self._values:
             found = [cell for cell in self.head.get(column, ()) if not is_missing(cell)]
             if column.parts or (len(found) < 20 and not self.is_all_in_head):
-                found = [row[0] for row in self.engine.rows("probes/first_values", column=column)]
+                rows = self.engine.rows("probes/first_values", source=self.raw, column=column)
+                found = [row[0] for row in rows]
             self._values[column] = found
         return self._values[column]
 
     def tally(self, column: Column) -> dict[str, int]:
         """The commonest values of a column in all rows, and how often each occurs."""
-        if self.is_all_in_head:
+        if self.is_all_in_head and not column.parts:
             return Counter(self.values(column))
         if column not in self._tallies:
-            self._tallies[column] = dict(self.engine.rows("probes/value_counts", column=column))
+            counts = self.engine.rows("probes/value_counts", source=self.raw, column=column)
+            self._tallies[column] = dict(counts)
         return self._tallies[column]
 
     def example(self, column: Column) -> str:
@@ -102,25 +156,31 @@ class Table:
         part = self.parts[line >> ROW_BITS]
         return part.name, part.line_of(line % 2**ROW_BITS)
 
-    def _open(self) -> None:
+    def refresh(self) -> None:
+        """Define the views, and read the first rows."""
         fields = fields_of(self.engine, self.parts)
-        self.columns = [_column(i, same) for i, same in enumerate(zip(*fields, strict=True))]
-        for part, own in zip(self.parts, fields, strict=True):
+        own = [_column(i, same) for i, same in enumerate(zip(*fields, strict=True))]
+        self.all_columns = [*own, *(c for lookup in self._lookups for c in lookup.columns)]
+        self.describe_only(self._describing)
+        for part, its in zip(self.parts, fields, strict=True):
             if part.shape and part.row and part.relation not in self._tidied:
                 self._tidied.add(part.relation)
-                mark_non_data_rows(self.engine, part, [field.path[0] for field in own])
-        each = max(min(_HEAD_ROWS, _HEAD_CELLS // len(self.columns)) // len(self.parts), 20)
-        view = {
-            "parts": self.parts,
-            "fields": fields,
-            "columns": self.columns,
-            "patterns": RowPatterns(),
-        }
-        self.engine.rows("staging/raw", **view, name="raw", limit=None)
-        self.engine.rows("staging/raw", **view, name="head", limit=each)
+                mark_non_data_rows(self.engine, part, [field.path[0] for field in its])
+        each = max(min(_HEAD_ROWS, _HEAD_CELLS // len(own)) // len(self.parts), 20)
+        define = partial(
+            self.engine.rows,
+            "staging/raw",
+            parts=self.parts,
+            fields=fields,
+            columns=own,
+            lookups=self._lookups,
+            patterns=RowPatterns(),
+        )
+        define(name=self.raw, is_numbered=False, limit=None)
+        define(name=self.first_rows, is_numbered=True, limit=each)
         if self.is_streamed:
-            self.engine.rows("staging/raw", **view, name="numbered_raw", limit=None)
-        rows = self.engine.rows("probes/head", columns=self.columns)
+            define(name=f"{self._prefix}numbered_raw", is_numbered=True, limit=None)
+        rows = self.engine.rows("probes/head", source=self.first_rows, columns=self.all_columns)
         self.is_all_in_head = all(
             n < each for n in Counter(row[0] >> ROW_BITS for row in rows).values()
         )
@@ -133,7 +193,7 @@ class Table:
                 f"{self.name}: no row has as many values as the header has names. If amounts or "
                 "texts hold the separator, they need quotes: export the file again."
             )
-        self.head: dict[Column, Sequence[str]] = dict(zip(self.columns, cells, strict=True))
+        self.head: dict[Column, Sequence[str]] = dict(zip(self.all_columns, cells, strict=True))
         self._values: dict[Column, list[str]] = {}
         self._tallies: dict[Column, dict[str, int]] = {}
 

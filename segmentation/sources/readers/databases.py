@@ -1,10 +1,12 @@
 """DuckDB and SQLite files and Postgres servers, all opened read-only."""
 
+import hashlib
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -25,14 +27,18 @@ def read_duckdb(
     engine: Engine, path: Path, name: str, table: str | None, query: str | None
 ) -> Part:
     """A table is read in place. A query or view runs once."""
-    catalog = engine.new_name()
-    tables = engine.rows("staging/attach", path=path, catalog=catalog)
+    catalog, tables = _attach(engine, path)
     if query is None:
         schema, table = _choose(name, [row[:2] for row in tables], table)
         query = f"from {catalog}.{ident(schema)}.{ident(table)}"
         name = f"{name}, table {table}"
-        if (schema, table, True) in tables:
+        if (schema, table, True) in (row[:3] for row in tables):
             return Part(name, query.removeprefix("from "), row="rowid")
+    return stage_query(engine, name, catalog, query)
+
+
+def stage_query(engine: Engine, name: str, catalog: str, query: str) -> Part:
+    """The result of one SELECT among the tables of a catalog."""
     statements = duckdb.extract_statements(query)
     if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
         raise InputError("--query must be one SELECT statement.")
@@ -45,9 +51,8 @@ def read_sqlite(
     engine: Engine, path: Path, name: str, table: str | None, query: str | None
 ) -> Part:
     """Cells cross as text, because a SQLite column may hold any mix of types."""
-    address = f"{path.resolve().as_uri()}?mode=ro"
     try:
-        with closing(sqlite3.connect(address, timeout=_LOCK_WAIT_SECONDS, uri=True)) as db:
+        with closing(_connect_sqlite(path)) as db:
             db.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)  # ATTACH and VACUUM INTO write files.
             if query is None:
                 _, table = _choose(name, db.execute(sql.load("probes/sqlite_tables")), table)
@@ -89,19 +94,57 @@ def read_postgres(engine: Engine, url: str, table: str | None, query: str | None
     return Part(name, staged, names, "rowid")
 
 
+def duckdb_tables(engine: Engine, path: Path) -> dict[str, list[str]]:
+    """The columns of each table and view."""
+    return _by_table((row[0], row[1], name) for row in _attach(engine, path)[1] for name in row[3])
+
+
+def sqlite_tables(path: Path) -> dict[str, list[str]]:
+    """The columns of each table. Of a file that cannot be read none: reading it will say why."""
+    with suppress(sqlite3.Error), closing(_connect_sqlite(path)) as db:
+        return _by_table(db.execute(sql.load("probes/sqlite_columns")))
+    return {}
+
+
+def postgres_tables(url: str) -> dict[str, list[str]]:
+    """The columns of each table and view that the user may read."""
+    with postgres.connect(url) as connection, connection.cursor() as cursor:
+        cursor.execute(sql.load("probes/postgres_columns"))
+        return _by_table(cursor.fetchall())
+
+
+def _by_table(columns: Iterable[Sequence[str]]) -> dict[str, list[str]]:
+    tables: dict[str, list[str]] = {}
+    for schema, table, column in columns:
+        tables.setdefault(_short_name(schema, table), []).append(column)
+    return tables
+
+
+def _short_name(schema: str, table: str) -> str:
+    return table if schema in ("main", "public") else f"{schema}.{table}"
+
+
+def _attach(engine: Engine, path: Path) -> tuple[str, list[Any]]:
+    """The file's catalog and tables. DuckDB attaches a file only once, so its path is its name."""
+    catalog = "file_" + hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]
+    return catalog, engine.rows("staging/attach", path=path, catalog=catalog)
+
+
+def _connect_sqlite(path: Path) -> sqlite3.Connection:
+    address = f"{path.resolve().as_uri()}?mode=ro"
+    return sqlite3.connect(address, timeout=_LOCK_WAIT_SECONDS, uri=True)
+
+
 def _choose(name: str, found: Iterable[Sequence[str]], wanted: str | None) -> tuple[str, str]:
     """The schema and name of the table to read."""
-    tables = {
-        table if schema in ("main", "public") else f"{schema}.{table}": (schema, table)
-        for schema, table in found
-    }
+    tables = {_short_name(schema, table): (schema, table) for schema, table in found}
     if not tables:
         raise InputError(f"{name} has no tables.")
     if wanted is None:
         if len(tables) > 1:
             raise InputError(
                 f"{name} has the tables {listed(list(tables), 40)}. "
-                "Pass --table with one of them, or --query to join them."
+                "Pass --table with the one of orders, and --join with any that belong to it."
             )
         return next(iter(tables.values()))
     bare = [table for _, table in tables.values()]

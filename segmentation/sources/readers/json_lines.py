@@ -16,7 +16,7 @@ from segmentry.sources.readers.part import Part
 
 def read_json(engine: Engine, path: Path, name: str) -> Part:
     """Values are read as text, so that DuckDB never guesses at a date."""
-    objects, table = engine.new_name(), engine.new_name()
+    objects = engine.new_name()
     is_lines = _has_an_object_a_line(path)
     found = engine.row("staging/json_objects", path=path, table=objects, is_lines=is_lines)
     structure = json.loads(found[0] or "null")
@@ -24,15 +24,28 @@ def read_json(engine: Engine, path: Path, name: str) -> Part:
         structure = structure[key][0]
         engine.rows("staging/json_unwrap", table=objects, pointer=_pointer((key,)))
         is_lines = False
+    part = objects_as_part(engine, name, objects, structure)
+    return replace(part, line_of=partial(_line_of, path)) if is_lines else part
+
+
+def objects_as_part(
+    engine: Engine, name: str, objects: str, structure: object, with_parent: bool = False
+) -> Part:
+    """A table of JSON objects, with a column for each key. Its `parent` may follow as the last."""
     if not isinstance(structure, dict) or not (leaves := list(_leaves(structure, ()))):
         raise InputError(f"{name} is JSON, but not one object a row. Save it as JSON Lines or CSV.")
     limits.check_columns(name, len(leaves))
-    pointers = [_pointer(keys) for keys, _ in leaves]
-    engine.rows("staging/json_cells", objects=objects, table=table, pointers=pointers)
+    table, pointers = engine.new_name(), [_pointer(keys) for keys, _ in leaves]
+    engine.rows(
+        "staging/json_cells",
+        objects=objects,
+        table=table,
+        pointers=pointers,
+        with_parent=with_parent,
+    )
     pointed = frozenset(i for i, (_, kind) in enumerate(leaves) if kind == "DOUBLE")
-    header = [".".join(keys) for keys, _ in leaves]
-    part = Part(name, table, header, "rowid", pointed=pointed, is_broken="is_broken")
-    return replace(part, line_of=partial(_line_of, path)) if is_lines else part
+    header = [".".join(keys) for keys, _ in leaves] + ["parent row"] * with_parent
+    return Part(name, table, header, "rowid", pointed=pointed, is_broken="is_broken")
 
 
 def _has_an_object_a_line(path: Path) -> bool:

@@ -24,6 +24,14 @@ from segmentry.sources.words import listed
 
 _HEAD_CHARACTERS = 2**19
 _STANDARD_INPUT = "standard input"
+_DATABASES = ("duckdb", "sqlite")
+_MAGIC = {
+    b"\x1f\x8b": "gzip",
+    b"SQLite format 3": "sqlite",
+    b"PK\x03\x04": "workbook",
+    b"\xd0\xcf\x11\xe0": "workbook",
+    b"PAR1": "parquet",
+}
 
 
 def name_of(sources: Sequence[Any]) -> str:
@@ -63,6 +71,44 @@ def open_parts(engine: Engine, sources: Sequence[Any], settings: SourceSettings)
         with explained(name):
             parts += _open_file(engine, path, name, settings, may_stream=is_large)
     return parts
+
+
+def are_databases(sources: Sequence[object]) -> bool:
+    """Whether any source is a Postgres server, or a DuckDB or SQLite file."""
+    kinds = map(_kind, resolved_files(sources))
+    return any(map(postgres.is_url, sources)) or any(kind in _DATABASES for kind in kinds)
+
+
+def hold_tables(sources: Sequence[object]) -> bool:
+    """Whether any source is a database or a workbook."""
+    return are_databases(sources) or "workbook" in map(_kind, resolved_files(sources))
+
+
+def tables_in(engine: Engine, sources: Sequence[object]) -> dict[str, list[str]]:
+    """The columns of each table, if the sources are one database."""
+    if len(sources) == 1 and postgres.is_url(sources[0]):
+        return databases.postgres_tables(str(sources[0]))
+    files = list(resolved_files(sources))
+    kind = _kind(files[0]) if len(files) == len(sources) == 1 else None
+    if kind == "duckdb":
+        with explained(files[0].name):
+            return databases.duckdb_tables(engine, files[0])
+    return databases.sqlite_tables(files[0]) if kind == "sqlite" else {}
+
+
+def resolved_files(sources: Sequence[Any]) -> set[Path]:
+    """The ordinary files among the sources. A pipe must not be looked into before it is read."""
+    names = map(os.fspath, filter(_is_named, sources))
+    return {path.resolve() for name in names for path in files_named(name) if path.is_file()}
+
+
+def _kind(path: Path) -> str:
+    """What a file's first bytes say that it is."""
+    with path.open("rb") as file:
+        magic = file.read(20)
+    if magic[8:12] == b"DUCK" and b"\0" in magic:
+        return "duckdb"
+    return next((kind for start, kind in _MAGIC.items() if magic.startswith(start)), "text")
 
 
 def _is_named(source: object) -> bool:
@@ -107,19 +153,19 @@ def _open_file(
     if not path.is_file():  # A pipe can be read only once.
         with path.open("rb") as stream:
             path = _copy(engine, stream)
-    if _magic(path).startswith(b"\x1f\x8b"):
+    if _kind(path) == "gzip":
         path = text.unpack(path, name, engine.new_file())
-    magic = _magic(path)
-    if magic[8:12] == b"DUCK" and b"\0" in magic:
+    kind = _kind(path)
+    if kind == "duckdb":
         return [databases.read_duckdb(engine, path, name, settings.table, settings.query)]
-    if magic.startswith(b"SQLite format 3"):
+    if kind == "sqlite":
         return [databases.read_sqlite(engine, path, name, settings.table, settings.query)]
     _refuse_options(settings, name, "table", "query")
-    if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if kind == "workbook":
         from segmentry.sources.readers.excel import read_sheets
 
         return read_sheets(engine, path, name, settings.sheet)
-    if magic.startswith(b"PAR1"):
+    if kind == "parquet":
         return [read_parquet(path, name)]
     return [_open_text(engine, path, name, settings.encoding, may_stream)]
 
@@ -141,11 +187,6 @@ def _open_text(
     may_stream = may_stream or path.stat().st_size > delimited.STREAM_ABOVE_BYTES
     may_stream &= codecs.lookup(at_start).name.startswith("utf-8")
     return delimited.read_delimited(engine, path, name, encoding, start, may_stream)
-
-
-def _magic(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(20)
 
 
 def _refuse_options(settings: SourceSettings, name: str, *options: str) -> None:

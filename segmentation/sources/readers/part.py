@@ -53,6 +53,8 @@ class Part:
     """Only for text files and sheets, whose rows may be untidy."""
     is_broken: str | None = None
     """A condition for the rows that could not be split into values."""
+    has_reasons: bool = False
+    """Whether its rows have been judged already, in a column `_aside`."""
     arrow_types: Mapping[str, pa.DataType] = field(default_factory=dict)
     """The types that a Parquet file's writer noted, with the zones and units that DuckDB drops."""
     load: Callable[[], "Part"] | None = None

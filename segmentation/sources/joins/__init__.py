@@ -1,0 +1,1 @@
+"""Several tables as one: orders with their lines, products and customers."""
