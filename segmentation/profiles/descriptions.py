@@ -1,5 +1,7 @@
 """A segment in one sentence."""
 
+from collections.abc import Collection
+
 from segmentry.measures.builtin import CORE, FREQUENCY, RECENCY, SPENDING, TENURE
 from segmentry.measures.measure import Unit
 from segmentry.profiles.statistics import MeasureProfile
@@ -7,15 +9,16 @@ from segmentry.profiles.traits import Trait, traits_of
 from segmentry.profiles.wording import amount, counted, listed, number, percent
 
 
-def describe(profiles: list[MeasureProfile], segment_id: int) -> str:
-    """The segment's median member, beside the median customer."""
+def describe(profiles: list[MeasureProfile], segment_id: int, ruled_by: Collection[str]) -> str:
+    """The segment's median member beside the median customer, first on the features of its rule."""
     if not any(segment_id in profile.spreads for profile in profiles):
         return "Nobody is in this segment at present."
     units = {p.name: p for p in profiles if p.measure and segment_id in p.spreads}
     if SPENDING.name in units:
         further = [t for t in traits_of(profiles, segment_id) if t.profile.meaning not in CORE]
         return " ".join([_buying(units, segment_id), *map(_beside_everyone, further[:2])])
-    traits = traits_of(profiles, segment_id)[:3]
+    traits = traits_of(profiles, segment_id)
+    traits = sorted(traits, key=lambda trait: trait.profile.name not in ruled_by)[:3]
     compared = [trait for trait in traits if trait.median != trait.profile.overall.median]
     parts = [_standing(trait, is_first=trait in compared[:1]) for trait in traits]
     return f"A typical member has {listed(parts)}." if parts else "These customers are all alike."

@@ -41,7 +41,7 @@ def portray(population: AssignedMarket, kept: Mapping[int, Identity]) -> Portrai
         rule = rules.get(id_) or SegmentRule(None, 0.0 if len(members[id_]) else None)
         words[id_] = {
             "name": identity.name,
-            "description": describe(profiles, id_),
+            "description": describe(profiles, id_, rule.features),
             "action": identity.action,
             "rule": rule.text,
             "rule_accuracy": rule.accuracy,

@@ -19,7 +19,9 @@ _LEVELS = {
     "medium": (LOW, HIGH),
 }
 """The range of ranks, among all customers, in which a segment's median earns each word."""
-LEVELS = ("no", *_LEVELS)
+LOOSE_LEVELS = ("low to mid", "mid to high")
+"""For a name, where members spread too widely for any one level."""
+LEVELS = ("no", *_LEVELS, *LOOSE_LEVELS)
 _OWN_WORDS = {
     RECENCY.name: (
         "bought very recently",
@@ -44,12 +46,12 @@ _SINCE_WORDS = (
 def level_words(profile: MeasureProfile, words: str, level: str) -> str:
     """A level of a measure, which is called `words`, as a part of a name."""
     own = _own_words(profile, words)
-    if level == "no" and not own:
-        is_figure = words.endswith(("frequency", "rate", "ratio", "score", "share"))
+    if level == "no":
+        is_figure = own or words.endswith(("frequency", "rate", "ratio", "score", "share"))
         named = profile.measure.name_words if profile.measure else None
         return (named and named.none) or f"{'zero' if is_figure else 'no'} {words}"
-    if own:
-        return f"zero {words}" if level == "no" else own[list(_LEVELS).index(level)]
+    if own and level in _LEVELS:
+        return own[list(_LEVELS).index(level)]
     if profile.measure and (named := profile.measure.name_words) and level in ("low", "high"):
         return named.low if level == "low" else named.high
     return f"{level} {words}"

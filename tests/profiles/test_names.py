@@ -103,7 +103,7 @@ def test_a_customer_tables_names_and_actions_hold_for_members_or_are_left_out(sh
     checked = 0
     for row in result.segments.query("segment_id > 0").itertuples():
         assert "mnt" not in row.name.lower()
-        for level, words in re.findall(r"(high|low) ([^,]+)", row.name.lower()):
+        for level, words in re.findall(r"(?:^|, )(high|low) (?!to mid)([^,]+)", row.name.lower()):
             values = customers[columns[words]]
             own = values[customers.segment_id == row.segment_id] - values.median()
             assert (own >= 0 if level == "high" else own <= 0).mean() >= 0.75

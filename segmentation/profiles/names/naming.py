@@ -7,6 +7,7 @@ A name is claims joined by commas: a kind of buyer (`Lapsed`), then what sets th
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -123,6 +124,8 @@ class _Namer:
     def distinct(self, ids: list[int], taken: Mapping[str, int]) -> dict[int, _Draft]:
         """A name for each of these segments, none of them in `taken`, which has their holders."""
         drafts = {id_: self._first_draft(id_, next(iter(self._kinds[id_]), None)) for id_ in ids}
+        if not self._vocabulary.is_of_buyers:
+            drafts = {id_: self._sharpened(id_, draft) for id_, draft in drafts.items()}
         while True:
             groups = defaultdict(list)
             for id_, draft in drafts.items():
@@ -173,23 +176,34 @@ class _Namer:
         return draft
 
     def _by_features(self, segment_id: int, traits: list[Trait]) -> _Draft:
-        """Two or three features of the segment's rule, or others if none of those says anything."""
-        draft, used = _Draft(None), list[Trait]()
-        vocabulary = self._vocabulary
-        traits = sorted(
-            traits, key=lambda own: (not vocabulary.is_in_rule(own), not own.is_telling)
-        )
-        for trait in traits:
-            # With only two features both are given, however closely they correlate.
-            is_fresh = vocabulary.is_in_rule(trait) and not any(map(trait.repeats, used))
-            is_wanted = is_fresh or not used or len(vocabulary.features) <= 2
-            longer = self._with(draft, trait) if is_wanted and len(used) < MOST_QUALIFIERS else None
+        """Up to three features of the segment's rule, or another if none of those says anything."""
+        vocabulary, draft, used = self._vocabulary, _Draft(None), list[Trait]()
+        traits = sorted(traits, key=lambda trait: not trait.is_telling)
+        # Of only two features both are given, however closely they correlate.
+        has_two = len(vocabulary.features) <= 2
+        ruled = [trait for trait in traits if has_two or vocabulary.is_in_rule(trait)]
+        for trait in ruled:
+            is_fresh = has_two or not any(map(trait.repeats, used))
+            longer = self._with(draft, trait) if is_fresh and len(used) < MOST_QUALIFIERS else None
             if longer and (
                 len(used) < 2 or (trait.strength >= STRONG and len(longer.name) <= LONG)
             ):
                 draft, used = longer, [*used, trait]
-        order = [profile.name for profile in self._vocabulary.features]
+        if not used:
+            loose = (draft.adding(vocabulary.loose_claim_of(trait)) for trait in ruled)
+            others = (self._with(draft, trait) for trait in traits)
+            true = (own for own in chain(loose, others) if own and self._is_true(segment_id, own))
+            return next(true, draft)
+        order = [profile.name for profile in vocabulary.features]
         return _Draft(None, tuple(sorted(draft.qualifiers, key=lambda own: order.index(own.about))))
+
+    def _sharpened(self, segment_id: int, draft: _Draft) -> _Draft:
+        """A name made of features says little if it is as true of another segment."""
+        alike = [id_ for id_ in self._membership.segments if self._is_true(id_, draft)]
+        _, sharper = self._revised(segment_id, draft, alike)
+        added = {claim.about for claim in sharper.qualifiers} - {c.about for c in draft.qualifiers}
+        is_in_rule = added <= set(self._vocabulary.ruled_by.get(segment_id, ()))
+        return sharper if len(alike) > 1 and sharper.number == 1 and is_in_rule else draft
 
     def _with(self, draft: _Draft, trait: Trait) -> _Draft | None:
         longer = (draft.adding(claim) for claim in self._vocabulary.claims_of(trait))

@@ -80,5 +80,7 @@ def _is_at(level: str, profile: MeasureProfile, membership: Membership) -> Flags
         "low": is_low,
         "high": is_high,
         "medium": (values >= overall.p25) & (values <= overall.p75),
+        "low to mid": values < overall.p75,
+        "mid to high": values > overall.p25,
     }
     return flags[level]

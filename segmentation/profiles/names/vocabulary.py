@@ -13,7 +13,7 @@ from segmentry.profiles.names.scheme import KINDS, BuyerKind
 from segmentry.profiles.names.standing import Standing
 from segmentry.profiles.population import AssignedMarket, Indices
 from segmentry.profiles.statistics import MeasureProfile
-from segmentry.profiles.traits import Trait, level_words, traits_of
+from segmentry.profiles.traits import LOOSE_LEVELS, Trait, level_words, traits_of
 from segmentry.profiles.wording import plain
 
 _BUYING = {SPENDING.name, FREQUENCY.name, RECENCY.name}
@@ -31,7 +31,7 @@ class Vocabulary:
     ) -> None:
         """`ruled_by` has the features in each segment's rule."""
         self.membership = Membership(market, members)
-        self._profiles, self._ruled_by = profiles, ruled_by
+        self._profiles, self.ruled_by = profiles, ruled_by
         self.features = [profile for profile in profiles if profile.is_feature]
         columns = {profile.meaning: profile.name for profile in profiles if profile.meaning}
         self.is_of_buyers = market.is_from_orders or (
@@ -59,12 +59,12 @@ class Vocabulary:
         traits = traits_of(self._profiles, segment_id)
         if self.is_of_buyers:
             traits = [trait for trait in traits if trait.profile.name not in self._buying]
-        in_rule = self._ruled_by.get(segment_id, ())
+        in_rule = self.ruled_by.get(segment_id, ())
         traits = [trait for trait in traits if trait.profile.name not in self._slight]
         return sorted(traits, key=lambda trait: trait.profile.name not in in_rule)
 
     def is_in_rule(self, trait: Trait) -> bool:
-        return trait.profile.name in self._ruled_by.get(trait.segment_id, ())
+        return trait.profile.name in self.ruled_by.get(trait.segment_id, ())
 
     def says_the_same_as_buying(self, trait: Trait) -> bool:
         return self.is_of_buyers and bool(trait.profile.twins & self._buying)
@@ -73,6 +73,9 @@ class Vocabulary:
         """The levels at which the median member is, the plainest first."""
         levels = dict.fromkeys([trait.level, *trait.levels()[::-1]])
         return [self._levels[trait.profile.name][level] for level in levels]
+
+    def loose_claim_of(self, trait: Trait) -> Claim:
+        return self._levels[trait.profile.name][LOOSE_LEVELS[trait.rank > 0.5]]
 
     def distinctions(self, segment_id: int) -> list[list[Claim]]:
         """The claims that may tell a segment from another of its name, in tiers of preference."""
