@@ -20,11 +20,14 @@ _FOLDER = "reports/"
 
 
 def page_name(run_id: int, market: str | None = None) -> str:
-    """A report's path in the output folder. The hash keeps apart markets that spell alike."""
-    if market is None:
-        return f"{_FOLDER}run-{run_id}.html"
+    """A report's path in the output folder."""
+    return f"{_FOLDER}run-{run_id}{'' if market is None else '-' + market_name(market)}.html"
+
+
+def market_name(market: str) -> str:
+    """A market in a file's name. The hash keeps apart markets that spell alike."""
     plain = "-".join(re.findall("[a-z0-9]+", market.lower()))[:40]
-    return f"{_FOLDER}run-{run_id}-{plain}-{sha256(market.encode()).hexdigest()[:6]}.html"
+    return f"{plain}-{sha256(market.encode()).hexdigest()[:6]}"
 
 
 def pages_of(

@@ -43,8 +43,8 @@ def customer_maps(stored: StoredRun) -> list[Chart]:
         alt = f"Map of the customers, coloured by segment. Across: {across}. Up: {up}."
         chart = Chart(
             "Customer map",
-            Scale.titled(x.axis.padded(0.03), across),
-            Scale.titled(y.axis.padded(0.03), up),
+            _scale(stored, x),
+            _scale(stored, y),
             alt,
             legend=[row.key for row in stored.clusters],
         )
@@ -55,6 +55,13 @@ def customer_maps(stored: StoredRun) -> list[Chart]:
         _add_sample(chart, stored, x, y, with_dots=not own)
         charts.append(chart)
     return charts
+
+
+def _scale(stored: StoredRun, row: MapAxisRow) -> Scale:
+    """A feature's scale, or else a principal component's."""
+    axis = row.axis.padded(0.03)
+    measure = next((own for own in stored.measures if own.measure == row.label), None)
+    return measure.scale(axis) if measure else Scale.titled(axis, row.label)
 
 
 def _add_density(

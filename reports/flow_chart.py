@@ -24,12 +24,33 @@ class Node:
 
 
 @dataclass(frozen=True)
+class FlowBand:
+    """A move, from its top at the origin to its top at the target, in shares of the height."""
+
+    start: float
+    end: float
+    width: float
+    colour: str
+    opacity: float
+    title: str
+
+
+@dataclass(frozen=True)
 class FlowChart:
     origins: list[Node]
     targets: list[Node]
-    ribbons: list[SvgPath]
+    bands: list[FlowBand]
     pixels: int
     matrix: Matrix
+
+    @property
+    def ribbons(self) -> list[SvgPath]:
+        """The bands as the page draws them."""
+        drawn = []
+        for band in self.bands:
+            path = ribbon((band.start, band.start + band.width), (band.end, band.end + band.width))
+            drawn.append(SvgPath("area", path, band.colour, band.opacity, band.title))
+        return drawn
 
 
 def flow_chart(moves: list[ShownMove]) -> FlowChart:
@@ -43,8 +64,8 @@ def flow_chart(moves: list[ShownMove]) -> FlowChart:
         max(sum(_slot(n * per_customer) for n in side.values()) for side in (before, after))
     )
     origins, targets = (_nodes(side, per_customer, pixels) for side in (before, after))
-    ribbons = _ribbons(moves, origins, targets, per_customer / pixels)
-    return FlowChart(origins, targets, ribbons, pixels, _matrix(moves, origins, targets))
+    bands = _bands(moves, origins, targets, per_customer / pixels)
+    return FlowChart(origins, targets, bands, pixels, _matrix(moves, origins, targets))
 
 
 def _slot(pixels: float) -> float:
@@ -63,9 +84,9 @@ def _nodes(counts: Counter[Key], per_customer: float, pixels: int) -> list[Node]
     return nodes
 
 
-def _ribbons(
+def _bands(
     moves: list[ShownMove], origins: list[Node], targets: list[Node], thickness: float
-) -> list[SvgPath]:
+) -> list[FlowBand]:
     """Those who stayed are drawn faintly and underneath: the moves are the news."""
     left, right = ({node.key: node.top for node in side} for side in (origins, targets))
     drawn = []
@@ -73,11 +94,9 @@ def _ribbons(
         width, start, end = move.customers * thickness, left[move.origin], right[move.target]
         left[move.origin], right[move.target] = start + width, end + width
         title = f"{move.origin.name} to {move.target.name}: {move.customers:,}"
-        path = ribbon((start, start + width), (end, end + width))
-        drawn.append(
-            (width, SvgPath("area", path, move.origin.colour, 0.2 if move.is_stay else 0.7, title))
-        )
-    return [shape for _, shape in sorted(drawn, key=lambda pair: -pair[0])[:RIBBONS]]
+        opacity = 0.2 if move.is_stay else 0.7
+        drawn.append(FlowBand(start, end, width, move.origin.colour, opacity, title))
+    return sorted(drawn, key=lambda band: -band.width)[:RIBBONS]
 
 
 def _matrix(moves: list[ShownMove], origins: list[Node], targets: list[Node]) -> Matrix:

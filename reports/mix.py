@@ -97,13 +97,13 @@ def _column_mix(stored: StoredRun, name: str, rows: list[MixRow]) -> ColumnMix |
         shares = _with_rest([row.revenue_share or 0 if row else 0 for row in own], digits)
         leans = [math.log2(row.clear_lift) if row else 0 for row in own]
         revenue_columns.append([*map(Cell, shares, [*leans, 0])])
-        buyer_columns.append([Cell(percent(row.buyer_share if row else 0)) for row in own])
+        buyer_columns.append([_bought(row.buyer_share if row else 0) for row in own])
         for row in best[segment.segment_id]:
             i = shown.index(row.position)
             said = Favourite(masked(row.value), shares[i], overall[i], percent(row.buyer_share))
             favourites.setdefault(segment.key, []).append(said)
     revenue_columns.append([*map(Cell, overall)])
-    buyer_columns.append([Cell(percent(buyers[at] / stored.run.customers)) for at in shown])
+    buyer_columns.append([_bought(buyers[at] / stored.run.customers) for at in shown])
 
     names = [masked(labels[at]) for at in shown] + ["Everything else"] * (len(shown) < len(revenue))
     keys = [*(segment.key for segment in segments), EVERYONE]
@@ -123,6 +123,10 @@ def _favourites(rows: list[MixRow], segment_id: int) -> list[MixRow]:
     """The values on which a segment's share of spending most exceeds everyone's."""
     own = [row for row in rows if row.segment_id == segment_id and row.clear_lift > 1]
     return sorted(own, key=lambda row: -row.revenue * (1 - 1 / row.clear_lift))[:FINDINGS]
+
+
+def _bought(share: float) -> Cell:
+    return Cell(percent(share), 0.8 * share)
 
 
 def _with_rest(shares: list[float], digits: int) -> list[str]:

@@ -8,7 +8,6 @@ from segmentry.profiles.wording import MISSING
 from segmentry.reports.charts import CELLS, EVERYONE, Cell, Chart, Matrix, laned
 from segmentry.reports.customer_map import customer_maps
 from segmentry.reports.rows import DistributionRow
-from segmentry.reports.scales import Scale
 from segmentry.reports.stored import ShownMeasure, StoredRun
 
 HISTOGRAMS = 200
@@ -58,7 +57,9 @@ def _histograms(stored: StoredRun, measure: ShownMeasure) -> Chart:
     own = [(row.key, measure.by_segment.get(row.segment_id)) for row in stored.clusters]
     medians = ", ".join(f"{key.name} {measure.show(row.median)}" for key, row in own if row)
     alt = f"{measure.label} in each segment. Medians: {medians}."
-    chart = laned(measure.label, Scale.on(measure.axis), [key for key, _ in own], alt)
+    chart = laned(
+        measure.label, measure.scale(measure.axis, is_titled=False), [key for key, _ in own], alt
+    )
     widths = np.diff(chart.x.axis.place(measure.edges))
     for lane, (key, row) in enumerate(own, start=1):
         if row:

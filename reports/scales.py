@@ -55,9 +55,9 @@ class Scale:
         return cls(axis, title, sorted(kept.values()))
 
     @classmethod
-    def titled(cls, axis: Axis, title: str) -> "Scale":
+    def titled(cls, axis: Axis, title: str, label: Label | None = None) -> "Scale":
         """A scale whose title says so if it is logarithmic."""
-        return cls.on(axis, title if axis.log_offset is None else f"{title} (log scale)")
+        return cls.on(axis, title if axis.log_offset is None else f"{title} (log scale)", label)
 
     @classmethod
     def around(

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from typing import TypeVar, cast
@@ -12,6 +12,7 @@ from segmentry import sql
 from segmentry.errors import InputError
 from segmentry.measures.builtin import measure_of
 from segmentry.measures.measure import Unit
+from segmentry.profiles.axes import Axis
 from segmentry.profiles.wording import capital, number, percent, plain
 from segmentry.reports.formats import MoneyFormat, percents
 from segmentry.reports.palette import Key
@@ -25,6 +26,7 @@ from segmentry.reports.rows import (
     SampledCustomerRow,
     SegmentRow,
 )
+from segmentry.reports.scales import Scale
 from segmentry.reports.tables import Tables
 
 HISTORY = 60
@@ -40,6 +42,13 @@ class ShownMeasure(MeasureRow):
     show: Callable[[float | None], str]
     """Writes one of its values."""
     by_segment: Mapping[int, DistributionRow]
+
+    def scale(self, axis: Axis, *, is_titled: bool = True) -> Scale:
+        """A scale whose ticks have the measure's unit."""
+        scale = Scale.titled(axis, self.label, percent if self.show is percent else None)
+        if isinstance(self.show, MoneyFormat):
+            scale = replace(scale, ticks=[(at, self.show.marked(text)) for at, text in scale.ticks])
+        return scale if is_titled else replace(scale, title="")
 
     @property
     def apart(self) -> float:
