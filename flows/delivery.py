@@ -7,13 +7,14 @@ from pathlib import Path
 
 from duckdb import DuckDBPyRelation as Relation
 
-from segmentry.sources.readers.postgres import is_url
+from segmentry.sources.readers.postgres import is_url, refuse_keywords
 from segmentry.store.file_export import export_file, write_csv
 from segmentry.store.postgres_export import export_postgres
 
 
 def deliver(rows: Relation, target: str | None, *, table: str) -> None:
     """To a file, to `table` at a Postgres URL, or with no target as CSV to standard output."""
+    refuse_keywords(target)
     if target is None or target == "-":
         print_csv(rows)
     elif is_url(target):

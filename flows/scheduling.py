@@ -7,7 +7,7 @@ from pathlib import Path
 from segmentry.errors import InputError, SegmentryError
 from segmentry.flows.terminal import print_lines, printable
 from segmentry.settings.job import Job, resolve_job
-from segmentry.sources.readers.postgres import split_password
+from segmentry.sources.readers.postgres import refuse_keywords, split_password
 
 _log = logging.getLogger(__name__)
 
@@ -24,6 +24,8 @@ def schedule(
 ) -> None:
     """Serve the flow until Ctrl-C. The other keywords are the options of `segmentry run`."""
     job = resolve_job(source, out, config, options)
+    for named in job.sources:  # Or Prefect would store it among the deployment's parameters.
+        refuse_keywords(named)
     if job.settings.force or not job.is_named:
         raise InputError(
             "A schedule can use neither --force, which would renumber the segments at each run, "

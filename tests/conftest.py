@@ -87,6 +87,7 @@ def cli(tmp_path, monkeypatch, capsys):
     """Calls the command line in an empty folder, checks its status, and gives what it printed."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PREFECT_API_URL", raising=False)
+    monkeypatch.setenv("PREFECT_HOME", str(tmp_path / ".prefect"))  # Nor a login in a profile.
 
     def call(*words, status=0):
         found = main([str(word) for word in words])

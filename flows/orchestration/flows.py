@@ -2,22 +2,27 @@
 
 from collections.abc import Callable
 from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec
 
 from prefect import Flow
-from prefect.states import Failed
+from prefect.states import Cancelled, Failed
 
 from segmentry.errors import SegmentryError
 from segmentry.flows.backfill import backfill
 from segmentry.flows.destinations import in_folder
 from segmentry.flows.orchestration.announcements import announce
+from segmentry.flows.orchestration.overlap import OverlapError, one_at_a_time
 from segmentry.flows.orchestration.passwords import shown, with_block_password
 from segmentry.flows.orchestration.tasks import TaskRunner, task_runner
 from segmentry.flows.pipeline import run_job
 from segmentry.flows.scoring import score_job
 from segmentry.settings.job import resolve_job
+from segmentry.settings.run import Settings
 from segmentry.store.summary import Summary
+
+_Parameters = ParamSpec("_Parameters")
 
 
 class _DiscreetFlow(Flow[..., Any]):
@@ -30,27 +35,36 @@ class _DiscreetFlow(Flow[..., Any]):
         self.parameters.required = [name for name in self.parameters.required if name != "options"]
 
     def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
-        return super().serialize_parameters(shown(parameters))
+        given = {name: value for name, value in parameters.items() if value is not None}
+        return super().serialize_parameters(shown(given))
 
 
-def _failing_plainly(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Prefect logs a traceback for an error that is raised, but not for a failed state.
+def _as_flow(function: Callable[_Parameters, object]) -> _DiscreetFlow:
+    """A flow that fails without a traceback, and has each option as a parameter of its own.
 
-    The flow's caller gets the error either way.
+    Prefect logs a traceback for an error that is raised, but not for a failed state. The flow's
+    caller gets the error either way. A deployment may only set parameters that have a name.
     """
 
     @wraps(function)
-    def run(*arguments: Any, **keywords: Any) -> Any:
+    def run(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> object:
         try:
-            return function(*arguments, **keywords)
+            return function(*args, **kwargs)
+        except OverlapError as error:
+            return Cancelled(message=str(error))
         except SegmentryError as error:
             return Failed(message=str(error), data=error)
 
-    return run
+    *named, others = signature(function).parameters.values()
+    options = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=Any)
+        for name in Settings.model_fields
+    ]
+    vars(run)["__signature__"] = Signature([*named, *options, others])
+    return _DiscreetFlow(run)
 
 
-@_DiscreetFlow
-@_failing_plainly
+@_as_flow
 def segment_customers(
     source: Any = None,
     out: str | Path | None = None,
@@ -59,14 +73,17 @@ def segment_customers(
 ) -> Summary:
     """Segment a source's customers, and publish the tables and the report."""
     job = with_block_password(resolve_job(source, out, config, options))
-    with in_folder(job) as destination, task_runner(job.settings.dask) as runner:
+    with (
+        one_at_a_time(job.folder),
+        in_folder(job) as destination,
+        task_runner(job.settings.dask) as runner,
+    ):
         summary = run_job(job, destination, runner)
     announce(summary)
     return summary
 
 
-@_DiscreetFlow
-@_failing_plainly
+@_as_flow
 def backfill_segments(
     source: Any = None,
     every: str = "month",
@@ -82,8 +99,7 @@ def backfill_segments(
     return summaries
 
 
-@_DiscreetFlow
-@_failing_plainly
+@_as_flow
 def score_customers(
     source: Any = None,
     to: str | Path = "scores.csv",

@@ -33,7 +33,8 @@ def with_block_password(job: Job) -> Job:
         block: Any = Secret.load(name)
     except ValueError:
         raise InputError(f'--password-block: Prefect has no Secret block "{name}".') from None
-    password = quote(str(block.get()), safe="")
+    # block.get() would parse the text as JSON, and turn the password 1234.50 into 1234.5.
+    password = quote(str(block.value.get_secret_value()), safe="")
     sources = [
         f"{source}{'&' if '?' in str(source) else '?'}password={password}"
         if is_url(source)

@@ -112,7 +112,7 @@ def _require_answer(url: str) -> None:
         if error := client.api_healthcheck():
             raise SegmentryError(
                 f"The Prefect server at {redact(url)} does not answer ({error}). "
-                "Start it, or unset PREFECT_API_URL."
+                "Start it, or take PREFECT_API_URL out of the environment and the Prefect profile."
             )
 
 

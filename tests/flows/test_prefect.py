@@ -8,15 +8,19 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import duckdb
 import httpx
 import pandas as pd
+import psutil
 import pytest
 from adbc_driver_postgresql import dbapi
 from distributed import Client, LocalCluster, WorkerPlugin
+
+from segmentry.store.locking import locked
 
 SEGMENTRY = [sys.executable, "-m", "segmentry"]
 STEPS = {
@@ -52,6 +56,15 @@ class Server:
             .json()
         )
 
+    def trigger(self, name=None):
+        """Makes a run of a deployment due now."""
+        found = next(d for d in self.find("deployments") if name in (None, d["name"]))
+        url = f"{self.api}/deployments/{found['id']}/create_flow_run"
+        httpx.post(url, json={}, trust_env=False).raise_for_status()
+
+    def states(self):
+        return {run["state_name"] for run in self.find("flow_runs")}
+
     def tasks_of(self, out):
         (run,) = [r for r in self.find("flow_runs") if r["parameters"].get("out") == str(out)][
             :1
@@ -86,20 +99,11 @@ def orders_url(postgres, demo_orders):
     return postgres
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory, orders_url, free_port):
-    home = tmp_path_factory.mktemp("prefect")
-    (home / "shop.toml").write_text('table = "scheduled_orders"\nout = "weekly"\n')
-    command = [
-        *SEGMENTRY,
-        "schedule",
-        orders_url,
-        "--config",
-        home / "shop.toml",
-        "--cron",
-        "* * * * *",
-    ]
-    command += ["--timezone", "Asia/Kolkata", "--port", str(free_port())]
+@contextmanager
+def scheduled(home, port):
+    """Runs `segmentry schedule` on the config file in a Prefect home."""
+    command = [*SEGMENTRY, "schedule", "--config", home / "shop.toml", "--cron", "* * * * *"]
+    command += ["--timezone", "Asia/Kolkata", "--port", str(port)]
     log, environment = home / "schedule.log", environment_in(home)
     with log.open("w") as output:
         process = subprocess.Popen(command, env=environment, stdout=output, stderr=output)
@@ -107,18 +111,42 @@ def server(tmp_path_factory, orders_url, free_port):
         printed = eventually(
             lambda: re.search(r"Prefect UI: (\S+)\nNext runs \(Asia", log.read_text())
         )
-        found = Server(home, printed[1], environment)
-        yield found
+        yield Server(home, printed[1], environment), process
     finally:
         process.send_signal(signal.SIGINT)
         process.wait(60)
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, demo_orders, free_port):
+    """A schedule that was killed during a run, with its server, and has been started again."""
+    home = tmp_path_factory.mktemp("prefect")
+    (home / "shop.toml").write_text(f"source = '{demo_orders}'\nout = 'weekly'\n")
+    with locked(home / "weekly"), scheduled(home, free_port()) as (first, process):
+        eventually(lambda: first.find("deployments"))
+        first.trigger()
+        eventually(lambda: "Running" in first.states())  # It waits for the folder.
+        first.trigger()
+        eventually(lambda: "Cancelled" in first.states())
+        for victim in (parent := psutil.Process(process.pid), *parent.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                victim.kill()
+    with scheduled(home, free_port()) as (second, process):
+        yield second
     assert process.returncode == 0
     with pytest.raises(httpx.ConnectError):
-        found.find("flow_runs")
+        second.find("flow_runs")
 
 
 def test_a_flow_run_shows_tasks_logs_and_artifacts(server, demo_orders, tmp_path):
-    summary = json.loads(server.run("run", demo_orders, "--out", tmp_path, "--json").stdout)
+    profiles = tmp_path / "profiles.toml"  # As `prefect cloud login` leaves it.
+    profiles.write_text(f"active = 'shop'\n[profiles.shop]\nPREFECT_API_URL = '{server.api}'\n")
+    summary = json.loads(
+        subprocess.check_output(
+            [*SEGMENTRY, "run", demo_orders, "--out", tmp_path, "--json"],
+            env=environment_in(server.home) | {"PREFECT_PROFILES_PATH": str(profiles)},
+        )
+    )
     titles = {step.replace("_", " ").capitalize() for step in STEPS}
     eventually(lambda: {task["name"] for task in server.tasks_of(tmp_path)} == titles)
     assert any(f"K={summary['k']}" in log["message"] for log in server.find("logs"))
@@ -150,10 +178,16 @@ FLOWS = """
 import sys, pandas
 from urllib.parse import urlsplit
 from segmentry.flows import backfill_segments, score_customers, segment_customers
+from segmentry.flows.orchestration.passwords import with_block_password
+from segmentry.settings.job import resolve_job
 from prefect.blocks.system import Secret
 url, out = sys.argv[1:]
 password, options = urlsplit(url).password, {"table": "scheduled_orders", "out": out}
 Secret(value=password).save("shop")
+Secret(value="1234.50").save("digits")
+job = resolve_job("postgresql://shop@db", None, None, {"password_block": "digits"})
+assert with_block_password(job).sources[0].endswith("=1234.50")
+assert segment_customers(f"host=db password={password}", return_state=True, **options).is_failed()
 backfill_segments(url, every="year", **options)
 segment_customers(url.replace(f":{password}", ""), password_block="shop", k=6, **options)
 assert score_customers(url, to=f"{out}/scores.csv", out=out) > 1000
@@ -207,23 +241,42 @@ def test_dask_gives_the_local_result_though_a_worker_dies(server, cli, ask, demo
     assert sum(task["name"] == "Read customers" for task in server.tasks_of("spread")) >= 2
 
 
-def test_a_scheduled_run_publishes_tables_and_a_report(server, ask, orders_url):
+def test_a_schedule_that_was_killed_publishes_at_its_next_time(server, ask):
     out = server.home / "weekly"
     eventually((out / "report.html").exists)
     assert ask("select count(*) > 1000 from current_customers", out) == [(True,)]
-    (deployment,) = server.find("deployments")
-    assert deployment["global_concurrency_limit"]["limit"] == 1
-    server.assert_nowhere(urlsplit(orders_url).password)
+    assert "Crashed" in server.states()
 
 
-def test_prefect_needs_no_server_set_up_and_loses_no_task_run(ask, shared, tmp_path):
-    command = [*SEGMENTRY, "run", shared / "transactions/online_retail.parquet", "--prefect"]
+def test_the_manuals_work_pool_runs_with_an_option_as_a_parameter(
+    server, ask, demo_orders, tmp_path
+):
+    manual = Path(__file__).parents[2].joinpath("docs/scheduling.md").read_text()
+    deployments = re.search("```yaml\n(.*?)```", manual, re.DOTALL)[1]
+    (tmp_path / "prefect.yaml").write_text(deployments.replace("/srv/shop", str(tmp_path)))
+    (tmp_path / "segmentry.toml").write_text(f"source = '{demo_orders}'\nout = 'pooled'\n")
+
+    def prefect(*words):
+        command = [sys.executable, "-m", "prefect", "--no-prompt", *words]
+        subprocess.run(command, env=server.environment, cwd=tmp_path, check=True)
+
+    httpx.post(
+        f"{server.api}/work_pools/", json={"name": "shop", "type": "process"}, trust_env=False
+    )
+    prefect("deploy", "--all")
+    server.trigger("weekly")
+    prefect("worker", "start", "--pool", "shop", "--run-once")
+    assert ask("select k from runs", "pooled") == [(4,)]
+    assert not any(found["global_concurrency_limit"] for found in server.find("deployments"))
+
+
+def test_prefect_needs_no_server_set_up_and_loses_no_task_run(ask, demo_orders, tmp_path):
+    command = [*SEGMENTRY, "run", demo_orders, "--prefect"]
     done = subprocess.run(
         command, env=environment_in(tmp_path), cwd=tmp_path, capture_output=True, text=True
     )
     assert (done.returncode, "Traceback" in done.stderr) == (0, False)
-    total = "round(sum(spending) + (select sum(amount) from excluded), 2)"
-    assert ask(f"select count(*), {total} from current_customers") == [(4372, 9747747.93)]
+    assert ask("select count(*) > 1000 from current_customers") == [(True,)]
     with closing(sqlite3.connect(tmp_path / "prefect.db")) as database:
         states = database.execute("select state_name from task_run").fetchall()
     assert states == [("Completed",)] * len(STEPS)

@@ -126,6 +126,7 @@ def _paths(pattern: str) -> Iterator[Path]:
             "Save the data to a file first."
         )
     if not (files := files_named(pattern)):
+        postgres.refuse_keywords(pattern)
         raise InputError(f"{postgres.redact(pattern)}: no such file. Check the path.")
     yield from files
 

@@ -17,6 +17,11 @@ _PASSWORD_IN_AUTHORITY = re.compile(
     r"(\b[a-z][\w+]{0,30}://[^:/\s]*:)((?:(?![?&]\w+=)\S)*)(?=@)", re.IGNORECASE
 )
 _PASSWORD_IN_QUERY = re.compile(r"([?&](?:ssl)?password=)([^&\s]*)", re.IGNORECASE)
+# As in libpq's `host=db password='a b'`, or ODBC's `Server=db;Pwd={a;b}`.
+_PASSWORD_IN_KEYWORDS = re.compile(
+    r"((?<![?&\w])(?:password|sslpassword|pwd)\s*=\s*)('(?:\\.|[^'\\])*'|\{.*?\}|\S+)",
+    re.IGNORECASE,
+)
 _SCHEME = re.compile(r"postgres(ql)?(\+\w+)?://", re.IGNORECASE)
 _PASSING = re.compile(
     "connection refused|timeout expired|timed out|server closed the connection|no connection to"
@@ -34,8 +39,19 @@ def is_url(source: object) -> bool:
 
 
 def redact(text: str) -> str:
-    """The text with the password of each URL in it replaced by stars."""
-    return _PASSWORD_IN_QUERY.sub(r"\1***", _PASSWORD_IN_AUTHORITY.sub(r"\1***", text))
+    """The text with the password of each URL or connection string in it replaced by stars."""
+    for pattern in (_PASSWORD_IN_AUTHORITY, _PASSWORD_IN_QUERY, _PASSWORD_IN_KEYWORDS):
+        text = pattern.sub(r"\1***", text)
+    return text
+
+
+def refuse_keywords(place: object) -> None:
+    """Refuse a source or target such as `host=db password=x`, without repeating it."""
+    if isinstance(place, str) and not is_url(place) and _PASSWORD_IN_KEYWORDS.search(place):
+        raise InputError(
+            "Write a Postgres connection as a URL, postgresql://user@host/database, and put its "
+            "password in PGPASSWORD."
+        )
 
 
 def split_password(source: str) -> tuple[str, str | None]:
