@@ -8,7 +8,7 @@ from pathlib import Path
 from duckdb import DuckDBPyRelation as Relation
 
 from segmentry.sources.readers.postgres import is_url, refuse_keywords
-from segmentry.store.file_export import export_file, write_csv
+from segmentry.store.file_export import export_file
 from segmentry.store.postgres_export import export_postgres
 
 
@@ -26,6 +26,6 @@ def deliver(rows: Relation, target: str | None, *, table: str) -> None:
 def print_csv(rows: Relation) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "rows.csv")
-        write_csv(rows, path)
+        export_file(rows, path)
         with path.open(encoding="utf-8", newline="") as text:
             shutil.copyfileobj(text, sys.stdout)

@@ -3,6 +3,7 @@
 from functools import cached_property
 from html import escape
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 import pandas as pd
@@ -13,6 +14,7 @@ from segmentry.model.model import Ids
 from segmentry.reports.index import render_index
 from segmentry.reports.page import render_report
 from segmentry.reports.places import PagePlace
+from segmentry.store.database import as_bytes, from_bytes
 from segmentry.store.models import current_scorer
 from segmentry.store.schema import run_tables
 from segmentry.store.summary import Summary
@@ -25,6 +27,7 @@ class Result:
         self, connection: Connection, summary: Summary, folder: Path | None = None
     ) -> None:
         self._connection, self._folder = connection, folder
+        self._lock = RLock()  # A connection holds one result at a time, whichever thread asked.
         self.summary = summary
         """What `segmentry run --json` prints."""
         self.k: int | None = summary["k"]
@@ -57,20 +60,31 @@ class Result:
         return self.query(f"from {name} where run_id = {self.summary['run_id']}")
 
     def query(self, sql: str) -> pd.DataFrame:
-        return self._connection.execute(sql).df()
+        with self._lock:
+            frame: pd.DataFrame = self._connection.execute(sql).df()
+        return frame
 
     def predict(self, customers: Any) -> Ids:
         """The segment ids of other customers, as `load(out).predict` gives them."""
-        return current_scorer(self._connection).predict(customers)
+        with self._lock:
+            scorer = current_scorer(self._connection)
+        return scorer.predict(customers)
 
     def to_html(self, market: str | None = None) -> str:
         """The report. With `per`, that of one market, or else the list of markets."""
         run_id, markets = self.summary["run_id"], self.summary["markets"]
-        if market is None and markets:
-            return render_index(self._connection, {}, run_id=run_id)
         if market not in (None, *(m["market"] for m in markets if not m["problem"])):
             raise InputError(f'This run has no report for a market "{market}".')
-        return render_report(self._connection, run_id, market=market, place=PagePlace(self._folder))
+        place = PagePlace(self._folder)
+        with self._lock:
+            if market is None and markets:
+                return render_index(self._connection, {}, run_id=run_id)
+            return render_report(self._connection, run_id, market=market, place=place)
+
+    def __reduce__(self) -> tuple[object, tuple[bytes, Summary, Path | None]]:
+        """A pickle holds the whole database, so it does not depend on the output folder."""
+        with self._lock:
+            return _unpickled, (as_bytes(self._connection), self.summary, self._folder)
 
     def _repr_html_(self) -> str:
         # A frame keeps the report's styles and the notebook's apart.
@@ -85,3 +99,7 @@ class Result:
             ["segment_id", "name", "customers", "customer_share", "revenue_share"]
         ]
         return f"{self.summary['customers']:,} customers\n{table.round(3).to_string(index=False)}"
+
+
+def _unpickled(database: bytes, summary: Summary, folder: Path | None) -> Result:
+    return Result(from_bytes(database), summary, folder)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
@@ -16,6 +17,8 @@ from segmentry.store.migrations import format_of, present_as_migrated
 from segmentry.store.schema import FORMAT_VERSION
 
 FILE_NAME = "segments.duckdb"
+WRITABLE = "read_write, storage_version 'v1.0.0'"
+"""How to attach a file that is to be written, so that DuckDB 1.0 can open it."""
 
 
 def connect() -> Connection:
@@ -80,6 +83,35 @@ def _why_unopened(error: Exception, path: Path) -> str:
     return (
         f"is damaged ({said.splitlines()[0]}). Restore it from a backup, or move it away and "
         "build the history again with segmentry backfill."
+    )
+
+
+def as_bytes(connection: Connection) -> bytes:
+    """A connection's database as the content of a file."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, FILE_NAME)
+        connection.execute(f"attach {sql.literal(path)} as duplicate ({WRITABLE})")
+        try:
+            ((name,),) = connection.execute("select current_database()").fetchall()
+            connection.execute(f"copy from database {sql.ident(name)} to duplicate")
+        finally:
+            connection.execute("detach duplicate")
+        return path.read_bytes()
+
+
+def from_bytes(content: bytes) -> Connection:
+    """A database in memory, from the content of a file."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, FILE_NAME)
+        path.write_bytes(content)
+        return in_memory(path)
+
+
+def in_memory(path: Path) -> Connection:
+    """A copy of a database, which leaves its file closed."""
+    connection = attach(path, "read_only")
+    return connection.execute(
+        "copy from database segmentry to memory; use memory; detach segmentry"
     )
 
 

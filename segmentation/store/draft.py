@@ -17,7 +17,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from segmentry import sql
 from segmentry.errors import InputError, SegmentryError
-from segmentry.store.database import FILE_NAME, attach
+from segmentry.store.database import FILE_NAME, WRITABLE, attach
 from segmentry.store.migrations import migrate
 from segmentry.store.schema import create_schema
 
@@ -106,7 +106,7 @@ class Draft:
         self._folder.mkdir(exist_ok=True)
         if has_runs := self._published.exists():
             _flush(shutil.copyfile(self._published, self._copy))
-        connection = attach(self._copy, "storage_version 'v1.0.0'")
+        connection = attach(self._copy, WRITABLE)
         connection.execute(f"set temp_directory = {sql.literal(self._folder / 'spill')}")
         if has_runs:
             migrate(connection)

@@ -1,21 +1,21 @@
 """Writing a table of customers to a file."""
 
+import errno
+import os
 import re
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import duckdb
 from duckdb import DuckDBPyRelation as Relation
 
 from segmentry import sql
-from segmentry.errors import InputError
+from segmentry.errors import InputError, SegmentryError
 
-EXCEL_ROWS = 1_048_575
-_BATCH = 100_000
-_EXCEL_TYPES = re.compile(
-    r"u?(tiny|small|big|huge)?int(eger)?|float|double|decimal|boolean|date|timestamp.*"
-)
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 # A spreadsheet runs a CSV cell that starts like a formula, quoted or not. Plain numbers are safe.
 _FORMULA, _NUMBER = r"^\s*[-=+@]|^[\t\r]", r"^[-+]?\d+(\.\d+)?$"
@@ -37,9 +37,18 @@ def replacing(path: Path) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".segmentry-") as folder:
             draft = Path(folder, "draft" + path.suffix)
             yield draft
+            if path.exists():  # A list that its owner made private stays so.
+                shutil.copymode(path, draft)
             draft.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    except (OSError, duckdb.IOException) as error:
+        if full := [why for why in map(os.strerror, _NO_ROOM) if why in str(error)]:
+            raise SegmentryError(
+                f"Cannot write {path}: {full[0]}. Make room on the disk. Nothing was changed."
+            ) from None
+        why = error.strerror if isinstance(error, OSError) else str(error)
+        if isinstance(error, PermissionError) and path.exists():
+            why = f"{why}. If it is open in another program, close it there"
+        raise InputError(f"Cannot write {path}: {why}.") from None
 
 
 def write_csv(rows: Relation, path: Path) -> None:
@@ -63,37 +72,6 @@ def _write_parquet(rows: Relation, path: Path) -> None:
 
 
 def _write_excel(rows: Relation, path: Path) -> None:
-    from xlsxwriter import Workbook
+    from segmentry.store.excel_export import write_excel  # xlsxwriter is slow to import.
 
-    ((count,),) = rows.count("*").fetchall()
-    if count > EXCEL_ROWS:
-        raise InputError(f"A sheet holds {EXCEL_ROWS:,} rows, not {count:,}. Use .csv or .parquet.")
-    names = rows.columns
-    rows = rows.project(
-        ", ".join(
-            f"#{position}" if _EXCEL_TYPES.fullmatch(kind.id) else f"#{position}::varchar"
-            for position, kind in enumerate(rows.types, start=1)
-        )
-    )
-    options = {
-        "constant_memory": True,
-        "strings_to_formulas": False,
-        "strings_to_urls": False,
-        "nan_inf_to_errors": True,
-        "remove_timezone": True,
-        "default_date_format": "yyyy-mm-dd",
-    }
-    with Workbook(path, options) as book:
-        sheet = book.add_worksheet("customers")
-        # Without this, write() takes {=...} for an array formula whatever the options say.
-        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
-        sheet.set_column(0, len(names) - 1, 16)
-        sheet.freeze_panes(1, 0)
-        sheet.write_row(0, 0, names, book.add_format({"bold": True}))
-        batches = (
-            [column.to_pylist() for column in batch.columns]
-            for batch in rows.to_arrow_reader(_BATCH)
-        )
-        cells = (row for columns in batches for row in zip(*columns, strict=True))
-        for number, row in enumerate(cells, start=1):
-            sheet.write_row(number, 0, row)
+    write_excel(rows, path)

@@ -7,7 +7,6 @@ import resource
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -105,35 +104,37 @@ def test_a_full_disk_loses_nothing(cli, source, tmp_path, room):
 
 
 AS_AN_ANALYST = """
-import os, sys, duckdb, pandas, segmentry
-customers, out = pandas.read_parquet(sys.argv[1]), sys.argv[2]
-for seed in (0, 1):  # Loads everything while the interpreter's own files can still be read.
-    segmentry.segment(customers, out=f"{out}/warm", seed=seed)
-if os.geteuid() == 0:
-    os.setuid(65534)
-segmentry.segment(customers, out=f"{out}/shared")
-path = f"{out}/shared/segments.duckdb"
+import ctypes, os, sys
+if os.geteuid() == 0:  # Root gives up overriding permissions, and can still read its own clone.
+    libc, header = ctypes.CDLL(None), (ctypes.c_uint32 * 2)(0x20080522, 0)
+    capabilities, dac_override = (ctypes.c_uint32 * 6)(), 1 << 1
+    assert libc.capget(header, capabilities) == 0
+    for effective_or_permitted in (0, 1):
+        capabilities[effective_or_permitted] &= ~dac_override
+    assert libc.capset(header, capabilities) == 0
+import duckdb, segmentry
+source, path = sys.argv[1], "shared/segments.duckdb"
+segmentry.segment(source, out="shared")
 try:
     duckdb.connect(path)
 except duckdb.IOException:
     print("not writable")
 reader = duckdb.connect(path, read_only=True)
-print(segmentry.segment(customers, out=f"{out}/shared", seed=1).summary["run_id"])
+print(segmentry.segment(source, out="shared", seed=1).summary["run_id"])
 print(reader.sql("select count(*) from customer_segments").fetchall())
+os.mkdir("theirs", 0o555)
 try:
-    segmentry.segment(customers, out="/usr/segments")
+    segmentry.segment(source, out="theirs/segments")
 except ValueError as error:
     print(error)
 """
 
 
-def test_an_open_reader_and_a_run_leave_each_other_alone_without_root(groups):
-    with tempfile.TemporaryDirectory() as out:
-        Path(out).chmod(0o777)
-        command = [sys.executable, "-c", AS_AN_ANALYST, groups(TWO), out]
-        printed = subprocess.check_output(command, text=True, cwd=out).splitlines()
+def test_an_open_reader_and_a_run_leave_each_other_alone_without_root(groups, tmp_path):
+    command = [sys.executable, "-c", AS_AN_ANALYST, groups(TWO)]
+    printed = subprocess.check_output(command, text=True, cwd=tmp_path).splitlines()
     assert printed[:3] == ["not writable", "2", "[(100,)]"]
-    assert printed[3].startswith("Cannot write to /usr/segments")
+    assert printed[3].startswith("Cannot write to theirs/segments")
 
 
 def test_a_second_run_waits_for_the_first(ask, source, tmp_path):
@@ -167,6 +168,12 @@ def replace_with_text(path):
     path.write_text("my notes")
 
 
+def damage(path):
+    path.chmod(0o644)
+    content = path.read_bytes()
+    path.write_bytes(content[:12_288] + content[12_288:][::-1])
+
+
 def leave_only_their_report(path):
     shutil.rmtree(path.parent / "reports")
     path.unlink()
@@ -182,6 +189,7 @@ def leave_only_their_report(path):
         (lambda path: path.with_suffix(".duckdb.wal").write_text("changes"), ".wal"),
         (replace_with_their_database, "not a Segmentry database"),
         (replace_with_text, "not a Segmentry database"),
+        (damage, "is damaged"),
         (leave_only_their_report, "not a Segmentry report"),
     ],
 )
@@ -204,19 +212,29 @@ def test_every_table_and_column_has_a_comment(ask):
 IN_DUCKDB_1 = """
 import duckdb
 assert duckdb.__version__.startswith("1.")
-db = duckdb.connect()
-db.execute("attach 'segments/segments.duckdb' as s (read_only)")
-print(db.sql("from s.current_customers where segment_id = s.segment_of(x, y)").shape[0])
-db.execute("use s")
-for (table,) in db.sql("show tables").fetchall():
-    db.sql(f"from {table}").fetchall()
+for out in ("segments", "alike", "monthly"):
+    db = duckdb.connect()
+    db.execute(f"attach '{out}/segments.duckdb' as s (read_only)")
+    if out == "segments":
+        print(db.sql("from s.current_customers where segment_id = s.segment_of(x, y)").shape[0])
+    db.execute("use s")
+    for (table,) in db.sql("show tables").fetchall():
+        try:
+            db.sql(f"from {table}").fetchall()
+        except duckdb.Error:
+            print(out, table)
 """
 
 
-def test_the_file_opens_in_duckdb_1(cli, source, require):
+@pytest.mark.usefixtures("released")
+def test_the_file_opens_in_duckdb_1(cli, groups, require):
+    """Version 1.0 cannot read a column of lists that are all empty, as plain inputs can leave."""
     old = Path(sys.prefix, "duckdb1")
     require(old.exists(), "make test installs DuckDB 1, if this Python has one")
-    cli("run", source, "--seed", 1, "--keep-runs", 1)
+    cli("run", groups({"a": (40, 60, 10), "b": (30, 20, 10), "c": (30, 40, 50)}))
     cli("rename", 1, "Renamed")
+    Path("alike.csv").write_text("customer_id,spending\n" + "".join(f"c{i},5\n" for i in range(9)))
+    cli("run", "alike.csv", "--out", "alike")
+    cli("run", "december.csv", "--keep-runs", 1, "--out", "monthly")
     environment = os.environ | {"PYTHONPATH": str(old)}
     assert subprocess.check_output([sys.executable, "-c", IN_DUCKDB_1], env=environment) == b"100\n"
