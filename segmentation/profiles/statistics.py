@@ -150,7 +150,7 @@ def profile_tables(
                 "measure": profile.name,
                 "meaning": profile.meaning,
                 "is_feature": profile.is_feature,
-                "twins": sorted(profile.twins - {profile.name}),
+                "twins": sorted({*profile.twins, profile.name}),  # DuckDB 1.0 fails on empty lists.
                 "median": profile.overall.median,
                 "edges": profile.axis.edges(BINS).tolist(),
                 **asdict(profile.axis),

@@ -6,7 +6,7 @@ create table measures (
     measure varchar, -- Its name.
     meaning varchar, -- spending, frequency, recency, order_value, tenure or NULL.
     is_feature boolean, -- Whether the customers were clustered on it.
-    twins varchar[], -- The other features that correlate closely with it.
+    twins varchar[], -- The features that correlate closely with it, and itself.
     median double, -- The customers' median.
     low double, -- Where its axis starts.
     high double, -- Where its axis ends.
