@@ -1,8 +1,10 @@
 """What a page that gets mailed must not give away."""
 
 import re
+from collections.abc import Collection, Iterable
 
 _EMAIL = re.compile(r"([^\s@'\"(,<=])[^\s@\"(,<=]{0,64}@(?=[\w-]+\.)")
+_WITHHELD = "(withheld)"
 
 
 def is_anonymous(html: str) -> bool:
@@ -13,6 +15,16 @@ def is_anonymous(html: str) -> bool:
 def masked(text: object) -> str:
     """Text with each email address cut to its first letter and its domain."""
     return _EMAIL.sub("\\1\N{BULLET}\N{BULLET}\N{BULLET}@", str(text))
+
+
+def without_values(text: str, values: Iterable[str], names: Collection[str]) -> str:
+    """A notice without what it quotes from the source's cells. It may still quote `names`.
+
+    The known `values` go first, since one that holds quotes itself would upset their pairing.
+    """
+    for value in sorted(filter(None, values), key=len, reverse=True):
+        text = text.replace(f'"{value}"', _WITHHELD).replace(f'"{value[:80]}"', _WITHHELD)
+    return re.sub(r'"([^"]*)"', lambda found: found[0] if found[1] in names else _WITHHELD, text)
 
 
 def file_name(source: str) -> str:

@@ -3,13 +3,14 @@
 import json
 from dataclasses import dataclass, replace
 
+from segmentry.profiles.wording import counted
 from segmentry.reports.privacy import masked
 from segmentry.reports.rows import UnclusteredRow
 from segmentry.reports.stored import StoredRun
 from segmentry.reports.tables import TableRow, Tables
 from segmentry.sql import literal
 
-_FREE_TEXT = ("where", "query")
+_FREE_TEXT = ("where", "query", "count_statuses", "measure")
 """Options that can name customers."""
 _MACHINERY = ("dask", "password_block", "memory_limit")
 """Options that tell of the user's systems, and not of the result."""
@@ -96,7 +97,7 @@ class ReferenceSection:
 
 def reference_section(stored: StoredRun) -> ReferenceSection:
     return ReferenceSection(
-        ledger(stored.tables),
+        ledger(stored.tables, anonymous=stored.anonymous),
         stored.rows(UnclusteredRow),
         scaling(stored),
         json.loads(stored.run.source_columns or "{}"),
@@ -105,12 +106,24 @@ def reference_section(stored: StoredRun) -> ReferenceSection:
     )
 
 
-def ledger(tables: Tables) -> ShownLedger | None:
+def ledger(tables: Tables, *, anonymous: bool = False) -> ShownLedger | None:
     totals = tables.rows(TotalRow)
     if not totals or not totals[0].rows:
         return None
     excluded = sorted(tables.rows(ExcludedRow), key=lambda row: -row.rows)
-    return ShownLedger(totals[0], excluded, tables.rows(ExcludedExampleRow), tables.rows(StatusRow))
+    statuses = _by_treatment(tables.rows(StatusRow)) if anonymous else tables.rows(StatusRow)
+    return ShownLedger(totals[0], excluded, tables.rows(ExcludedExampleRow), statuses)
+
+
+def _by_treatment(statuses: list[StatusRow]) -> list[StatusRow]:
+    """A status column can hold anyone's remarks, so an anonymous report only counts its values."""
+    groups: dict[str, list[StatusRow]] = {}
+    for row in statuses:
+        groups.setdefault(row.treatment, []).append(row)
+    return [
+        StatusRow(f"{counted(len(rows), 'value')}, not shown", treatment, sum(r.rows for r in rows))
+        for treatment, rows in groups.items()
+    ]
 
 
 def options(stored: StoredRun) -> dict[str, str]:

@@ -1,7 +1,11 @@
 """A report gets mailed, so it gives away no more than it must."""
 
+import re
+
+import pandas as pd
 import pytest
 
+from segmentry import segment
 from segmentry.reports.page import render_report
 from segmentry.reports.privacy import file_name, is_anonymous, masked
 
@@ -17,6 +21,17 @@ def test_an_anonymous_report_has_no_id_by_any_route(table):
     assert "zq0" not in page
     assert is_anonymous(page)
     assert not is_anonymous(named.report.read_text())
+
+
+def test_an_anonymous_report_has_no_remark_from_a_status_column(demo_orders):
+    orders = pd.read_parquet(demo_orders).head(1500).assign(status="paid")
+    remarks = ['ask "Zq Smith" first', "cancelled by Zq Smith", "Zq Smith rang " * 9, "zq-owes"]
+    for i, remark in enumerate(remarks):
+        orders.loc[i::50, "status"] = remark
+    options = {"k": 2, "k_max": 2, "status": "status", "count_statuses": ["zq-owes"]}
+    assert "Zq Smith" in segment(orders, **options).to_html()
+    page = segment(orders, anonymous=True, **options).to_html()
+    assert not re.search("Zq Smith|zq-owes", page, re.IGNORECASE)
 
 
 def test_a_run_that_was_made_anonymous_stays_so(table):
