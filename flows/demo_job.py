@@ -4,12 +4,18 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from segmentry.errors import InputError
-from segmentry.flows.demo_shop import write_orders
+from segmentry.flows.demo_shop import write_shop
 from segmentry.settings.job import Job, resolve_job
 from segmentry.store.file_export import replacing
 from segmentry.store.folder import changing
 
 MOST_CUSTOMERS = 20_000_000
+OPTIONS = {
+    "table": "orders",
+    "join": ["products"],
+    "measures": {"weekend_share": "avg(if(isodow(date) >= 6, 1, 0))"},
+    "describe_by": "country",
+}
 
 
 def demo_job(customers: int, out: Path | str | None, options: Mapping[str, object]) -> Job:
@@ -17,7 +23,7 @@ def demo_job(customers: int, out: Path | str | None, options: Mapping[str, objec
         raise InputError(f"--customers takes 1 to {MOST_CUSTOMERS:,}.")
     folder = Path(out or "demo").expanduser()
     orders = folder / "demo_orders.duckdb"
-    job = resolve_job(str(orders), folder, None, {"describe_by": "country,category", **options})
+    job = resolve_job(str(orders), folder, None, {**OPTIONS, **options})
     with changing(folder), replacing(orders) as draft:
-        write_orders(draft, customers, job.settings.seed)
+        write_shop(draft, customers, job.settings.seed)
     return job

@@ -13,7 +13,7 @@ select
     730 * uniform(1, range) ** 0.8 as joined_days_ago
 from range({{ customers }});
 
-create or replace temporary view demo_orders as
+create or replace temporary view demo_lines as
 with shoppers as (
     select
         customer,
@@ -74,6 +74,8 @@ shelved as (
 )
 
 select
+    line_key,
+    shelf,
     order_id,
     customer_id,
     order_date,
@@ -84,3 +86,5 @@ select
     end as category,
     sign * round(0.5 + usual_price * exp(0.6 * normal(11, line_key)), 2) as amount
 from shelved;
+
+create or replace temporary view demo_orders as select * exclude (line_key, shelf) from demo_lines;
