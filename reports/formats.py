@@ -63,5 +63,5 @@ def percents(shares: Sequence[float], digits: int = 0) -> list[str]:
         # A share is never said to be nothing, or everything, unless it is.
         step = 0.004 / 10**digits
         near = rounded + math.copysign(step, share - rounded)
-        said.append(percent(near if rounded in (0, 1) and share != rounded else rounded, digits))
+        said.append(percent(near if rounded in (0, 1) and 0 < share < 1 else rounded, digits))
     return said

@@ -43,7 +43,10 @@ class MixRow(TableRow):
             return 1.0
         if not self.lift or self.lift < 0 or self.lift_se is None:
             return 1.0
-        return self.lift if abs(self.lift - 1) > max(3 * self.lift_se, 0.05) else 1.0
+        # It must move a point of the segment's spending, or else be large.
+        points = (self.revenue_share or 0) * abs(1 - 1 / self.lift)
+        least = 0.05 if points >= 0.01 else 0.25
+        return self.lift if abs(self.lift - 1) > max(3 * self.lift_se, least) else 1.0
 
 
 @dataclass(frozen=True)

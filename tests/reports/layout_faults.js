@@ -10,6 +10,7 @@
     const node = walker.currentNode;
     const text = node.data.trim();
     if (!text || node.parentElement.closest("script, title, .unseen, #segments > h2:first-child")) continue;
+    if (node.parentElement.closest("details:not([open]) > :not(summary)")) continue;
     const range = document.createRange();
     range.selectNode(node);
     const cell = node.parentElement.closest("td, th, article, .stack > span, .side p > span");
