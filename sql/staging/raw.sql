@@ -24,6 +24,11 @@
 {{ text({'ref': x, 'kind': field.kind}) if kind == 'text' and field.kind != 'text' else x }}
 {%- endmacro %}
 
+{% if lookups %}
+-- DuckDB takes a streamed file for a few dozen rows, and would hold it in memory to probe it.
+set disabled_optimizers = 'build_side_probe_side';
+{% endif %}
+
 create or replace {{ 'table' if limit else 'view' }} {{ name }} as
 {% if lookups %}
 select columns('^_(c\d+|line|aside)$') from (

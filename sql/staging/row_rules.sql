@@ -11,9 +11,21 @@ concat({% for i in positions %}f{{ i }}, '{{ mark }}', {% endfor %}'')
 {% set shape, width = part.shape, part.header | length %}
 {% set table = range(width) | reject('in', shape.beside) | list %}
 {% set first = table[:patterns.label_columns] %}
+{# A streamed row is judged on its first cells. If they are blank, the file is staged. #}
+{% set judged = table + shape.spare | list if part.row else first %}
+{% set is_blank %}regexp_full_match({{ cells(judged) }}, {{ patterns.blank | literal }}){% endset %}
+{% set dense = shape.dense | select('in', first) | list %}
+{% set names = part.header[:3] | select | list %}
 case
+    {# Only for speed: no rule below holds for a full row that starts with most letters or digits. #}
+    {% if dense and names and not shape.items %}
+    when least({% for i in dense %}coalesce(f{{ i }}, ''){{ ', ' if not loop.last }}{% endfor %}) >= '0'
+        and (f0 >= '0' and f0 < ':' or f0 >= 'A' and f0 < 'Su' or f0 >= 'a' and f0 < '{')
+        and not contains(f{{ part.header.index(names[0]) }}, {{ names[0] | literal }})
+    then null
+    {% endif %}
     when true
-        {% for name in part.header[:3] if name %}
+        {% for name in names %}
         {% set cell = 'f%d' | format(part.header.index(name)) %}
         and contains({{ cell }}, {{ name | literal }}) and trim({{ cell }}, ' ' || chr(65279)) = {{ name | literal }}
         {% else %}
@@ -25,24 +37,18 @@ case
     when strlen(f{{ i }}) < 16 and regexp_full_match(f{{ i }}, {{ ('(?i)' ~ patterns.total) | literal }})
     then {{ because(Reason.NOT_DATA) }}
     {% endfor %}
-    {# The rest have no letter or digit in a cell that most rows fill, which is cheap to rule out. #}
-    when {% for i in shape.dense if i in first %}f{{ i }} is null or f{{ i }} < '0' and trim(f{{ i }}, ' -+') = '' or {% else %}true or {% endfor %}
-        f0 < '0' or f0 >= ':' and f0 < 'A' or f0 >= '{'
-    then case
-        when regexp_full_match({{ cells(first) }}, {{ patterns.blank | literal }})
-            {% if part.row %}
-            and regexp_full_match({{ cells(table + shape.spare | list) }}, {{ patterns.blank | literal }})
-            {% endif %}
-        then {{ because(Reason.EMPTY) }}
-        when false {% for i in shape.dense if i in first %} or coalesce(trim(f{{ i }}, ' -'), '') = ''{% endfor %}
+    {# A subtotal or title leaves a cell empty that most rows fill. #}
+    when false {% for i in dense %} or f{{ i }} is null or f{{ i }} < '.' and trim(f{{ i }}, ' -') = ''{% endfor %}
 
-        then case
-            {% if shape.titles %}
-            when trim(f0) in ({{ shape.titles | map('literal') | join(', ') }}) then {{ because(Reason.NOT_DATA) }}
-            {% endif %}
-            when regexp_matches({{ cells(first, '¦') }}, {{ patterns.subtotal | literal }}) then {{ because(Reason.NOT_DATA) }}
-        end
+    then case
+        when {{ is_blank }} then {{ because(Reason.EMPTY) }}
+        {% if shape.titles %}
+        when trim(f0) in ({{ shape.titles | map('literal') | join(', ') }}) then {{ because(Reason.NOT_DATA) }}
+        {% endif %}
+        when regexp_matches({{ cells(first, '¦') }}, {{ patterns.subtotal | literal }}) then {{ because(Reason.NOT_DATA) }}
     end
+    when f0 >= 'A' and f0 < '[' or f0 >= '0' and f0 < ':' or f0 >= 'a' and f0 < '{' then null
+    when {{ is_blank }} then {{ because(Reason.EMPTY) }}
 end
 {%- endmacro %}
 
