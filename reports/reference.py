@@ -10,7 +10,7 @@ from segmentry.reports.stored import StoredRun
 from segmentry.reports.tables import TableRow, Tables
 from segmentry.sql import literal
 
-_FREE_TEXT = ("where", "query", "count_statuses", "measure")
+_FREE_TEXT = ("where", "query", "count_statuses", "measures")
 """Options that can name customers."""
 _MACHINERY = ("dask", "password_block", "memory_limit")
 """Options that tell of the user's systems, and not of the result."""

@@ -1,11 +1,11 @@
 """The settings as command-line options. Their values stay text until Settings checks them."""
 
-import os
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from datetime import date
 from typing import Any, Literal, get_args, get_origin
 
 from segmentry.flows.commands.places import config_of
+from segmentry.flows.prefect_profile import has_prefect_server
 from segmentry.settings.job import Job, resolve_job
 from segmentry.settings.run import Settings, flag
 from segmentry.settings.source import SourceSettings
@@ -66,8 +66,9 @@ def add_settings(parser: ArgumentParser, settings: type[SourceSettings] = Settin
 def add_prefect_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--prefect",
-        action="store_true",
-        help="Run as a Prefect flow, starting a server if need be. Implied by PREFECT_API_URL.",
+        action=BooleanOptionalAction,
+        help="Run as a Prefect flow, starting a server if need be. Implied by PREFECT_API_URL, in "
+        "the environment or a Prefect profile.",
     )
 
 
@@ -88,7 +89,7 @@ def job_of(arguments: Namespace) -> Job:
 
 def wants_prefect(arguments: Namespace, job: Job) -> bool:
     needs = job.settings.dask or job.settings.password_block
-    return bool(arguments.prefect or needs or os.environ.get("PREFECT_API_URL"))
+    return bool(needs or (has_prefect_server() if arguments.prefect is None else arguments.prefect))
 
 
 def _metavar(annotation: Any) -> str | None:
