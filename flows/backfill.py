@@ -15,6 +15,7 @@ from segmentry.flows.steps import publish
 from segmentry.model.markets import SMALLEST_MARKET, split_markets
 from segmentry.settings.job import Job
 from segmentry.sources.customer_data import Customers
+from segmentry.sources.dated_amounts import with_dated_amounts
 from segmentry.sources.reading import Source, open_source
 from segmentry.store.summary import Summary, with_inherited
 
@@ -39,7 +40,7 @@ def backfill(job: Job, every: str, destination: Destination, runner: Runner) -> 
         names_are_in_use = _has_runs(destination) and not job.settings.force
         naming_day = None if names_are_in_use else _naming_day(days)
         for day in days:
-            customers = runner.call(read_customers, source, day)
+            customers = runner.call(read_customers, source, day, job.settings.horizon)
             if not summaries and day != days[-1] and not _has_enough(customers):
                 _log.warning("Skipping %s: too few customers so far.", day)
                 continue
@@ -65,8 +66,9 @@ def open_orders(job: Job, stack: ExitStack) -> Source:
     return source
 
 
-def read_customers(source: Source, day: date) -> Customers:
-    return source.with_sales(source.customers(as_of=day), day)
+def read_customers(source: Source, day: date, horizon: int) -> Customers:
+    customers = source.with_sales(source.customers(as_of=day), day)
+    return with_dated_amounts(customers, source, day) if horizon else customers
 
 
 def _days(source: Source, every: str, as_of: date | None) -> list[date]:

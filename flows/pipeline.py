@@ -14,6 +14,7 @@ from segmentry.sources.customer_data import Customers
 from segmentry.sources.shares import combine
 from segmentry.stages.describing import describe_segments
 from segmentry.stages.fitting import fit_model, number_segments, recall_market, scale_features
+from segmentry.stages.forecasting import forecast_customers, with_orders
 from segmentry.stages.sales import describe_sales
 from segmentry.store.recording import Run
 from segmentry.store.summary import Summary, with_inherited
@@ -49,9 +50,11 @@ def add_run(
     scaled = each(scale_features, recalled)
     fitted = number_segments(each(fit_model, scaled), history.last_segment_id)
     described = describe_sales(each(describe_segments, fitted), customers)
+    described = each.with_refused(described, recalled)
+    if forecastable := with_orders(described, fitted, customers):
+        described = each(forecast_customers, forecastable)
 
-    run = Run(customers, settings, history, each.with_refused(described, recalled))
-    runner.call(record, destination, run)
+    runner.call(record, destination, Run(customers, settings, history, described))
     return destination.summary(history.run_id, is_new=True)
 
 

@@ -14,6 +14,7 @@ from segmentry.errors import InputError
 from segmentry.flows.delivery import deliver
 from segmentry.flows.rereading import for_rereading, has_one_row_a_customer, read_inheriting
 from segmentry.flows.runners import Runner
+from segmentry.forecast.forecaster import Forecaster
 from segmentry.model.markets import Market, split_markets
 from segmentry.model.members import member_rows, unplaced_rows
 from segmentry.profiles.names.naming import UNCLUSTERED
@@ -21,8 +22,11 @@ from segmentry.settings.inheritance import Inheritance
 from segmentry.settings.job import Job, resolve_job
 from segmentry.settings.run import Settings
 from segmentry.sources.customer_data import Customers
+from segmentry.sources.dated_amounts import with_dated_amounts
 from segmentry.sources.reading import open_source
+from segmentry.stages.forecasting import forecast_with
 from segmentry.store.database import connect, fetch, open_store
+from segmentry.store.forecasts import current_forecasters
 from segmentry.store.handing_down import inheritance_of
 from segmentry.store.models import Scorer, current_scorer
 from segmentry.store.protection import protect_files
@@ -42,7 +46,7 @@ def score(
     config: Path | str | None = None,
     **options: object,
 ) -> "pd.DataFrame":
-    """One row a customer of a source, with the segment that the model stored in `out` gives.
+    """One row a customer of a source, with the segment and forecast that the run in `out` gives.
 
     The keywords are the options of `segmentry score`. Nothing is written unless `to` is given.
     """
@@ -66,6 +70,7 @@ def score_job(job: Job, target: str | None, runner: Runner) -> int:
 def _score(job: Job, runner: Runner) -> pa.Table:
     with open_store(job.folder) as connection:
         scorer = current_scorer(connection)
+        forecasters = current_forecasters(connection)
         customers = _read(job, scorer, inheritance_of(connection), runner)
         if short := _short_histories(connection, customers, scorer):
             _log.warning(
@@ -73,7 +78,7 @@ def _score(job: Job, runner: Runner) -> pa.Table:
                 "right for a customer's whole history, so name the earlier orders too.",
                 f"{short:,}",
             )
-    return runner.call(assign_segments, customers, scorer)
+    return runner.call(assign_segments, customers, scorer, forecasters)
 
 
 def _short_histories(connection: Connection, customers: Customers, scorer: Scorer) -> int:
@@ -114,12 +119,25 @@ def read_customers(job: Job, scorer: Scorer) -> Customers:
         # A few customers' orders end before the shop's do, and must not make them look recent.
         last = source.period()[1]
         is_behind = last and scorer.as_of and last < scorer.as_of
-        return source.customers(as_of=job.settings.as_of or (scorer.as_of if is_behind else None))
+        as_of = job.settings.as_of or (scorer.as_of if is_behind else None)
+        customers = source.customers(as_of)
+        if scorer.settings.horizon:
+            customers = with_dated_amounts(customers, source, as_of)
+        return customers
 
 
-def assign_segments(customers: Customers, scorer: Scorer) -> pa.Table:
+def assign_segments(
+    customers: Customers, scorer: Scorer, forecasters: dict[str | None, Forecaster]
+) -> pa.Table:
     markets = split_markets(customers, fill_missing=scorer.settings.missing == "median")
-    return pa.concat_tables(_scores(market, customers, scorer) for market in markets)
+    parts = []
+    for market in markets:
+        scores = _scores(market, customers, scorer)
+        for column in forecast_with(forecasters, market, customers.as_of):
+            if column.name not in map(str.lower, scores.column_names):
+                scores = scores.append_column(column.name, column.values)
+        parts.append(scores)
+    return pa.concat_tables(parts)
 
 
 def write_scores(scores: pa.Table, target: str | None) -> None:

@@ -21,6 +21,7 @@ from segmentry.settings.scopes import Definition, Execution, OneTime, Presentati
 from segmentry.settings.source import SourceSettings
 
 MAX_K = 100
+MAX_HORIZON = 1830
 
 ScaleMethod = Literal["log", "zscore", "minmax", "unit", "none"]
 Algorithm = Literal["kmeans", "minibatch", "soft", "fuzzy", "kmedoids"]
@@ -68,6 +69,8 @@ class Settings(SourceSettings):
     all_opinions: OneTime[bool] = False
     """Ask all four other clustering methods for a second opinion, not only the quick ones."""
 
+    horizon: Presentation[Annotated[int, Field(ge=0, le=MAX_HORIZON)]] = 90
+    """The days that the forecast covers, or 0 for no forecast."""
     anonymous: Presentation[bool] = False
     """Leave every customer id out of the report."""
     keep_runs: OneTime[PositiveInt | None] = None

@@ -29,6 +29,7 @@ STEPS = {
     "scale_features",
     "fit_model",
     "describe_segments",
+    "forecast_customers",
     "record",
     "publish",
 }
