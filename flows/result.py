@@ -1,5 +1,8 @@
 """What a run from Python gives back."""
 
+import re
+import weakref
+from contextlib import ExitStack
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -7,13 +10,17 @@ from threading import RLock
 from typing import Any
 
 import pandas as pd
+from duckdb import CatalogException
 from duckdb import DuckDBPyConnection as Connection
 
 from segmentry.errors import InputError
+from segmentry.flows.frame_ids import with_integer_ids
+from segmentry.flows.order_lines import with_orders
 from segmentry.model.model import Ids
 from segmentry.reports.index import render_index
 from segmentry.reports.page import render_report
 from segmentry.reports.places import PagePlace
+from segmentry.settings.job import Job
 from segmentry.store.database import as_bytes, from_bytes
 from segmentry.store.models import current_scorer
 from segmentry.store.schema import run_tables
@@ -24,9 +31,15 @@ class Result:
     """A run's tables as DataFrames, and its report. In a notebook it shows the report."""
 
     def __init__(
-        self, connection: Connection, summary: Summary, folder: Path | None = None
+        self,
+        connection: Connection,
+        summary: Summary,
+        folder: Path | None = None,
+        job: Job | None = None,
+        has_integer_ids: bool = False,
     ) -> None:
-        self._connection, self._folder = connection, folder
+        self._connection, self._folder, self._job = connection, folder, job
+        self._has_integer_ids = has_integer_ids
         self._lock = RLock()  # A connection holds one result at a time, whichever thread asked.
         self.summary = summary
         """What `segmentry run --json` prints."""
@@ -60,9 +73,26 @@ class Result:
         return self.query(f"from {name} where run_id = {self.summary['run_id']}")
 
     def query(self, sql: str) -> pd.DataFrame:
+        """Any query of the stored tables, and of `orders`, which is read when first named."""
         with self._lock:
-            frame: pd.DataFrame = self._connection.execute(sql).df()
-        return frame
+            try:
+                frame: pd.DataFrame = self._connection.execute(sql).df()
+            except CatalogException as error:
+                if not re.search(r"Table with name \W?orders\W? does not exist", str(error), re.I):
+                    raise
+                self._read_orders()
+                frame = self._connection.execute(sql).df()
+        return with_integer_ids(frame) if self._has_integer_ids else frame
+
+    def _read_orders(self) -> None:
+        if self._job is None or not self._job.is_rereadable:
+            raise InputError(
+                "This result cannot read its source again, as it was pickled or came from "
+                "standard input. Use segmentry.query(sql, orders=SOURCE)."
+            )
+        until_dropped = ExitStack()
+        weakref.finalize(self, until_dropped.close)
+        until_dropped.enter_context(with_orders(self._connection, self._job))
 
     def predict(self, customers: Any) -> Ids:
         """The segment ids of other customers, as `load(out).predict` gives them."""
@@ -81,10 +111,11 @@ class Result:
                 return render_index(self._connection, {}, run_id=run_id)
             return render_report(self._connection, run_id, market=market, place=place)
 
-    def __reduce__(self) -> tuple[object, tuple[bytes, Summary, Path | None]]:
+    def __reduce__(self) -> tuple[object, tuple[bytes, Summary, Path | None, bool]]:
         """A pickle holds the whole database, so it does not depend on the output folder."""
         with self._lock:
-            return _unpickled, (as_bytes(self._connection), self.summary, self._folder)
+            database = as_bytes(self._connection)
+        return _unpickled, (database, self.summary, self._folder, self._has_integer_ids)
 
     def _repr_html_(self) -> str:
         # A frame keeps the report's styles and the notebook's apart.
@@ -101,5 +132,5 @@ class Result:
         return f"{self.summary['customers']:,} customers\n{table.round(3).to_string(index=False)}"
 
 
-def _unpickled(database: bytes, summary: Summary, folder: Path | None) -> Result:
-    return Result(from_bytes(database), summary, folder)
+def _unpickled(database: bytes, summary: Summary, folder: Path | None, integer_ids: bool) -> Result:
+    return Result(from_bytes(database), summary, folder, has_integer_ids=integer_ids)

@@ -1,19 +1,23 @@
 """segment(), run(), backfill() and demo(): runs from Python."""
 
+import json
 import logging
 from dataclasses import replace
 from pathlib import Path
+
+from duckdb import DuckDBPyConnection as Connection
 
 from segmentry.errors import InputError
 from segmentry.flows.backfill import backfill as backfill_job
 from segmentry.flows.demo_job import demo_job
 from segmentry.flows.destinations import InMemory, in_folder
+from segmentry.flows.frame_ids import has_numeric_ids
 from segmentry.flows.narration import inherited
 from segmentry.flows.pipeline import run_job
 from segmentry.flows.result import Result
 from segmentry.flows.runners import Runner
 from segmentry.settings.job import Job, resolve_job
-from segmentry.store.database import open_store
+from segmentry.store.database import open_store, rows_of
 from segmentry.store.summary import Summary
 
 _log = logging.getLogger(__name__)
@@ -71,7 +75,7 @@ def _segment(job: Job) -> Result:
     job = _without_prefect(job)
     if job.out is None:
         memory = InMemory()
-        return Result(memory.connection, run_job(job, memory, Runner()))
+        return _result(job, memory.connection, run_job(job, memory, Runner()))
     with in_folder(job) as destination:
         return _published(job, run_job(job, destination, Runner()))
 
@@ -79,7 +83,15 @@ def _segment(job: Job) -> Result:
 def _published(job: Job, summary: Summary) -> Result:
     for line in inherited(summary):
         _log.warning("%s", line)
-    return Result(open_store(job.folder), summary, job.folder)
+    return _result(job, open_store(job.folder), summary, job.folder)
+
+
+def _result(
+    job: Job, connection: Connection, summary: Summary, folder: Path | None = None
+) -> Result:
+    columns = json.loads(rows_of(connection, "runs", summary["run_id"])[0]["source_columns"])
+    integer_ids = has_numeric_ids(job.sources, columns.get("customer"))
+    return Result(connection, summary, folder, job.anchored() if job.is_named else job, integer_ids)
 
 
 def _without_prefect(job: Job) -> Job:
