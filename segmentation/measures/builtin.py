@@ -129,11 +129,13 @@ DISTINCT_PRODUCTS = Measure(
     definition="The number of different products bought.",
     unit=Unit.COUNT,
     # Hashes are quicker to tell apart than names.
-    sql="count(distinct if(amount > 0 and _product is not null, hash(_product), null))",
+    sql="if(bool_or(_is_sampled), count(distinct hash(_product))"
+    " filter (_is_sampled and amount > 0 and _product is not null), null)",
     more="more products",
     less="fewer products",
     over="order_lines",
     needs="_product",
+    is_costly=True,
     accumulates=True,
     name_words=NameWords("many products", "few products"),
 )

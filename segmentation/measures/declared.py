@@ -1,6 +1,5 @@
 """Measures that options declare: the user's own, and the share of spending on one value."""
 
-import re
 import unicodedata
 
 from segmentry import sql
@@ -26,10 +25,11 @@ def own_measure(name: str, aggregate: str) -> Measure:
 
 
 def value_share(column: str, value: str) -> Measure:
-    """Values are compared by their letters and digits, as the measure's name spells them."""
+    """Values are compared by their letters and digits, whatever their case and accents."""
     words = slug(value).replace("_", " ")
     text = f"lower(strip_accents({sql.ident(column)}::varchar))"
-    is_value = rf"trim(regexp_replace({text}, '[^\pL\pN]+', ' ', 'g')) = {sql.literal(words)}"
+    spaced = rf"trim(regexp_replace({text}, '[^\pL\pM\pN]+', ' ', 'g'))"
+    is_value = f"{spaced} = lower(strip_accents({sql.literal(words)}))"
     return Measure(
         name=slug(column) + SHARE + slug(value),
         label=f"Share spent on {words}",
@@ -44,7 +44,6 @@ def value_share(column: str, value: str) -> Measure:
 
 
 def slug(text: str) -> str:
-    """`Home & Décor` gives `home_decor`."""
-    marked = unicodedata.normalize("NFD", text)
-    bare = "".join(own for own in marked if not unicodedata.category(own).startswith("M"))
-    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", bare).lower()))
+    """`Home & Décor` gives `home_décor`."""
+    spaced = "".join(own if unicodedata.category(own)[0] in "LMN" else " " for own in text)
+    return "_".join(spaced.lower().split())

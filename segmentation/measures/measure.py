@@ -58,6 +58,8 @@ class Measure:
     needs: str | None = None
     """The column of LINE_FACTS that it reads, which only some sources give."""
     needs_dates: bool = False
+    is_costly: bool = False
+    """Unless it is a feature, it is taken for a sample of a large shop only, and is not stored."""
     is_own: bool = False
     """Whether the user declared it."""
     is_default: bool = False

@@ -13,8 +13,8 @@ from segmentry.profiles.rhythm import usual_gaps
 from segmentry.sql import Row
 
 BINS = 36
-DESCRIBED = 100_000
-"""Of a larger market, so many customers stand for all on the measures that only describe."""
+DESCRIBED = 50_000
+"""At least so many customers stand for a large market on the measures that only describe."""
 TWINS = 0.75
 """The correlation from which two features are taken to say the same."""
 QUANTILES = np.array([0, 0.1, 0.25, 0.5, 0.75, 0.9, 1])
@@ -92,7 +92,7 @@ def _profile(
 ) -> MeasureProfile | None:
     column = population.column(name)
     only_describes = name not in population.features and meaning not in CORE
-    step = -(-len(column) // DESCRIBED) if only_describes else 1
+    step = max(1, np.count_nonzero(np.isfinite(column)) // DESCRIBED) if only_describes else 1
     groups = {id_: _ordered(column[rows[::step]]) for id_, rows in members.items()}
     groups = {id_: values for id_, values in groups.items() if len(values)}
     if not any(groups):

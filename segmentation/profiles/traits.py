@@ -43,6 +43,11 @@ _SINCE_WORDS = (
 )
 
 
+def words_for(profile: MeasureProfile) -> str:
+    """What a name calls a measure. Only a table's columns need their abbreviations spelled out."""
+    return profile.name.replace("_", " ") if profile.measure else label(profile.name)
+
+
 def level_words(profile: MeasureProfile, words: str, level: str) -> str:
     """A level of a measure, which is called `words`, as a part of a name."""
     own = _own_words(profile, words)
@@ -70,7 +75,7 @@ class Trait:
 
     @cached_property
     def words(self) -> str:
-        return label(self.profile.name)
+        return words_for(self.profile)
 
     @property
     def median(self) -> float:

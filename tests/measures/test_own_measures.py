@@ -49,7 +49,7 @@ def test_a_measure_is_inherited_and_reaches_rules_sql_scores_and_backfill(lines,
     cli("backfill", "orders.csv", "--every", "year")
     medians = ask("select distinct median from measures where measure = 'items'")
     assert len(medians) > 1
-    cli("run", "orders.csv", "--reset", "measure,features", "--refit", "always")
+    cli("run", "orders.csv", "--reset", "measure,features", "--force")
     assert ask(comment) == []
 
 

@@ -11,6 +11,7 @@ from itertools import chain
 
 import numpy as np
 
+from segmentry.measures.builtin import CORE
 from segmentry.profiles.names.actions import hinted_actions
 from segmentry.profiles.names.claims import TRUE, Claim
 from segmentry.profiles.names.scheme import (
@@ -57,14 +58,16 @@ class _Draft:
     @property
     def name(self) -> str:
         parts = [claim.words for claim in self.qualifiers]
-        if self.kind or not parts:
+        # "On discount" says more than "Mixed, on discount". "High value" would hide who has left.
+        speaks_for_itself = bool(parts) and self.qualifiers[0].about not in CORE
+        if not parts or (self.kind and not (self.kind is MIXED and speaks_for_itself)):
             parts.insert(0, (self.kind or MIXED).name)
         return capital(", ".join(parts)) + (f" ({self.number})" if self.number > 1 else "")
 
     def adding(self, claim: Claim) -> "_Draft":
         """A claim replaces any other about the same measure."""
-        others = (own for own in self.qualifiers if own.about != claim.about)
-        return replace(self, qualifiers=(*others, claim), tried=(*self.tried, self.name))
+        claims = {own.about: own for own in (*self.qualifiers, claim)}
+        return replace(self, qualifiers=tuple(claims.values()), tried=(*self.tried, self.name))
 
 
 def name_segments(vocabulary: Vocabulary, kept: Mapping[int, Identity]) -> Naming:

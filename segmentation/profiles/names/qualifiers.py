@@ -9,8 +9,8 @@ from segmentry.measures.builtin import FREQUENCY, RECENCY, SPENDING
 from segmentry.profiles.names.claims import Claim, Flags, Membership
 from segmentry.profiles.names.standing import Standing
 from segmentry.profiles.statistics import MeasureProfile
-from segmentry.profiles.traits import LEVELS, level_words
-from segmentry.profiles.wording import exact, label
+from segmentry.profiles.traits import LEVELS, level_words, words_for
+from segmentry.profiles.wording import exact
 
 _AMOUNTS = [step * 10**power for power in range(10) for step in (1, 2, 3, 5)]
 _ORDERS = (2, 3, 5, 10, 20, 30, 50, 100, 200, 500)
@@ -60,7 +60,7 @@ def levels_of(profile: MeasureProfile, membership: Membership) -> dict[str, Clai
     """A claim for each level of a measure, such as `high annual income`."""
     return {
         level: Claim(
-            level_words(profile, label(profile.name), level),
+            level_words(profile, words_for(profile), level),
             partial(_is_at, level, profile, membership),
             profile.name,
         )

@@ -47,7 +47,8 @@ class Standing:
 
     @cached_property
     def bought_once(self) -> Flags:
-        return np.asarray(self.orders == 1) & ~self.repeats
+        once: Flags = self.orders == 1
+        return once & ~self.repeats
 
     @cached_property
     def buys_often(self) -> Flags:

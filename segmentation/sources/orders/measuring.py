@@ -27,6 +27,8 @@ from segmentry.sources.words import match_name, name_key
 
 DIGITS = 12
 """A sum of doubles varies in its last digits with the order of the lines, so those are dropped."""
+SAMPLE = 50_000
+"""The fewest customers who stand for a large shop on a costly measure."""
 _ROSTER_WIDTH = 4
 
 
@@ -78,7 +80,7 @@ class Measuring:
             has_carried=bool(shown),
         )
         if of_lines:
-            rows = self._over_lines(history, of_lines)
+            rows = self._over_lines(history, of_lines, customers=len(table))
             places = pc.index_in(table[0], rows[0].combine_chunks())
             for i, measure in enumerate(of_lines):
                 values = _as_numbers(measure, rows[i + 1]).take(places)
@@ -86,12 +88,18 @@ class Measuring:
         meanings = {measure.meaning: measure.name for measure in (*of_orders, *of_lines)}
         return CustomerMeasures(table, [*meanings.values(), *shown], meanings, [])
 
-    def _over_lines(self, history: OrderHistory, measures: list[Measure]) -> pa.Table:
+    def _over_lines(
+        self, history: OrderHistory, measures: list[Measure], customers: int
+    ) -> pa.Table:
         """All in one pass over the lines. If that fails, each of the user's is tried alone."""
+        is_exact = any(own.is_costly and own.name in self.features for own in measures)
+        step = 1 if is_exact else max(1, customers // SAMPLE)
 
         def query(measures: list[Measure], is_trial: bool = False) -> pa.Table:
             needed = {measure.needs for measure in measures}
             derived = {name: text for name, text in self._facts.items() if name in needed}
+            # By the high bits, because Dask's shares divide the customers by the low ones.
+            derived["_is_sampled"] = f"(hash(customer_id) >> 32) % {step} = 0"
             if history.is_dated and "as_of" not in map(str.lower, self._lines.by_name):
                 derived["as_of"] = f"{sql.literal(history.as_of or date.min)}::date"
             return history.query(
