@@ -18,7 +18,7 @@ from segmentry.sources.joins.lines import JoinedLines, join_lines, order_total, 
 from segmentry.sources.joins.lookups import add_lookup
 from segmentry.sources.joins.names import Heading
 from segmentry.sources.joins.related import orders_among, related_to
-from segmentry.sources.parsing.fields import names_of
+from segmentry.sources.parsing.fields import fields_of, names_of
 from segmentry.sources.parsing.table import Table
 from segmentry.sources.readers import opening
 from segmentry.sources.readers.part import Part
@@ -31,8 +31,6 @@ class OtherTable:
 
     table: Table
     key: str | None = None
-    is_named: bool = False
-    """Whether --join named it."""
     is_optional: bool = False
     """Whether it was only found in the database, so that the run can do without it."""
 
@@ -75,6 +73,9 @@ def _source_tables(
         return [OtherTable(Table(engine, name, parts))]
     names = (listed([part.name for part in group], 3, quote="") for group in groups)
     tables = [Table(engine, n, own, is_source=False) for n, own in zip(names, groups, strict=True)]
+    of_orders = [heading for heading in map(Heading.of, tables) if heading.holds_orders]
+    if len(of_orders) > len({heading.holds_lines for heading in of_orders}):
+        fields_of(engine, parts)  # Two exports of orders are not joined. This says how they differ.
     return [OtherTable(table) for table in sorted(tables, key=_likeness_to_orders, reverse=True)]
 
 
@@ -113,11 +114,11 @@ def _named_tables(
     for text in settings.join:
         join = parse_join(text)
         if isinstance(text, TableInMemory):
-            yield OtherTable(_open(engine, [text.table], None, settings), join.key, is_named=True)
+            yield OtherTable(_open(engine, [text.table], None, settings), join.key)
         elif join.is_in_memory:
             raise InputError("--join was a table in memory. Pass it again, or name a file for it.")
         elif join.table or not (files := opening.resolved_files([join.place])) or files - read:
-            yield OtherTable(_open_join(engine, join, sources, settings), join.key, is_named=True)
+            yield OtherTable(_open_join(engine, join, sources, settings), join.key)
 
 
 def _open_join(
@@ -147,6 +148,7 @@ def _join_all(
     if not any(Heading.of(other.table).holds_lines for other in others if other.key is None):
         joined, settings = _with_nested_lines(table, settings)
         table = joined.table if joined else table
+    found: list[str] = []
     while others:
         other, key = _next_join(table, others)
         others.remove(other)
@@ -161,11 +163,15 @@ def _join_all(
                 joined = join_lines(orders, lines, key, settings)
                 table = joined.table
             else:
-                add_lookup(table, other.table, key, names_by_title=other.is_optional)
+                add_lookup(table, other.table, key, other.is_optional)
+                found += [Heading.of(other.table).title] * other.is_optional
         except InputError as error:
             _refuse_unless_optional(table, other, error)
-    if joined and joined.totals:
+    if found:
+        table.notes.append(f"The tables {listed(found, 20)} were joined, to describe the orders.")
+    if joined and joined.sums:
         share_totals(joined, settings.decimal)
+    if joined and (joined.has_total or not settings.amount_per):
         settings = settings.model_copy(update={"amount_per": "line"})
     return table, settings
 
@@ -186,7 +192,7 @@ def _next_join(table: Table, others: list[OtherTable]) -> tuple[OtherTable, Join
     for takes_any, other in product((False, True), ordered):
         other.table.load()
         try:
-            if key := find_key(table, other.table, other.key, takes_any and other.is_named):
+            if key := find_key(table, other.table, other.key, takes_any and not other.is_optional):
                 return other, key
         except InputError as error:  # A later join may bring the key.
             failure = failure or (None if other.is_optional else error)
@@ -207,8 +213,10 @@ def _as_orders_and_lines(
         return None
     if Heading.of(other).holds_lines and (key.repeats or not Heading.of(source).holds_lines):
         return source, other, key
-    # Lines that have no money of their own take their order's total.
     has_money = Heading.of(source).has("amount", "price")
+    if key.repeats and not has_money and Heading.of(other).has("amount"):
+        return source, other, key  # Such as an order's payments, if nothing else gives its money.
+    # Lines that have no money of their own take their order's total.
     if not has_money and not key.repeats and order_total(other, settings):
         source.make_other()
         return other, source, JoinKey(key.right, key.left, key.right_sql, key.left_sql, 1)

@@ -35,7 +35,11 @@ def query_files(engine: Engine, name: str, parts: Sequence[Part], settings: Sour
                 + "and --query would lose it. Correct it, or join the files with --join."
             )
         views = [_view(table, column, settings) for column in table.columns]
-        for spelling in {title, re.sub(r"\W+", "_", title)}:
+        for spelling in {
+            title,
+            re.sub(r"\W+", "_", title),
+            "source" if len(titles) == 1 else title,
+        }:
             context = {"catalog": catalog, "title": spelling, "source": table.raw}
             engine.rows("joins/file_table", **context, views=views)
     try:

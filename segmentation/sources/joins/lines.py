@@ -35,9 +35,11 @@ class JoinedLines:
     table: Table
     staged: str
     """The table in DuckDB that holds the rows."""
-    totals: list[Column]
-    """The orders' columns of money, the total first. Empty if the money is the lines' own."""
+    sums: list[Column]
+    """The orders' columns of money, which are divided among the lines. Any total comes first."""
+    has_total: bool
     line_columns_from: int
+    """The position of the first column that came from the lines."""
 
 
 def order_total(orders: Table, settings: SourceSettings) -> Column | None:
@@ -60,7 +62,8 @@ def join_lines(orders: Table, lines: Table, key: JoinKey, settings: SourceSettin
             f"{orders.name} ({place}). That would multiply the money. Join tables of which one has "
             "a row for each value, or name another key with --join FILE:KEY."
         )
-    totals = _money_columns(orders, total) if (total := order_total(orders, settings)) else []
+    total = order_total(orders, settings)
+    sums = _money_columns(orders, total)
     own = [*orders.all_columns, *_currency_of_symbols(orders, total)]
     added = [column for column in lines.all_columns if column != key.right]
     engine, staged = orders.engine, orders.engine.new_name()
@@ -71,11 +74,11 @@ def join_lines(orders: Table, lines: Table, key: JoinKey, settings: SourceSettin
         line_columns=added,
         lines=lines,
         key=key,
-        totals={column: as_number(orders, column, settings.decimal) for column in totals},
+        totals={column: as_number(orders, column, settings.decimal) for column in sums},
     )
     refuse_no_partners(orders, lines, key, matched)
     # Lines that are the money are accounted for even if they have no order.
-    keeps_strays = not totals and strays + unreadable > 0 and strays <= _MOST_STRAYS * matched
+    keeps_strays = not total and strays + unreadable > 0 and strays <= _MOST_STRAYS * matched
     header = [*(column.name for column in own), *joined_names(orders, lines, added)]
     pointed = frozenset(i for i, column in enumerate([*own, *added]) if column.is_pointed)
 
@@ -94,21 +97,22 @@ def join_lines(orders: Table, lines: Table, key: JoinKey, settings: SourceSettin
         new
         for position, new in enumerate(table.all_columns)
         if (position < len(orders.all_columns) and own[position] not in orders.columns)
-        or (position >= len(own) and (totals or _is_of_the_order(new)))
+        or (position >= len(own) and (total or _is_of_the_order(new)))
     ]
     table.describe_only(describing)
     table.notes += orders.notes
     table.notes.append(
-        f'{lines.name} was joined on "{key.left.name}", as {matched:,} order lines: '
-        f"{without_lines:,} orders found no partner in it, and {strays + unreadable:,} of its rows "
-        "found no order."
+        f'{lines.name} was joined on "{key.left.name}", as {matched:,} order lines. '
+        f"No partner was found for {without_lines:,} of the orders and {strays + unreadable:,} of "
+        "the lines."
     )
-    return JoinedLines(table, staged, [table.all_columns[own.index(c)] for c in totals], len(own))
+    sums = [table.all_columns[own.index(column)] for column in sums]
+    return JoinedLines(table, staged, sums, total is not None, len(own))
 
 
 def share_totals(joined: JoinedLines, decimal: str | None) -> None:
     """Divide the orders' money among their lines, in proportion to what each line is worth."""
-    table, total = joined.table, joined.totals[0]
+    table, total = joined.table, joined.sums[0]
     weights = _weights(table, table.all_columns[joined.line_columns_from :], decimal)
     context = {"joined": joined.staged, "total": total}
     fits = table.engine.row("joins/best_weight", **context, weights=weights)
@@ -117,11 +121,12 @@ def share_totals(joined: JoinedLines, decimal: str | None) -> None:
         "joins/share_totals",
         **context,
         weight=weights[fits.index(max(fits))],
-        fields=[f"f{table.all_columns.index(column)}" for column in joined.totals],
-        on_first_line=[f"f{table.all_columns.index(c)}" for c in listed if c not in joined.totals],
+        fields=[f"f{table.all_columns.index(column)}" for column in joined.sums],
+        on_first_line=[f"f{table.all_columns.index(c)}" for c in listed if c not in joined.sums],
     )
     table.refresh()
-    table.notes.append(f'Each order\'s "{total.name}" was divided among its lines.')
+    if joined.has_total:
+        table.notes.append(f'Each order\'s "{total.name}" was divided among its lines.')
 
 
 def _weights(table: Table, columns: list[Column], decimal: str | None) -> list[str]:
@@ -144,7 +149,7 @@ def _weights(table: Table, columns: list[Column], decimal: str | None) -> list[s
     ]
 
 
-def _money_columns(orders: Table, total: Column) -> list[Column]:
+def _money_columns(orders: Table, total: Column | None) -> list[Column]:
     """The total, and the other sums of a whole order, such as its tax or what was refunded."""
     is_yes_or_no = re.compile(f"{cell_words('yes')}|0").fullmatch
 
@@ -158,7 +163,8 @@ def _money_columns(orders: Table, total: Column) -> list[Column]:
         is_named = concepts & _OF_MONEY or words <= _CHARGES | {"cost"}
         return bool(is_named) and share_of(values, numbers.is_number) > 0.9
 
-    return [total, *(c for c in orders.columns if c != total and is_money(c))]
+    others = [column for column in orders.columns if column != total and is_money(column)]
+    return [total, *others] if total else others
 
 
 def _currency_of_symbols(orders: Table, total: Column | None) -> list[Column]:

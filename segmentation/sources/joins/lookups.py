@@ -15,7 +15,7 @@ from segmentry.sources.words import name_key
 _MONEY = ("amount", "price", "quantity")
 
 
-def add_lookup(source: Table, other: Table, key: JoinKey, names_by_title: bool = False) -> None:
+def add_lookup(source: Table, other: Table, key: JoinKey, is_optional: bool) -> None:
     """Give each row of the source the columns of its partner. No row is added or lost."""
     if key.repeats:
         raise InputError(
@@ -24,7 +24,7 @@ def add_lookup(source: Table, other: Table, key: JoinKey, names_by_title: bool =
             "multiply the money. Keep one row for each, or name another key with --join FILE:KEY."
         )
     own = [column for column in other.all_columns if column != key.right]
-    names = joined_names(source, other, own, names_by_title)
+    names = joined_names(source, other, own, by_title=is_optional)
     joined = [
         replace(column, name=name, ref=f"_c{len(source.all_columns) + position}")
         for position, (column, name) in enumerate(zip(own, names, strict=True))
@@ -40,10 +40,11 @@ def add_lookup(source: Table, other: Table, key: JoinKey, names_by_title: bool =
     refuse_no_partners(source, other, key, matched)
     with_roles = _with_roles(source, key, joined)
     source.add(Lookup(lookup, key.left_sql, joined), [c for c in joined if c not in with_roles])
-    source.notes.append(
-        f'{other.name} was joined on "{key.left.name}": {rows - matched:,} of {rows:,} rows found '
-        f"no partner in it, and {unused:,} of its rows were not needed."
-    )
+    if matched < rows or not is_optional:
+        source.notes.append(
+            f'{other.name} was joined on "{key.left.name}". No partner was found for '
+            f"{rows - matched:,} of {rows:,} rows, and for {unused:,} of its own."
+        )
 
 
 def joined_names(

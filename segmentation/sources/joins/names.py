@@ -74,7 +74,7 @@ def key_names(left: Heading, right: Heading) -> list[tuple[str, str]]:
     ]
     # A table's own key may be called just "id".
     for own in filter(_is_bare_id, right.names):
-        pairs += [(name, own) for name in left.names if _is_id(name) and right.is_key(name)]
+        pairs += [(name, own) for name in left.names if _refers_to(name, right)]
     for own in filter(_is_bare_id, left.names):
         has_order = any(rank("order", name) >= SURE for name in left.names)
         pairs += [
@@ -89,6 +89,10 @@ def key_names(left: Heading, right: Heading) -> list[tuple[str, str]]:
 def is_key_of(name: str, table: Heading) -> bool:
     """Whether a column is named for a table and for nothing else."""
     return _subject(name) == table.words
+
+
+def _refers_to(name: str, table: Heading) -> bool:
+    return table.is_key(name) if _is_id(name) else is_key_of(name, table)
 
 
 def _is_id(name: str) -> bool:
