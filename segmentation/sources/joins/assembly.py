@@ -8,6 +8,7 @@ from itertools import product
 from segmentry.errors import InputError
 from segmentry.settings.joins import Join, TableInMemory, parse_join
 from segmentry.settings.source import SourceSettings
+from segmentry.sources.columns.concepts import concepts_of
 from segmentry.sources.columns.ranks import rank
 from segmentry.sources.columns.roles import candidates
 from segmentry.sources.engine import Engine
@@ -171,9 +172,15 @@ def _join_all(
         table.notes.append(f"The tables {listed(found, 20)} were joined, to describe the orders.")
     if joined and joined.sums:
         share_totals(joined, settings.decimal)
-    if joined and (joined.has_total or not settings.amount_per):
+    if joined and (joined.has_total or not (settings.amount_per or _names_order_total(table))):
         settings = settings.model_copy(update={"amount_per": "line"})
     return table, settings
+
+
+def _names_order_total(table: Table) -> bool:
+    """Whether the lines' amount says that it is their whole order's."""
+    concepts = [concepts_of(column.name) for column in candidates(table, "amount")]
+    return any(own & {"order", "invoice"} and "line" not in own for own in concepts)
 
 
 def _with_nested_lines(
