@@ -110,6 +110,7 @@ def test_a_lifetime_value_summary_is_read_by_its_convention(read, header):
     assert found[meanings["recency"]] == {"once": 300, "loyal": 5, "left": 320}
     assert found[meanings["frequency"]] == {"once": 1, "loyal": 10, "left": 3}
     assert found[meanings["order_value"]]["once"] is None
+    assert found.customers.features == tuple(header.split(",")[:3])
     assert (set(found["reason"].values()), "spending" in meanings) == ({None}, False)
 
 

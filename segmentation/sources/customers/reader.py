@@ -50,7 +50,11 @@ class CustomerTable:
         judged = measurements(
             {c: p for c, p in found.summaries.items() if c not in aside}, found.rows
         )
-        judged |= {c: None for c in measured.meanings.values() if judged[c] not in _NO_SPREAD}
+        known = [column for column in measured.meanings.values() if column in judged]
+        judged |= {column: None for column in known if judged[column] not in _NO_SPREAD}
+        average = measured.meanings.get("order_value")
+        if average and found.summaries[average].numbers < found.rows:
+            judged[average] = "unknown without a repeat purchase"
         judged |= {c: "dates" for c in measured.other_dates if c not in (*aside, *kept)}
         self._passed_over = {} if named else {c: why for c, why in judged.items() if why}
         self._features = named or [column for column, why in judged.items() if not why]

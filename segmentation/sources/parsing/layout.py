@@ -23,7 +23,7 @@ Row = Sequence[str]
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     """Where the data starts, and what its columns are called."""
 
     header: list[str]
@@ -32,7 +32,7 @@ class Layout:
     shape: RowShape
 
 
-def find_layout(name: str, rows: Sequence[Row]) -> Layout:
+def find_layout(name: str, rows: Sequence[Row]) -> TableLayout:
     """The layout of a table, from its first rows with their cells trimmed."""
     limits.check_columns(name, max(map(len, rows), default=0))
     position = find_header(rows)
@@ -49,7 +49,7 @@ def find_layout(name: str, rows: Sequence[Row]) -> Layout:
     if is_grouped and not header[0]:
         by = re.search(r"\bby (\w+)", " ".join(row[0] for row in above))
         header[0] = by[1] if by else ""
-    return Layout(
+    return TableLayout(
         header, start, replace(_shape(header, body), titles=titles, is_grouped=is_grouped)
     )
 

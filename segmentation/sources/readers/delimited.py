@@ -16,7 +16,7 @@ from segmentry.errors import InputError
 from segmentry.sources import limits
 from segmentry.sources.engine import Engine
 from segmentry.sources.parsing import layout, numbers
-from segmentry.sources.parsing.layout import Layout
+from segmentry.sources.parsing.layout import TableLayout
 from segmentry.sources.parsing.non_data_rows import LAST_ROWS, may_have_footer
 from segmentry.sources.readers import fixed_width, text
 from segmentry.sources.readers.line_numbers import TextFile
@@ -62,7 +62,7 @@ def read_delimited(
     return Part(name, relation, found.header, line_of=file.lazy_lines(), shape=shape, load=load)
 
 
-def _has_row_names(found: Layout, rows: list[list[str]]) -> bool:
+def _has_row_names(found: TableLayout, rows: list[list[str]]) -> bool:
     """R numbers its rows, in a first column that the header leaves out."""
     body = [row for row in rows[found.start :] if row]
     is_numbered = all(len(row) == len(found.header) + 1 and row[0].isdigit() for row in body)
@@ -111,7 +111,7 @@ def _records(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]
         return  # An endless field: loading the file names its line.
 
 
-def _load(engine: Engine, file: TextFile, encoding: str | None, found: Layout) -> Part:
+def _load(engine: Engine, file: TextFile, encoding: str | None, found: TableLayout) -> Part:
     # DuckDB skips rows, not lines, so a line break within the header would cost the first row.
     masked = file.skip if file.skip != found.start else 0
     copy = text.recode(file.path, file.name, encoding, engine.new_file(), masked_lines=masked)

@@ -11,7 +11,7 @@ from segmentry.sources import limits
 from segmentry.sources.columns.ranks import rank
 from segmentry.sources.engine import Engine, gist
 from segmentry.sources.parsing import layout, numbers
-from segmentry.sources.parsing.layout import Layout
+from segmentry.sources.parsing.layout import TableLayout
 from segmentry.sources.readers.part import Part
 from segmentry.sources.readers.sparse_sheets import compact_workbook
 from segmentry.sources.words import listed, match_name
@@ -44,14 +44,16 @@ def read_sheets(engine: Engine, path: Path, name: str, wanted: str | None) -> li
         ) from None
 
 
-def _layout(name: str, table: pa.RecordBatch) -> Layout:
+def _layout(name: str, table: pa.RecordBatch) -> TableLayout:
     limits.check_columns(name, table.num_columns)
     columns = [column.to_pylist() for column in table.slice(0, layout.SAMPLE_ROWS).columns]
     rows = [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]
     return layout.find_layout(name, rows)
 
 
-def _with_the_data(name: str, layouts: dict[str, Layout], tables: dict[str, pa.RecordBatch]) -> str:
+def _with_the_data(
+    name: str, layouts: dict[str, TableLayout], tables: dict[str, pa.RecordBatch]
+) -> str:
     def likeness(title: str) -> tuple[bool, bool, bool]:
         def has(*roles: str) -> bool:
             return any(rank(role, cell) for role in roles for cell in layouts[title].header)
@@ -88,7 +90,7 @@ def _part(
     name: str,
     title: str,
     cells: pa.RecordBatch,
-    found: Layout,
+    found: TableLayout,
 ) -> Part:
     if not found.header:
         raise InputError(f'{name}: the sheet "{title}" is empty.')
