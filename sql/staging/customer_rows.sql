@@ -1,13 +1,14 @@
 -- One row a row of a customer table. Gives the number of rows and of unreadable ones, the first of
 -- those and its faulty column, and the first line that gives a customer a second set of values.
 {% from 'staging/cells' import because, carried, customer_id, filtered, number, text %}
+{% set numbers, texts, market, id_column = chosen.numbers, chosen.texts, chosen.market, chosen.id %}
 {% set values %}{% for _ in numbers %}, number_{{ loop.index0 }}{% endfor %}{% for _ in texts %}, text_{{ loop.index0 }}{% endfor %}{% endset %}
 create or replace table customer_rows as
 with parsed as (
     select
         *,
         {% for column in numbers %}
-        case when _aside is null then {{ number(column, notations) }} end as parsed_{{ loop.index0 }},
+        case when _aside is null then {{ number(column, chosen.notations) }} end as parsed_{{ loop.index0 }},
         {% endfor %}
     from {{ filtered('raw', condition) }}
 )
@@ -34,7 +35,7 @@ select
     case
         when _aside is not null then null
         {% for column in numbers %}
-        when {{ 'false and' if column not in features }} case when not coalesce(isfinite(parsed_{{ loop.index0 }}), false)
+        when {{ 'false and' if column not in chosen.features }} case when not coalesce(isfinite(parsed_{{ loop.index0 }}), false)
             then not is_missing({{ column.ref }}::varchar) end
         then {{ loop.index0 }}
         {% endfor %}

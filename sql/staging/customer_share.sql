@@ -2,8 +2,8 @@
 (
     select
         *,
-        {{ 'if(reason is null, coalesce(market, %s), market)' | format(no_market | literal) if market else 'market' }} as account,
-        {{ 'number_%d' | format(numbers.index(meanings.spending)) if 'spending' in meanings else 'null::double' }} as spending
+        {{ 'if(reason is null, coalesce(market, %s), market)' | format(no_market | literal) if chosen.market else 'market' }} as account,
+        {{ 'number_%d' | format(chosen.numbers.index(chosen.meanings.spending)) if 'spending' in chosen.meanings else 'null::double' }} as spending
     from customer_rows
     {% if share %}
     where hash(customer) % {{ share[1] }} = {{ share[0] }}

@@ -6,8 +6,8 @@ select
     case
         when false then ''
         {% for meaning, why in (('frequency', 'no purchase'), ('spending', 'net spending not above zero')) %}
-        {% if meanings.get(meaning) in features %}
-        when number_{{ numbers.index(meanings[meaning]) }} <= 0 then {{ why | literal }}
+        {% if chosen.meanings.get(meaning) in chosen.features %}
+        when number_{{ chosen.numbers.index(chosen.meanings[meaning]) }} <= 0 then {{ why | literal }}
         {% endif %}
         {% endfor %}
     end,

@@ -4,6 +4,6 @@
 case
     when {{ is_empty(column) }} or regexp_matches({{ column.ref }}::varchar, '^(0000-00-00|0$)') then null
     when {{ time }} is null then 'infinity'::double
-    when {{ time }}::date between date '1970-01-02' and date {{ as_of | literal }}
-    then date {{ as_of | literal }} - {{ time }}::date
+    when {{ time }}::date between date '1970-01-02' and getvariable('as_of')
+    then getvariable('as_of') - {{ time }}::date
 end

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+import segmentry
 from segmentry.errors import InputError
 
 
@@ -79,13 +80,13 @@ def dated_table(first="first_order_date", last="last_order_date"):
     "names",
     [
         ("first_order_date", "last_order_date"),
-        ("FirstPurchase", "Most Recent Purchase"),
+        ("FirstPurchase", "Recent Purchase"),
         ("Erster Kauf", "Letzte Bestellung"),
         ("首次购买日期", "最近购买日期"),
     ],
 )
 def test_first_and_last_purchases_are_tenure_and_recency(read, names):
-    found = read(dated_table(*names).replace("Most ", ""))
+    found = read(dated_table(*names))
     assert found["recency"] == {"a": 0, "b": 10, "c": None}
     assert found["tenure"] == {"a": 91, "b": 10, "c": None}
     assert found.customers.features == ("total_spent", "recency", "tenure")
@@ -117,3 +118,10 @@ def test_a_lifetime_value_summary_is_read_by_its_convention(read, header):
 def test_a_column_called_t_does_not_make_a_summary(read):
     found = read("customer_id,frequency,recency,T\na,1,50,12.5\nb,2,9,30\nc,5,70,8\n")
     assert found["recency"] == {"a": 50, "b": 9, "c": 70}
+
+
+def test_a_few_customers_are_scored_as_of_the_stored_day(tmp_path, write):
+    rows = [f"c{i},2024-{i % 12 + 1:02}-01,{i * 7 + 1}\n" for i in range(36)]
+    header = "customer_id,last_purchase,total_spent\n"
+    segmentry.segment(write(header + "".join(rows)), k=2, out=tmp_path / "out")
+    assert segmentry.score(write(header + rows[10]), out=tmp_path / "out").recency.tolist() == [30]

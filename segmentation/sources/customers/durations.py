@@ -14,7 +14,7 @@ from segmentry.sources.parsing.date_forms import date_form
 from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.words import name_key
 
-_DURATION = re.compile(r"-?\d+ days?,?( \+?\d\d?:\d\d:[\d.]+)?")
+_DURATION = re.compile(r"(-?\d+ (year|mon|month|week|day)s?,? ?)+(\+?\d\d?:\d\d:[\d.]+)?")
 _SALE = {"order", "purchase", "sales", "invoice", "payment"}
 _OF_A_SALE_DATE = {*_SALE, "date", "time", "created", "customer", "first", "last"}
 _MEASURE_OF = {"last": "recency", "first": "tenure"}
@@ -36,7 +36,10 @@ class MeasuredColumns:
     other_dates: list[Column] = field(default_factory=list)
     meanings: dict[str, Column] = field(default_factory=dict)
     """What is known of the columns beyond their names."""
-    as_of: date | None = None
+    counted: dict[str, Column] = field(default_factory=dict)
+    """The column of dates behind each that counts days up to the as-of date."""
+    latest: date | None = None
+    """The latest of those dates that is not in the future."""
     notes: list[str] = field(default_factory=list)
 
 
@@ -59,21 +62,28 @@ def measured_columns(table: Table, settings: SourceSettings) -> MeasuredColumns:
         for column in (*used.values(), *named)
     }
     latest = table.engine.row("probes/latest_day", {"today": date.today()}, times=times.values())
-    as_of = settings.as_of or latest[0] or date.today()
 
     def days_since(name: str, column: Column) -> Column:
-        days = sql.render("staging/days_since", column=column, time=times[column], as_of=as_of)
+        days = sql.render("staging/days_since", column=column, time=times[column])
         return computed(name, days, [column])
 
     meanings = {measure: days_since(measure, column) for measure, column in used.items()}
     counted = {**used, **{column.name: column for column in named}}
-    return MeasuredColumns(
+    measured = MeasuredColumns(
         [*columns, *meanings.values(), *(days_since(column.name, column) for column in named)],
         [column for column in dated if column not in times],
         meanings,
-        as_of,
-        [f'{name} is the days from "{c.name}" to {as_of}.' for name, c in counted.items()],
+        counted,
+        latest[0] or date.today(),
     )
+    count_days_to(table, measured, settings.as_of or measured.latest)
+    return measured
+
+
+def count_days_to(table: Table, measured: MeasuredColumns, as_of: date | None) -> list[str]:
+    """Set the day that the columns of days count to. Gives a note on each."""
+    table.engine.db.execute("set variable as_of = $day::date", {"day": as_of})
+    return [f'{n} is the days from "{c.name}" to {as_of}.' for n, c in measured.counted.items()]
 
 
 def _holds_dates(table: Table, column: Column) -> bool:
@@ -127,4 +137,5 @@ def _lifetime_summary(table: Table, settings: SourceSettings) -> MeasuredColumns
         f'was added. "{names["recency"]}" is the age at the last purchase, so it was taken from '
         f'"{names["tenure"]}". Both are taken to be days.'
     )
-    return MeasuredColumns([replaced.get(c, c) for c in table.columns], [], meanings, None, [note])
+    columns = [replaced.get(column, column) for column in table.columns]
+    return MeasuredColumns(columns, meanings=meanings, notes=[note])

@@ -2,16 +2,15 @@
 
 from collections import defaultdict
 from datetime import date
-from functools import cached_property
 
 from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.columns.carried import NO_MARKET, carried_columns
 from segmentry.sources.columns.concepts import concepts_of
 from segmentry.sources.columns.roles import ColumnRoles
-from segmentry.sources.customers.durations import measured_columns
-from segmentry.sources.customers.measurements import meanings, measurements
-from segmentry.sources.customers.number_columns import is_numeric, number_columns
+from segmentry.sources.customers.durations import count_days_to, measured_columns
+from segmentry.sources.customers.features import customer_columns, named_features
+from segmentry.sources.customers.number_columns import is_numeric
 from segmentry.sources.ledger import DIGITS, EXAMPLES, Entry, Example, Ledger
 from segmentry.sources.measured import Measured
 from segmentry.sources.orders.parcels import Share
@@ -19,9 +18,7 @@ from segmentry.sources.parsing import faults, ids
 from segmentry.sources.parsing.condition import read_condition
 from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.reasons import Reason
-from segmentry.sources.words import listed, match_name
-
-_NO_SPREAD = ("empty", "constant")
+from segmentry.sources.words import listed
 
 
 class CustomerTable:
@@ -34,51 +31,26 @@ class CustomerTable:
             )
         table.load()
         table.describe_only([])  # Joined columns measure a customer as well as any.
-        self._table, self._settings = table, settings
-        self._measured = measured = measured_columns(table, settings)
-        by_name = {column.name: column for column in measured.columns}
-        names = [match_name(n, list(by_name), "--features", table.name) for n in settings.features]
-        named = [by_name[name] for name in dict.fromkeys(names)]
-        self._id = _id_column(table, settings.customer, named)
-        self.columns = {"customer": self._id.name} if self._id else {}
+        self._table = table
+        self._measured = measured_columns(table, settings)
+        named = named_features(table, self._measured, settings.features)
+        id_column = _id_column(table, settings.customer, named)
+        self.columns = {"customer": id_column.name} if id_column else {}
         self.carried = carried_columns(table, settings)
         self._condition = read_condition(table, settings)
-        found = number_columns(table, measured.columns, named, self._id, settings.decimal)
-        self._notations = found.notations
-        aside = (*self.carried.described_by, self.carried.market)
-        kept = self.carried.kept
-        judged = measurements(
-            {c: p for c, p in found.summaries.items() if c not in aside}, found.rows
-        )
-        known = [column for column in measured.meanings.values() if column in judged]
-        judged |= {column: None for column in known if judged[column] not in _NO_SPREAD}
-        average = measured.meanings.get("order_value")
-        if average and found.summaries[average].numbers < found.rows:
-            judged[average] = "unknown without a repeat purchase"
-        judged |= {c: "dates" for c in measured.other_dates if c not in (*aside, *kept)}
-        self._passed_over = {} if named else {c: why for c, why in judged.items() if why}
-        self._features = named or [column for column, why in judged.items() if not why]
-        if not self._features:
-            shown = listed([column.name for column in table.columns], 30)
-            raise InputError(
-                f"{table.name} has no column of measurements. Name some with --features, or for "
-                f"order lines pass --customer and --amount. The columns are {shown}."
-            )
-        self.features = tuple(column.name for column in self._features)
-        self._meanings = meanings(found.summaries)
-        if "order_value" in measured.meanings:
-            self._meanings.pop("spending", None)  # A summary's monetary_value is an average.
-        self._meanings |= measured.meanings
-        self._numbers = list(dict.fromkeys([*self._features, *self._meanings.values()]))
+        self._chosen = customer_columns(table, settings, self._measured, id_column, self.carried)
+        self.features = tuple(column.name for column in self._chosen.features)
 
-    def period(self) -> tuple[None, None]:
-        """A customer table has no dates."""
-        return None, None
+    def period(self) -> tuple[None, date | None]:
+        """A customer table has no first date. Its last is that of the latest purchase, if given."""
+        return None, self._measured.latest
 
     def measure(self, as_of: date | None, share: Share | None) -> Measured:
         """The customers, or those of one share."""
-        engine, notes = self._table.engine, self._list
-        context = {**self._context, "share": share}
+        engine, chosen = self._table.engine, self._chosen
+        as_of = as_of or self._measured.latest
+        notes = [*count_days_to(self._table, self._measured, as_of), *self._read_rows()]
+        context = {"chosen": chosen, "share": share, "no_market": NO_MARKET, "digits": DIGITS}
         entries = [Entry(*row) for row in engine.rows("staging/customer_accounts", **context)]
         examples = [
             Example(line, market, reason, *self._table.place(line), None)
@@ -87,62 +59,44 @@ class CustomerTable:
             )
         ]
         return Measured(
-            engine.arrow("staging/customer_values", **context, features=self._features),
-            [column.name for column in (*self._numbers, *self._texts)],
-            {meaning: column.name for meaning, column in self._meanings.items()},
-            Ledger(tuple(entries), tuple(examples), (), DIGITS, has_row_numbers=not self._id),
+            engine.arrow("staging/customer_values", **context),
+            [column.name for column in (*chosen.numbers, *chosen.texts)],
+            {meaning: column.name for meaning, column in chosen.meanings.items()},
+            Ledger(tuple(entries), tuple(examples), (), DIGITS, has_row_numbers=not chosen.id),
             notes,
             None,
-            as_of or self._measured.as_of,
+            as_of,
         )
 
-    @property
-    def _texts(self) -> list[Column]:
-        return [c for c in self.carried.shown if c.name not in {n.name for n in self._numbers}]
-
-    @property
-    def _context(self) -> dict[str, object]:
-        return {
-            "numbers": self._numbers,
-            "texts": self._texts,
-            "meanings": self._meanings,
-            "market": self.carried.market,
-            "id_column": self._id,
-            "no_market": NO_MARKET,
-            "digits": DIGITS,
-        }
-
-    @cached_property
-    def _list(self) -> list[str]:
+    def _read_rows(self) -> list[str]:
         """Make the table `customer_rows` and check it. Gives the notes."""
-        table = self._table
-        form = ids.id_form(table, self._id) if self._id else None
+        table, chosen = self._table, self._chosen
+        form = ids.id_form(table, chosen.id) if chosen.id else None
         rows, unreadable, line, position, clash = table.engine.row(
-            "staging/customer_rows", **self._context, form=form, notations=self._notations,
-            condition=self._condition, features=self._features,
-        )  # fmt: skip
-        if clash is not None and self._id:
+            "staging/customer_rows", chosen=chosen, form=form, condition=self._condition
+        )
+        if clash is not None and chosen.id:
             file, number = table.place(clash)
             raise InputError(
-                f'{file}: the "{self._id.name}" of line {number} is on an earlier row too, with '
+                f'{file}: the "{chosen.id.name}" of line {number} is on an earlier row too, with '
                 "other values. If rows are order lines, pass --amount. If they are customers, "
                 "remove the repeats, or pass --customer with another column."
             )
         notes = list(self._measured.notes)
         if unreadable:
-            faulty = None if position is None else self._numbers[position]
+            faulty = None if position is None else chosen.numbers[position]
             cell = {line: next(iter(faulty.parts), faulty)} if faulty else {}
-            fault = faults.describe_cells(table, cell, self._id).get(line, Reason.SLIPPED)
+            fault = faults.describe_cells(table, cell, chosen.id).get(line, Reason.SLIPPED)
             advice = "Correct them, or pass --decimal, or --features without that column."
             faults.refuse_unreadable(table, unreadable, rows, [(line, fault)], advice)
             notes.append(
                 f"{unreadable:,} of the rows could not be read in full (line "
                 f"{table.place(line)[1]}: {fault})."
             )
-        if not self._id:
+        if not chosen.id:
             notes.append("There is no id column, so each customer's id is their row number.")
         groups = defaultdict(list)
-        for column, why in self._passed_over.items():
+        for column, why in chosen.passed_over.items():
             groups[why].append(column.name)
         if groups:
             shown = "; ".join(f"{listed(names)} ({why})" for why, names in groups.items())
