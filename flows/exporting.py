@@ -26,13 +26,15 @@ def export(
     segment: int | str | Sequence[int | str] = (),
     run: int | None = None,
     market: str | None = None,
-    table: str = "customer_segments",
+    table: str | None = None,
+    dialect: str | None = None,
     out: Path | str | None = None,
     config: Path | str | None = None,
 ) -> int | None:
     """Write a run's customers, or those of some segments or of a market, and give their number.
 
-    `to` is a .csv, .parquet or .xlsx file, or a Postgres URL. A .sql file gets the model instead.
+    `to` is a .csv, .parquet or .xlsx file, or a Postgres URL. A .sql file gets the model instead,
+    as an expression, and a .dbt.sql file as a dbt model that reads `table`.
     """
     folder, target = output_folder(out, config), str(to)
     with open_store(folder) as connection:
@@ -40,20 +42,31 @@ def export(
         if target.lower().endswith(".sql") and not is_url(target):
             if known_run_id(connection, run) != current_run_id(connection):
                 raise InputError("Only the current run's model can be written. Leave out --run.")
-            _export_model(connection, Path(target))
+            _export_model(connection, Path(target), dialect, table)
             return None
+        if dialect:
+            raise InputError("--dialect applies to the model: --to model.sql or model.dbt.sql.")
         rows = _customers(connection, [str(word) for word in as_tuple(segment)], run, market)
         ((count,),) = rows.count("*").fetchall()
-        deliver(rows, target, table=table)
+        deliver(rows, target, table=table or "customer_segments")
     return int(count)
 
 
-def _export_model(connection: Connection, path: Path) -> None:
+def _export_model(
+    connection: Connection, path: Path, dialect: str | None, table: str | None
+) -> None:
     from segmentry.store.models import current_scorer
-    from segmentry.store.scoring_sql import portable_expression
+    from segmentry.store.warehouse.dbt import dbt_model
+    from segmentry.store.warehouse.dialects import dialect_named
+    from segmentry.store.warehouse.expression import model_expression
 
+    dialect = dialect and dialect_named(dialect)
+    if path.name.lower().endswith(".dbt.sql"):
+        text = dbt_model(connection, dialect or "duckdb", table)
+    else:
+        text = model_expression(current_scorer(connection).models, dialect)
     with replacing(path) as draft:
-        draft.write_text(portable_expression(current_scorer(connection).models), encoding="utf-8")
+        draft.write_text(text, encoding="utf-8")
 
 
 def _customers(

@@ -7,7 +7,9 @@ from segmentry.flows.commands.places import out_of
 from segmentry.flows.exporting import export
 from segmentry.profiles.wording import counted
 
-USAGE = "--to TARGET [--segment ID|NAME]... [--run ID] [--market NAME] [--table NAME]"
+USAGE = (
+    "--to TARGET [--segment ID|NAME]... [--run ID] [--market NAME] [--table NAME] [--dialect NAME]"
+)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
         required=True,
         metavar="TARGET",
         help="A .csv, .parquet or .xlsx file, a Postgres URL, or - for CSV on standard output. "
-        "A .sql file gets the model, as a CASE expression.",
+        "A .sql file gets the model, as a CASE expression, and a .dbt.sql file as a dbt model.",
     )
     parser.add_argument(
         "--segment",
@@ -29,9 +31,14 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--market", metavar="NAME", help="With --per, only this market.")
     parser.add_argument(
         "--table",
-        default="customer_segments",
         metavar="NAME",
-        help="The Postgres table. Default: customer_segments.",
+        help="The Postgres table, by default customer_segments, or the one that a dbt model reads.",
+    )
+    parser.add_argument(
+        "--dialect",
+        metavar="NAME",
+        help="The model's SQL: duckdb, postgres, mysql, sqlite, bigquery, snowflake, redshift or "
+        "sqlserver.",
     )
 
 
@@ -42,6 +49,7 @@ def execute(arguments: Namespace) -> None:
         run=arguments.run,
         market=arguments.market,
         table=arguments.table,
+        dialect=arguments.dialect,
         out=out_of(arguments),
     )
     if count is not None:

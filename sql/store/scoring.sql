@@ -4,7 +4,7 @@
 {% macro number(value) %}{{ "%.16e" | format(value) }}{% endmacro %}
 
 {% macro known(scale) %}
-{% set value = "cast(%s as double precision)" | format(columns[scale.feature] | ident) %}
+{% set value = columns[scale.feature] %}
 {% if scale.fill is none %}{{ value }}{% else -%}
 case when abs({{ value }}) <= 1e308 then {{ value }} else {{ number(scale.fill) }} end
 {%- endif %}
@@ -76,12 +76,16 @@ list_distance({{ x }}, {{ c }})
 {% if portable %}
 case
     when {{ has_nothing }} then 0
+{% if model.k == 1 %}
+    when {{ is_complete }} then {{ model.segment_ids[0] }}
+{% else %}
     when {{ is_complete }} then case least(
 {{ distances }}    )
 {% for center in model.centers %}
         when {{ distance(model.scaling, center) }} then {{ model.segment_ids[loop.index0] }}
 {% endfor %}
     end
+{% endif %}
 end
 {% else %}
 {% set nearest %}
@@ -109,8 +113,8 @@ least(
 {%- else %}
 case
 {% for market, model in models.items() %}
-when "market" = {{ market | literal }} then {{ segment(model) }}
+when market = {{ market | literal }} then {{ segment(model) }}
 {% endfor %}
-when "market" is not null then 0
+when market is not null then 0
 end
 {% endif %}

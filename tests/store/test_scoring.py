@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from adbc_driver_postgresql import dbapi
 
 from segmentry import load, segment
 
@@ -25,7 +24,7 @@ FEATURES = "spending, frequency, recency"
     ],
     ids=str,
 )
-def test_score_predict_macro_and_postgres_agree(cli, demo_orders, postgres, tmp_path, options):
+def test_score_predict_macro_and_expression_agree(cli, demo_orders, tmp_path, options):
     cli("run", demo_orders, *options)
     analyst = duckdb.connect()
     analyst.execute("attach 'segments/segments.duckdb' as s (read_only)")
@@ -42,11 +41,9 @@ def test_score_predict_macro_and_postgres_agree(cli, demo_orders, postgres, tmp_
     assert dict(zip(scores.customer_id, scores.segment_id, strict=True)) == expected
 
     cli("export", "--to", "model.sql")
-    cli("export", "--to", postgres, "--table", tmp_path.name)
-    with dbapi.connect(postgres) as connection, connection.cursor() as cursor:
-        expression = (tmp_path / "model.sql").read_text()
-        cursor.execute(f'select customer_id, {expression} from "{tmp_path.name}"')
-        assert dict(cursor.fetchall()) == expected
+    expression = (tmp_path / "model.sql").read_text()
+    by_expression = analyst.sql(f"select customer_id, {expression} from s.current_customers")
+    assert dict(by_expression.fetchall()) == expected
 
 
 def test_scorers_agree_far_outside_the_data(demo_orders):

@@ -1,0 +1,1 @@
+"""The stored model as SQL for other databases. It is written for DuckDB, and sqlglot translates."""
