@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from segmentry.sources.columns.order_columns import email_columns
-from segmentry.sources.orders.lines import Lines
+from segmentry.sources.orders.line_format import Lines
 from segmentry.sources.parsing.ids import refuse_rounded
 from segmentry.sources.parsing.table import Table
 

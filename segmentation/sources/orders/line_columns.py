@@ -9,7 +9,7 @@ from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.columns.concepts import concepts_of
 from segmentry.sources.columns.roles import share_of
-from segmentry.sources.orders.lines import Lines
+from segmentry.sources.orders.line_format import Lines
 from segmentry.sources.parsing import dates, numbers
 from segmentry.sources.parsing.date_forms import DateForm, date_form
 from segmentry.sources.parsing.notations import notations_of

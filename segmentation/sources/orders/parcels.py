@@ -17,7 +17,7 @@ from segmentry.settings.source import SourceSettings
 from segmentry.sources.columns.concepts import concepts_of
 from segmentry.sources.orders import order_totals, statuses
 from segmentry.sources.orders.guests import with_guests
-from segmentry.sources.orders.lines import Lines
+from segmentry.sources.orders.line_format import Lines
 from segmentry.sources.orders.order_totals import Tally
 from segmentry.sources.orders.statuses import Treatment
 from segmentry.sources.parsing.table import Table

@@ -17,7 +17,7 @@ from segmentry.sources.orders import order_checks, order_notes
 from segmentry.sources.orders.accounts import ledger_of
 from segmentry.sources.orders.history import OrderHistory
 from segmentry.sources.orders.line_columns import LineColumns
-from segmentry.sources.orders.lines import first_reading
+from segmentry.sources.orders.line_format import first_reading
 from segmentry.sources.orders.measuring import Measuring
 from segmentry.sources.orders.parcels import Parcels, Share
 from segmentry.sources.parsing.table import Column, Table
