@@ -3,7 +3,7 @@
 import datetime
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, PositiveInt
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
 
 from segmentry.settings.joins import Joins
 from segmentry.settings.own_measures import by_name
@@ -61,13 +61,25 @@ class SourceSettings(ScopedOptions):
     status: Layout[str | None] = None
     """The column with the order's status."""
     count_statuses: Definition[Names] = ()
-    """Statuses to count as paid that would not be, such as pending,on-hold."""
+    """Statuses to count as paid that would not be, such as pending,on-hold, or their column."""
+    refund_statuses: Definition[Names] = ()
+    """Statuses whose rows are refunds to subtract, such as Return."""
+    discount: Layout[str | None] = None
+    """The column with a discount that the amounts do not yet allow for."""
+    discount_as: Definition[
+        Literal["amount", "unit-amount", "percent", "fraction", "none"] | None
+    ] = None
+    """What the discount is: money off the line or off each unit, a share, or none to subtract."""
     date_format: Layout[str | None] = None
     """How dates are written, such as %d/%m/%Y."""
     decimal: Layout[Literal[".", ","] | None] = None
     """The decimal mark of numbers written as text. Default: the one that the values prove."""
     amount_per: Definition[Literal["line", "order"] | None] = None
     """Whether an amount is a line's own, or the order's total repeated on each line."""
+    duplicates: Definition[Literal["keep", "drop"] | None] = None
+    """Count every repeated row, or none. Default: only whole orders that repeat count once."""
+    largest_amount: Definition[PositiveFloat | None] = None
+    """Leave out lines above this amount, and accept all others."""
     count_duplicates: Definition[bool] = False
     """Count exact duplicate rows in over 2,000,000 rows that show no sign of any."""
 

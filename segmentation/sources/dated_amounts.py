@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from segmentry.sources.customer_data import Customers
 from segmentry.sources.engine import explained
-from segmentry.sources.orders.parcels import Share
+from segmentry.sources.orders.period import Share
 from segmentry.sources.reading import Source
 
 ORDERS = "orders"

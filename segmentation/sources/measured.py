@@ -21,3 +21,5 @@ class Measured:
     notes: list[str]
     first_date: date | None
     as_of: date | None
+    currency: str | None = None
+    """The code or symbol of the money, if the source names exactly one."""

@@ -16,7 +16,7 @@ from segmentry.sources.customers.reader import CustomerTable
 from segmentry.sources.engine import explained, open_engine
 from segmentry.sources.joins.assembly import open_table
 from segmentry.sources.orders.history import OrderHistory
-from segmentry.sources.orders.parcels import Share
+from segmentry.sources.orders.period import Share
 from segmentry.sources.orders.reader import Orders
 from segmentry.sources.orders.sales import read_sales
 from segmentry.sources.parsing.table import Table
@@ -92,15 +92,16 @@ class Source:
         with explained(self.name):
             return self._reader.history(as_of or self._as_of, share)
 
-    def lines(self) -> duckdb.DuckDBPyRelation:
+    def lines(self, query: str | None = None) -> duckdb.DuckDBPyRelation:
         """One row an order line that counts in spending. Valid until the source is next read.
 
-        Its columns are `customer_id`, `order_id`, `date` and `amount`, then the source's own.
+        Its columns are `customer_id`, `order_id`, `date` and `amount`, then the source's own: all,
+        or those whose names are in the text of a `query`.
         """
         if not isinstance(self._reader, Orders):
             raise InputError(f"{self.name} has one row a customer, and so no order lines.")
         with explained(self.name):
-            return self._reader.lines(self._as_of)
+            return self._reader.lines(self._as_of, query)
 
 
 @contextmanager

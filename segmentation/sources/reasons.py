@@ -17,6 +17,9 @@ class Reason(StrEnum):
     NO_CUSTOMER = "no customer id"
     FURTHER_LINE = "further line of an order, whose total is on its first"
     REPEATED_TOTAL = "order total repeated"
+    REPEATED_ORDER = "order repeated"
+    OTHER_STATUS = "same order under another status"
+    OUTLYING_AMOUNT = "amount far above all others"
     REPEATED_CUSTOMER = "customer repeated"
     OVERLAP = "also in another file"
     CANCELLED = "cancelled"
@@ -34,6 +37,6 @@ class Reason(StrEnum):
 UNREADABLE = (Reason.SLIPPED, Reason.BAD_DATE, Reason.BAD_AMOUNT)
 OF_CUSTOMERS = (
     Reason.CANCELLED, Reason.FAILED, Reason.UNPAID, Reason.VOID_REFUND, Reason.NO_AMOUNT,
-    Reason.BAD_AMOUNT, Reason.REPEATED_TOTAL,
+    Reason.BAD_AMOUNT, Reason.REPEATED_TOTAL, Reason.OUTLYING_AMOUNT,
 )  # fmt: skip
 """A row left out for one of these still shows that its customer exists."""

@@ -9,6 +9,6 @@ select
     coalesce(bool_and(number = trunc(number) and abs(number) <= 9e15), false)
 from (
     select *, {{ parsed(column.ref, notation) }} as number
-    from (select distinct {{ column.ref }} from raw where _aside is null)
+    from (select distinct {{ column.ref }} from wide_lines where reason is null)
     where not {{ is_empty(column) }}
 )

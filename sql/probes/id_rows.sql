@@ -1,6 +1,6 @@
 -- The rows of the customers whose id is near a number. With none, of those whose id could be a
 -- placeholder such as 0 or 9999, or one that a spreadsheet has rounded to 1.2E+12.
-select customer::varchar, {{ 'sum(rows)' if source == 'parcels' else 'count(*)' }} from {{ source }}
+select customer::varchar, count(*) from lines
 {% if is_integer %}
 where {{ 'customer // 100 = %d' | format(near | int // 100) if near else 'customer between -1 and 0 or customer % 10000 = 9999' }}
 {% elif near %}

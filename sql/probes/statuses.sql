@@ -1,2 +1,4 @@
--- The statuses in the source, the commonest first.
-select status from parcels where status is not null group by status order by sum(rows) desc, status
+-- The statuses, the commonest first: their rows, and those of customers above and below zero.
+select status, count(*), count(*) filter (reason is null and amount > 0), count(*) filter (reason is null and amount < 0)
+from lines where status is not null
+group by status order by count(*) desc, status

@@ -1,3 +1,3 @@
 -- The share of the sales that is subtracted again.
 select coalesce(sum(refunded - least(amount, 0)) / nullif(sum(greatest(amount, 0)), 0), 0)
-from parcels where reason is null
+from lines where reason is null

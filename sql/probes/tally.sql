@@ -1,20 +1,30 @@
--- The largest amount, and how many orders of several lines have one amount or several.
+-- The fields of `order_totals._Tally`.
+{% from 'staging/orders' import progress, worth %}
 with orders as (
-    {% if source != 'parcels' %}
-    select count(*) as rows, min(money) as least, max(money) as most
-    from {{ source }} where reason is null group by customer, order_key
-    {% elif is_split %}
-    select sum(rows) as rows, min(least) as least, max(most) as most
-    from parcels where reason is null group by customer, order_key
-    {% else %}
-    select rows, least, most from parcels where reason is null
-    {% endif %}
+    select
+        count(*) as rows,
+        min(amount) as least,
+        max(amount) as most,
+        rows > 1 and least = most as is_constant,
+        most / 1e{{ format.digits }} * {{ format.columns.divisor }} as money,
+        min(worth) < max(worth) as differs,
+        {% if value.has_price %}
+        -- Halfway, on a log scale, between what one line is worth and what all are.
+        money * money > sum(worth) * avg(worth) as is_of_all
+        {% else %}
+        null::boolean as is_of_all
+        {% endif %}
+    from (select *, {{ worth(value) }} as worth from wide_lines where reason is null and amount > 0)
+    group by customer, order_key, ordered_at::date, hash({{ payment }}, {{ progress(statuses) }})
 )
 
 select
-    max(greatest(most, -least))::double,
     count(*),
-    coalesce(sum(rows - 1) filter (least = most and most <> 0), 0),
-    count(*) filter (rows > 1 and least = most and most <> 0),
-    count(*) filter (least < most and (least >= 0 or most <= 0))
+    count(*) filter (is_constant),
+    count(*) filter (least < most),
+    coalesce(sum(rows - 1) filter (is_constant), 0),
+    count(*) filter (is_constant and not differs and not is_of_all),
+    count(*) filter (is_constant and (differs or is_of_all)),
+    count(distinct most),
+    round(nullif(regr_slope(ln(most), ln(rows)), 'nan'), 6)
 from orders

@@ -165,13 +165,8 @@ end
 {%- endmacro %}
 
 {# A line's order id, or null. #}
-{% macro order_id(lines) -%}
-{{ id(lines.columns.order, lines.order_form.is_float) if lines.columns.order else 'null' }}
-{%- endmacro %}
-
-{# A parcel's money, less what was refunded of it. #}
-{% macro net(lines) -%}
-{{ 'amount - refunded' if lines.has_refunds else 'amount' }}
+{% macro order_id(format) -%}
+{{ id(format.columns.order, format.order_form.is_float) if format.columns.order else 'null' }}
 {%- endmacro %}
 
 {# A column as the user's SQL sees it: as numbers, as times, or else as it is. #}
@@ -202,11 +197,6 @@ end
 {%- else %}
 (select *, true as _wanted from {{ source }})
 {%- endif %}
-{%- endmacro %}
-
-{# What a line shares with its parcel, and with next to no other. #}
-{% macro parcel_key(lines, filtered) -%}
-hash(customer, order_key{{ ', status' if lines.has_status }}{{ ", reason is not distinct from '%s'" | format(filtered) if lines.condition }})
 {%- endmacro %}
 
 {% macro because(reason) %}{{ reason | literal }}::reason{% endmacro %}

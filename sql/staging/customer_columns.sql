@@ -1,18 +1,18 @@
 -- One row a customer who has any, with the columns that --keep and --describe-by name.
 create or replace view customer_columns as
 with
-{% for column in lines.carried.shown %}
+{% for column in format.carried.shown %}
 {% set value = 'carried_%d' | format(loop.index0) %}
 ranked_{{ loop.index0 }} as (
     {% if column in by_money %}
-    select customer, {{ value }}, sum(total) as rank from seen
+    select customer, {{ value }}, sum(total) as rank from shown
     {% if has_currencies %}
     join homes using (customer)
     {% endif %}
     where {{ value }} is not null {{ 'and coalesce(currency = home_currency, true)' if has_currencies }}
     group by all
     {% else %}
-    select customer, {{ value }}, last_at as rank from seen where {{ value }} is not null
+    select customer, {{ value }}, ordered_at as rank from shown where {{ value }} is not null
     {% endif %}
 ),
 
@@ -24,10 +24,10 @@ chosen_{{ loop.index0 }} as (
 
 {% endfor %}
 joined as (
-    from {{ 'chosen_0' if lines.carried.shown else '(select customer from seen limit 0)' }}
-    {% for _ in lines.carried.shown[1:] %}
+    from {{ 'chosen_0' if format.carried.shown else '(select customer from shown limit 0)' }}
+    {% for _ in format.carried.shown[1:] %}
     full join chosen_{{ loop.index }} using (customer)
     {% endfor %}
 )
 
-select customer::varchar as customer_id, {{ '* exclude (customer)' if lines.carried.shown }} from joined
+select customer::varchar as customer_id, {{ '* exclude (customer)' if format.carried.shown }} from joined

@@ -1,31 +1,32 @@
--- The first lines of the first few orders that are left out for each reason, in each market.
+-- The positions of the first few orders that are left out for each reason, in each market.
 {% from 'staging/cells' import because %}
-with numbered as (
-    {% if is_streamed %}
-    select left_out.* replace (first_left_out.line as line) from left_out join first_left_out using (key)
-    {% else %}
-    from left_out
-    {% endif %}
+with left_out as materialized (
+    select
+        position, account, customer, ordered_at, amount,
+        coalesce(outcome, {{ because(Reason.REFUNDED) }}) as why,
+        if(amount is null or ordered_at is null, hash(position), order_key) as order_key,
+        {{ 'status' if format.has_status else 'null' }} as status
+    from accounted
+    where outcome is not null {{ 'or refunded <> 0' if format.has_refunds }}
 ),
 
-bounds as (select account, why, min(line, 500)[-1] as bound from numbered group by account, why),
+bounds as (select account, why, min(position, 5000)[-1] as bound from left_out group by account, why),
 
 orders as (
     select
-        min(line) as first_line,
-        numbered.account,
-        numbered.why,
+        min(position) as first_position,
+        left_out.account,
+        left_out.why,
         case
-            when numbered.why in ({{ because(Reason.LATER) }}, {{ because(Reason.EARLIER) }}) then min(first_at)::date::varchar
-            {% if lines.has_status %}
-            when numbered.why in ({{ because(Reason.CANCELLED) }}, {{ because(Reason.FAILED) }}, {{ because(Reason.UNPAID) }})
-            then min(status)
-            {% endif %}
+            when left_out.why in ({{ because(Reason.LATER) }}, {{ because(Reason.EARLIER) }}) then min(ordered_at)::date::varchar
+            when left_out.why in ({{ because(Reason.CANCELLED) }}, {{ because(Reason.FAILED) }}, {{ because(Reason.UNPAID) }})
+            then min(status)::varchar
+            when left_out.why = {{ because(Reason.OUTLYING_AMOUNT) }} then format('{:,.2f}', max(amount) / 1e{{ format.digits }})
         end as detail
-    from numbered join bounds on numbered.why = bounds.why and numbered.account is not distinct from bounds.account
-    where line <= bound
-    group by numbered.account, numbered.why, customer, order_key
+    from left_out join bounds on left_out.why = bounds.why and left_out.account is not distinct from bounds.account
+    where position <= bound
+    group by left_out.account, left_out.why, customer, order_key
 )
 
-select first_line, account, why::varchar, detail from orders
-qualify row_number() over (partition by account, why order by first_line, detail) <= {{ count }}
+select first_position, account, why::varchar, detail from orders
+qualify row_number() over (partition by account, why order by first_position, detail) <= {{ count }}

@@ -1,96 +1,49 @@
--- The orders of one share of the customers, as of one day.
-{% from 'staging/cells' import because, net, parcel_key %}
+-- The relation `orders` for one share of the customers, as of one day, and the views behind it.
+{% from 'staging/cells' import because %}
 {% from 'staging/matching' import pairs %}
-{% from 'staging/money' import money %}
-{% set is_later = "first_at >= %s::date + 1" | format(end | literal) if has_later else 'false' %}
-{% set is_earlier = "first_at < %s::date" | format(start | literal) if start else 'false' %}
-{% set currency = 'currency' if has_currencies else 0 %}
-create or replace view own as
-select * from parcels
-{% if grain.share %}
-where not is_foreign
-{% elif share %}
-where hash(customer) % {{ share[1] }} = {{ share[0] }}
-{% endif %};
+{% from 'staging/orders' import money %}
+{% set market = format.carried.market %}
+{% set is_own = 'hash(customer) %% %d = %d' | format(period.share[1], period.share[0]) if period.share else 'true' %}
+{% set is_later = "ordered_at >= %s::date + 1" | format(period.end | literal) if period.end else 'false' %}
+{% set is_earlier = "ordered_at < %s::date" | format(period.start | literal) if period.start else 'false' %}
+create or replace view shown as from seen where {{ is_own }} and not {{ is_later }};
 
--- One row a parcel that shows a customer to exist, whether or not its money counts.
-create or replace view seen as
-select
-    *,
-    {{ 'if(reason is null, %s, 0)' | format(net(lines)) if uncounted else net(lines) }} as total
-from own
-where not {{ is_later }} and (
-    reason is null
-    {% for reason in uncounted %}
-    or reason = {{ because(reason) }} and customer is not null and first_at is not null
-    {% endfor %}
-);
+create or replace view dated_order_days as
+select rowid as id, * {{ 'replace (0 as currency)' if not has_currencies }}
+from order_days where {{ is_own }} and not {{ is_later }};
 
--- One row an order on one day, in one currency.
-{% if is_split %}
-create or replace table regrouped as
-select
-    customer,
-    order_key,
-    {{ currency }} as currency,
-    coalesce(min(if(reason is null, first_at, null)), min(first_at)) as ordered_at,
-    sum(total)::{{ lines.integer }} as total,
-    {% if lines.carried.market %}
-    max(market) as market
-    {% endif %}
-from seen
-group by customer, order_key, 3, first_at::date;
-
-create or replace view order_days as from regrouped;
-{% else %}
-create or replace view order_days as
-select customer, order_key, 0 as currency, first_at as ordered_at, total from seen;
-{% endif %}
-
--- One row a purchase that refunds reverse: those under its own order id, or one of its exact total.
+-- One row a purchase that refunds reverse: all that is under its own order id, or one of its total.
 create or replace table reversed as
-with of_refunders as materialized (
-    select * from order_days where customer in (select customer from order_days where total < 0)
+with refunds as materialized (from dated_order_days where total < 0),
+
+-- Only orders that share an id or a total with a refund of their customer's can be reversed.
+related as materialized (
+    from dated_order_days
+    where total < 0 or total > 0 and (
+        order_key in (select order_key from refunds) or hash(customer, total) in (select hash(customer, -total) from refunds)
+    )
 ),
 
 netted as materialized (
     select customer, currency, order_key, sum(total) as net, count(*) filter (total > 0) as sales
-    from of_refunders
-    where hash(customer, order_key) in (select hash(customer, order_key) from of_refunders where total < 0)
-    group by all having sales > 0
-),
-
-unsettled as (
-    select * from of_refunders
-    anti join (from netted where net <= 0 or sales = 1) using (customer, currency, order_key)
+    from related group by all having sales > 0 and min(total) < 0
 ),
 
 events as (
-    select customer, currency, hash(order_key, ordered_at) as order_key, ordered_at, abs(total) as money, sign(total) as step
-    from unsettled
-    where hash(customer, abs(total)) in (select hash(customer, -total) from unsettled where total < 0)
+    select customer, currency, id as order_key, ordered_at, abs(total) as money, sign(total) as step
+    from related anti join (from netted where net <= 0 or sales = 1) using (customer, currency, order_key)
 ),
 
 {{ pairs() }}
 
-select hash(customer, order_key, currency) as purchase from pairs
-union
-select hash(customer, hash(order_key, ordered_at), currency)
-from of_refunders semi join (from netted where net <= 0) using (customer, currency, order_key)
-union
--- An order with lines on several days is a purchase on the first.
-select hash(customer, hash(order_key, ordered_at), currency)
-from order_days join (
-    select customer, currency, order_key, min(ordered_at) as first_at from order_days where total > 0
-    group by all having count(*) > 1
-) using (customer, currency, order_key)
-where ordered_at > first_at;
+select order_key as id from pairs
+union all
+select id from related semi join (from netted where net <= 0) using (customer, currency, order_key);
 
 create or replace view purchases as
-select *, total > 0 and hash(customer, hash(order_key, ordered_at), currency) not in (from reversed) as is_purchase
-from order_days;
+select *, total > 0 and id not in (from reversed) as is_purchase from dated_order_days;
 
-{% if lines.carried.market %}
+{% if market %}
 -- One row a customer: the market and currency of their latest purchase that names one.
 create or replace table homes as
 with ranked as (
@@ -114,16 +67,11 @@ select
     ordered_at as date,
     {{ money('total', lines) }} as amount,
     is_purchase,
-    {{ 'home' if lines.carried.market else 'null::varchar' }} as market
-from purchases
-{% if lines.carried.market %}
-join homes using (customer)
-{% endif %}
-{% if has_currencies %}
-where coalesce(currency = home_currency, true)
-{% endif %};
+    {{ 'home' if market else 'null::varchar' }} as market
+from purchases {{ 'join homes using (customer)' if market }}
+{{ 'where coalesce(currency = home_currency, true)' if has_currencies }};
 
--- One row a parcel, with the reason and market that it is accounted under.
+-- One row a line, with the reason and market that it is accounted under.
 create or replace view accounted as
 select
     *,
@@ -135,11 +83,6 @@ select
         {% endif %}
         when {{ is_earlier }} then {{ because(Reason.EARLIER) }}
     end as outcome,
-    {{ 'if(outcome is null, home, market)' if lines.carried.market else 'null::varchar' }} as account
-from own {{ 'left join homes using (customer)' if lines.carried.market }};
-
--- One row a parcel that is left out, wholly or for its refund.
-create or replace view left_out as
-select *, coalesce(outcome, {{ because(Reason.REFUNDED) }}) as why, {{ parcel_key(lines, Reason.FILTERED) }} as key
-from accounted
-where outcome is not null {{ 'or refunded <> 0' if lines.has_refunds }};
+    {{ 'if(outcome is null, home, market)' if market else 'null::varchar' }} as account
+from (select rowid as position, * from lines) {{ 'left join homes using (customer)' if market }}
+where {{ is_own }};

@@ -1,31 +1,37 @@
 -- Applies the statuses, and sees to it that no refund is subtracted twice.
 {% from 'staging/cells' import because %}
 {% from 'staging/matching' import pairs %}
-{% macro has(treatment) -%}
-{% set statuses = treatments.items() | selectattr(1, '==', treatment) | map('first') | map('literal') | list %}
-{{ 'coalesce(status in (%s), false)' | format(statuses | join(', ')) if statuses else 'false' }}
-{%- endmacro %}
+{% from 'staging/orders' import status_in, treated %}
 {% set void = [Reason.CANCELLED, Reason.FAILED, Reason.UNPAID] | map('literal') | join(', ') %}
 
-update parcels set amount = -amount where amount > 0 and {{ has(Treatment.REFUND) }};
-
-{% if Treatment.REFUNDED in treatments.values() %}
--- A row marked as refunded on a later day than its order was paid is the refund, whatever its sign.
-update parcels set amount = -amount
-from (
-    select customer, order_key, max(last_at)::date as paid_on, sum(amount) as paid from parcels
-    where reason is null and {{ has(Treatment.COUNTED) }} group by all
-) as sold
-where parcels.customer = sold.customer and parcels.order_key = sold.order_key and reason is null
-    and {{ has(Treatment.REFUNDED) }} and refunded = 0 and amount between 0 and paid and first_at::date > paid_on;
+{% if statuses.having('REFUND') %}
+update lines set amount = -amount where amount > 0 and {{ treated(statuses, 'REFUND') }};
 {% endif %}
 
-{% for name in ('CANCELLED', 'FAILED', 'UNPAID', 'SETTLEMENT', 'NOT_A_SALE') if Treatment[name] in treatments.values() %}
-update parcels set reason = {{ because(Reason[name]) }}
-where {{ has(Treatment[name]) }}
-    and (reason is null or reason in ({{ because(Reason.NO_DATE) }}, {{ because(Reason.NO_AMOUNT) }}));
-{% endfor %}
+{% if statuses.having('REFUNDED') %}
+-- A row marked as refunded on a later day than its order was paid is the refund, whatever its sign.
+update lines set amount = -amount
+from (
+    select customer, order_key, max(ordered_at)::date as paid_on, sum(amount) as paid from lines
+    where reason is null and {{ treated(statuses, 'COUNTED') }}
+        and order_key in (select order_key from lines where {{ treated(statuses, 'REFUNDED') }})
+    group by all
+) as sold
+where lines.customer = sold.customer and lines.order_key = sold.order_key and reason is null
+    and {{ treated(statuses, 'REFUNDED') }} and refunded = 0 and amount between 0 and paid and ordered_at::date > paid_on;
+{% endif %}
 
+{% set left_out = 'CANCELLED FAILED UNPAID SETTLEMENT NOT_A_SALE' %}
+update lines set reason = case
+    {% for name in left_out.split() %}
+    when {{ treated(statuses, name) }} then {{ because(Reason[name]) }}
+    {% endfor %}
+end
+where {{ treated(statuses, left_out) }}
+    and (reason is null or reason in ({{ because(Reason.NO_DATE) }}, {{ because(Reason.NO_AMOUNT) }}))
+    and not coalesce(amount < 0 and {{ status_in(statuses.reversing) }}, false);
+
+-- One row an order with a line below zero, or one that is marked as refunded.
 create or replace table troubled as
 select
     customer,
@@ -34,12 +40,12 @@ select
     min(reason) filter (amount > 0 and reason in ({{ void }})) as void_reason,
     coalesce(bool_or(amount < 0 and (reason is null or reason = {{ because(Reason.CANCELLED) }})), false) as has_refund_line,
     coalesce(bool_or(refunded <> 0 and reason is null), false) as has_refund_figure
-from parcels
-semi join (select customer, order_key from parcels where amount < 0 or {{ has(Treatment.REFUNDED) }})
+from lines
+semi join (select customer, order_key from lines where amount < 0 or {{ treated(statuses, 'REFUNDED') }})
     using (customer, order_key)
 group by all;
 
-update parcels set
+update lines set
     reason = case
         -- The refund line of an order that does not count.
         when amount < 0 and reason is null and not is_sold then void_reason
@@ -49,26 +55,27 @@ update parcels set
     end,
     refunded = case
         when has_refund_line then 0
-        when amount > 0 and not has_refund_figure and {{ has(Treatment.REFUNDED) }} then amount
+        when amount > 0 and not has_refund_figure and {{ treated(statuses, 'REFUNDED') }} then amount
         else refunded
     end
 from troubled
-where parcels.customer = troubled.customer and parcels.order_key = troubled.order_key;
+where lines.customer = troubled.customer and lines.order_key = troubled.order_key
+    and (amount < 0 or refunded <> 0 or {{ treated(statuses, 'REFUNDED') }});
 
 -- A refund with an order id of its own, of an order that was cancelled or is marked as refunded.
-update parcels set reason = {{ because(Reason.VOID_REFUND) }}
+update lines set reason = {{ because(Reason.VOID_REFUND) }}
 from (
     with orders as (
         select
             customer,
-            {{ 'currency' if lines.has_currency else 0 }} as currency,
+            {{ 'currency' if format.has_currency else 0 }} as currency,
             order_key,
-            min(first_at) as ordered_at,
+            min(ordered_at) as ordered_at,
             sum(amount - refunded) filter (reason is null) as total,
             if(min(amount) < 0, 0, sum(if(reason is null, refunded, amount))) as voided
-        from parcels
+        from lines
         where customer in (select customer from troubled where has_refund_line and not is_sold)
-            and customer in (select customer from parcels where reason = {{ because(Reason.CANCELLED) }} or refunded <> 0)
+            and customer in (select customer from lines where reason = {{ because(Reason.CANCELLED) }} or refunded <> 0)
             and (reason is null or reason = {{ because(Reason.CANCELLED) }})
         group by all
     ),
@@ -85,4 +92,4 @@ from (
 
     select customer, refund_key from pairs where is_void
 ) as void_refunds
-where reason is null and parcels.customer = void_refunds.customer and order_key = refund_key;
+where reason is null and lines.customer = void_refunds.customer and order_key = refund_key;

@@ -46,6 +46,6 @@ def test_statuses_count_however_many_spellings_they_have(read):
 def test_a_large_source_has_its_duplicates_counted_if_an_export_was_appended_twice(
     read, monkeypatch
 ):
-    monkeypatch.setattr("segmentry.sources.orders.parcels._FEW_ROWS", 0)
+    monkeypatch.setattr("segmentry.sources.orders.notes.FEW_ROWS", 0)
     assert "no sign of duplicate" in read(HEADER + EARLY).notes
-    assert "2,100 exact duplicate rows" in read(HEADER + EARLY * 2, amount_per="line").notes
+    assert "2,100 exact duplicate rows" in read(HEADER + EARLY * 2, duplicates="keep").notes

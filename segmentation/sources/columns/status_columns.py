@@ -1,7 +1,7 @@
 """The columns that tell what became of an order."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from segmentry.sources.columns.concepts import concepts_of, words_of
@@ -47,6 +47,11 @@ def status_columns(table: Table) -> tuple[Column, ...]:
     return tuple(sorted(found, key=lambda column: (-rank("status", column.name), column.name)))
 
 
+def is_doubtful(table: Table, column: Column) -> bool:
+    """Whether a column was taken for statuses only because one of its values could be a refund."""
+    return not rank("status", column.name) and not statuses.are_statuses(set(table.values(column)))
+
+
 def flag_columns(table: Table, has_status: bool) -> tuple[Flag, ...]:
     """The columns such as is_cancelled and refunded_at."""
     found = filter(None, (_flag(table, column, has_status) for column in table.columns))
@@ -59,20 +64,16 @@ def _is_status(table: Table, column: Column) -> bool:
     if rank("status", column.name):
         return bool(table.values(column))
     if concepts - {"id"} == {"type"}:
-        if _are_statuses(set(table.values(column))):
+        if statuses.are_statuses(set(table.values(column))):
             return True
         return "line" not in concepts_of(name) and _has_refunds(table.tally(column))
     is_vague = concepts == {"state"} or _VAGUE_STATUS.fullmatch(name)
-    return bool(is_vague) and _are_statuses(set(table.values(column)))
-
-
-def _are_statuses(values: Collection[str]) -> bool:
-    return list(statuses.treat(values).values()).count(Treatment.UNKNOWN) < len(values) / 2
+    return bool(is_vague) and statuses.are_statuses(set(table.values(column)))
 
 
 def _has_refunds(rows: Mapping[str, int]) -> bool:
     """Whether types such as Retail and Online have a rarer one beside them that is a refund."""
-    treatments = statuses.treat(rows, are_types=True)
+    treatments = statuses.treat(rows, are_types=True, whole_words=True)
     refunds = sum(rows[value] for value in rows if treatments[value] == Treatment.REFUND)
     return 0 < refunds <= sum(rows.values()) / 3
 

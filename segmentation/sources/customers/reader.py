@@ -13,7 +13,7 @@ from segmentry.sources.customers.features import customer_columns, named_feature
 from segmentry.sources.customers.number_columns import is_numeric
 from segmentry.sources.ledger import DIGITS, EXAMPLES, Entry, Example, Ledger
 from segmentry.sources.measured import Measured
-from segmentry.sources.orders.parcels import Share
+from segmentry.sources.orders.period import Share
 from segmentry.sources.parsing import faults, ids
 from segmentry.sources.parsing.condition import read_condition
 from segmentry.sources.parsing.table import Column, Table

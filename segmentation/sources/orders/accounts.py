@@ -1,52 +1,39 @@
-"""The ledger of a source of orders, from the views that sql/staging/period.sql defines."""
-
-from collections import Counter
-from typing import Any
+"""The account of every row and cent, from the views that sql/staging/period.sql defines."""
 
 from segmentry.sources.ledger import EXAMPLES, Entry, Example, Ledger, StatusCount
-from segmentry.sources.orders import order_checks, order_notes
-from segmentry.sources.orders.parcels import Parcels
+from segmentry.sources.orders import checks, notes
+from segmentry.sources.orders.line_table import LineTable
+from segmentry.sources.orders.stages import SettledLines
 from segmentry.sources.reasons import Reason
 
-_EXAMPLE_LINES = 60
 
-
-def ledger_of(parcels: Parcels) -> Ledger:
+def ledger_of(settled: SettledLines) -> Ledger:
     """The account of every row and cent."""
-    engine, shown = parcels.table.engine, order_notes.shown_statuses(parcels)
+    lines, treatments = settled.lines, settled.statuses.treatments
+    shown = notes.shown_statuses(settled.statuses)
     entries, statuses = [], []
-    left_out: Counter[str] = Counter()
-    for market, reason, status, rows, units, refunded, refunds in engine.rows(
-        "staging/accounts", lines=parcels.lines
-    ):
+    for market, reason, status, rows, units, refunded in lines.rows("staging/accounts"):
         net = None if units is None and reason is None else (units or 0) - refunded
         entries.append(Entry(market, reason, rows, net))
         if refunded:
             entries.append(Entry(market, Reason.REFUNDED.value, 0, refunded))
-        if reason or refunds:
-            left_out[reason or Reason.REFUNDED.value] += rows if reason else refunds
         if name := shown.get(status):
-            statuses.append(StatusCount(market, name, parcels.treatments[status].value, rows))
-    examples = _examples(parcels, left_out) if left_out else ()
-    return Ledger(tuple(entries), examples, tuple(statuses), parcels.lines.digits)
+            statuses.append(StatusCount(market, name, treatments[status].value, rows))
+    examples = _examples(lines) if any(entry.reason for entry in entries) else ()
+    return Ledger(tuple(entries), examples, tuple(statuses), lines.format.digits)
 
 
-def _examples(parcels: Parcels, left_out: Counter[str]) -> tuple[Example, ...]:
-    table, lines = parcels.table, parcels.lines
-    context: dict[str, Any] = {"lines": lines, "is_streamed": table.is_streamed}
-    if table.is_streamed:
-        lines.create(table, "numbered_lines", "numbered_raw")
-        wanted = {reason: min(rows, _EXAMPLE_LINES) for reason, rows in left_out.items()}
-        table.engine.rows("staging/first_left_out", lines=lines, wanted=wanted)
-    found = table.engine.rows("staging/examples", **context, count=EXAMPLES)
-    faults = order_checks.details(parcels, [(line, reason) for line, _, reason, _ in found])
+def _examples(lines: LineTable) -> tuple[Example, ...]:
+    found = lines.rows("staging/examples", count=EXAMPLES)
+    numbers = lines.numbers_of([position for position, *_ in found])
+    faults = checks.details(lines, [(numbers[position], why) for position, _, why, _ in found])
     return tuple(
         Example(
-            line,
+            numbers[position],
             market,
             reason,
-            *table.place(line),
-            faults.get(line) or order_notes.shown_status(detail),
+            *lines.table.place(numbers[position]),
+            faults.get(numbers[position]) or notes.shown_status(detail),
         )
-        for line, market, reason, detail in found
+        for position, market, reason, detail in found
     )

@@ -13,8 +13,9 @@ share. Their amounts add up to the same sum for each customer.
     market       VARCHAR    the customer's value of --per, or null
 
 `order_lines` has one row a line that counts: `customer_id`, `order_id` (VARCHAR, null if the
-source has none), `date` and `amount`, then the source's own columns. A query of it reads the
-source again.
+source has none), `date` and `amount`, then those of the source's own columns that the query
+names. A total that stands once for an order is spread over its lines. The first query to name a
+column reads the source again, unless it is the category or one of --describe-by.
 """
 
 import re

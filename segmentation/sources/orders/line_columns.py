@@ -1,7 +1,7 @@
-"""The source's own columns in `order_lines`: their names there, and the types of those in text."""
+"""The relation `order_lines`, and the names and types of the source's own columns in it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,12 +9,17 @@ from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.columns.concepts import concepts_of
 from segmentry.sources.columns.roles import share_of
-from segmentry.sources.orders.line_format import Lines
+from segmentry.sources.orders.line_format import LineFormat
+from segmentry.sources.orders.line_table import LineTable
+from segmentry.sources.orders.order_totals import line_value
+from segmentry.sources.orders.period import Period
+from segmentry.sources.orders.stages import SettledLines
 from segmentry.sources.parsing import dates, numbers
 from segmentry.sources.parsing.date_forms import DateForm, date_form
 from segmentry.sources.parsing.notations import notations_of
 from segmentry.sources.parsing.numbers import Notation
 from segmentry.sources.parsing.table import Column, Table
+from segmentry.sources.reasons import Reason
 
 _TAKEN = ("customer_id", "order_id", "date", "amount")
 
@@ -39,29 +44,42 @@ class LineColumns:
     @property
     def by_name(self) -> dict[str, Column]:
         """Each under its name in `order_lines`, which ends in `_source` if its own is taken."""
-        return {c.name + "_source" * (c.name.lower() in _TAKEN): c for c in self._table.columns}
+        return {c.name + "_source" * (c.name.lower() in _TAKEN): c for c in self._table.all_columns}
 
     def first_values(self, name: str) -> Sequence[str]:
         """A column's first values as text, without blanks. They are the same in every share."""
         return self._table.values(self.by_name[name])
 
-    def typed_for(self, query: str, lines: Lines) -> dict[str, TypedColumn]:
-        """Every column, with types for those that a query names."""
-        columns = self.by_name
-        for name, column in columns.items():
-            spelled = re.escape(name.replace('"', '""'))
-            if column not in self._typed and re.search(rf"(?i)(?<!\w){spelled}(?!\w)", query):
-                self._typed[column] = self._type(column, lines)
-        return {name: self._typed.get(c, TypedColumn(c)) for name, c in columns.items()}
+    def named_in(self, query: str) -> dict[str, Column]:
+        """The columns whose names are in a query's text."""
 
-    def _type(self, column: Column, lines: Lines) -> TypedColumn:
+        def is_named(name: str) -> bool:
+            spelled = re.escape(name.replace('"', '""'))
+            return bool(re.search(rf"(?i)(?<!\w){spelled}(?!\w)", query))
+
+        return {name: column for name, column in self.by_name.items() if is_named(name)}
+
+    def as_given(self, query: str | None) -> dict[str, TypedColumn]:
+        """The columns that a query names, or all of them, in the types that the source gives."""
+        columns = self.by_name if query is None else self.named_in(query)
+        return {name: TypedColumn(column) for name, column in columns.items()}
+
+    def typed_for(self, query: str, lines: LineTable) -> dict[str, TypedColumn]:
+        """The columns that a query names, as numbers or times if that is what they hold."""
+        columns = self.named_in(query)
+        lines.widen(columns.values())
+        for column in set(columns.values()) - self._typed.keys():
+            self._typed[column] = self._type(column, lines.format)
+        return {name: self._typed[column] for name, column in columns.items()}
+
+    def _type(self, column: Column, format: LineFormat) -> TypedColumn:
         table, values = self._table, self._table.values(column)
-        if column.kind != "text" or column in (lines.columns.customer, lines.columns.order):
+        if column.kind != "text" or column in (format.columns.customer, format.columns.order):
             return TypedColumn(column)
-        if column in lines.notations:
-            return TypedColumn(column, lines.notations[column])
-        if column == lines.columns.date:
-            return TypedColumn(column, form=lines.date_form)
+        if column in format.notations:
+            return TypedColumn(column, format.notations[column])
+        if column == format.columns.date:
+            return TypedColumn(column, form=format.date_form)
         with suppress(InputError):  # A column that can be read in two ways stays text.
             if share_of(values, dates.is_date) > 0.9:
                 return TypedColumn(column, form=date_form(table, column, None, is_thorough=True))
@@ -80,3 +98,22 @@ class LineColumns:
         if others and not is_measure:
             return TypedColumn(column)
         return TypedColumn(column, notation, is_whole)
+
+
+def define_order_lines(
+    settled: SettledLines, period: Period, columns: Mapping[str, TypedColumn], has_order_id: bool
+) -> None:
+    """Define the view. Cells that the first pass did not keep take one more scan of the source."""
+    lines = settled.lines
+    has_order_id &= lines.format.columns.order is not None
+    computed = {"order_id": "order_id"} if has_order_id else {}
+    lines.widen((typed.column for typed in columns.values()), computed)
+    has_totals = lines.has(Reason.FURTHER_LINE, Reason.REPEATED_TOTAL)
+    lines.rows(
+        "staging/order_lines",
+        period=period,
+        columns=columns,
+        has_order_id=has_order_id,
+        has_currencies=len(settled.currencies) > 1,
+        value=line_value(lines) if has_totals else None,
+    )

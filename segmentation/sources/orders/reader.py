@@ -1,8 +1,7 @@
-"""Order lines to one row a customer."""
+"""A source of order lines: its stages run once, and each as-of date is then a view of them."""
 
 from datetime import date, timedelta
 from functools import cached_property, partial
-from typing import Any, cast
 
 import duckdb
 
@@ -10,18 +9,19 @@ from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.columns.carried import NO_MARKET, carried_columns
 from segmentry.sources.columns.concepts import words_of
+from segmentry.sources.columns.goods import category_column, product_column
 from segmentry.sources.columns.order_columns import order_columns
-from segmentry.sources.ledger import DIGITS
+from segmentry.sources.columns.status_columns import is_doubtful
 from segmentry.sources.measured import Measured
-from segmentry.sources.orders import order_checks, order_notes
 from segmentry.sources.orders.accounts import ledger_of
 from segmentry.sources.orders.history import OrderHistory
-from segmentry.sources.orders.line_columns import LineColumns
-from segmentry.sources.orders.line_format import first_reading
+from segmentry.sources.orders.line_columns import LineColumns, define_order_lines
 from segmentry.sources.orders.measuring import Measuring
-from segmentry.sources.orders.parcels import Parcels, Share
+from segmentry.sources.orders.notes import notes
+from segmentry.sources.orders.outliers import DateRange, date_range
+from segmentry.sources.orders.period import Period, Share
+from segmentry.sources.orders.stages import OrderSource, SettledLines, settle_lines
 from segmentry.sources.parsing.table import Column, Table
-from segmentry.sources.reasons import OF_CUSTOMERS, Reason
 
 _OF_LINES = {"category", "subcategory", "product", "item", "lineitem", "sku", "brand", "department"}
 
@@ -31,128 +31,116 @@ class Orders:
 
     def __init__(self, table: Table, settings: SourceSettings) -> None:
         self._table, self._settings = table, settings
-        self._latest: tuple[tuple[date | None, Share | None], OrderHistory] | None = None
-        self._currencies: list[str] = []
         self._columns = order_columns(table, settings)
         self.columns = self._columns.names
+        if not settings.status and any(is_doubtful(table, c) for c in self._columns.statuses):
+            self.columns.pop("status", None)  # As an option, it would be taken for certain.
         self.carried = carried_columns(table, settings)
         self._measuring = Measuring(table, settings, self._columns, self.carried)
         self.features = self._measuring.features
+        self._line_columns = LineColumns(table, settings)
+        self._wanted = self._columns_for_mix()
+        self._latest: tuple[date | None, Share | None, OrderHistory] | None = None
 
-    def period(self, share: Share | None = None) -> tuple[date | None, date | None]:
+    def period(self) -> tuple[date | None, date | None]:
         """The first date, and the last that is not in the future."""
-        if self._columns.date is None:
-            return None, None
-        self._parcels.make(share)
-        order_checks.refuse_faults(self._parcels)
-        counts = [
-            c
-            for reason, c in self._parcels.counts.items()
-            if reason not in (Reason.FILTERED, Reason.SLIPPED, Reason.NOT_DATA)
-        ]
-        first = min((count.first_date for count in counts if count.first_date), default=None)
-        return first, max((count.last_date for count in counts if count.last_date), default=None)
+        return self._dates.first, self._dates.last
 
     def measure(self, as_of: date | None, share: Share | None) -> Measured:
         """The customers as of a day, or those of one share."""
         history = self.history(as_of, share)
         found = self._measuring.customers(history)
+        strays = [self._dates.note] if self._dates.note and not as_of else []
+        currencies = self._settled.currencies
         return Measured(
             found.table,
             found.names,
             found.meanings,
-            ledger_of(self._parcels),
-            [*order_notes.notes(self._parcels, self._currencies, self._settings), *found.notes],
+            ledger_of(self._settled),
+            [*self._notes, *strays, *found.notes],
             history.first_date,
             history.as_of,
+            currencies[0] if len(currencies) == 1 else None,
         )
 
     def history(self, as_of: date | None, share: Share | None) -> OrderHistory:
         """The relations as of a day. Asking again for the same day and share costs nothing."""
-        if self._latest is None or self._latest[0] != (as_of, share):
-            context, self._currencies, first, day = self._select(as_of, share, by_line=False)
-            engine = self._table.engine
-            engine.rows("staging/customer_columns", **context, by_money=self._by_money)
+        if self._latest is None or self._latest[:2] != (as_of, share):
+            period = self._period(as_of, share)
+            self._match_refunds(period)
             history = OrderHistory(
-                engine,
+                self._table.engine,
                 is_dated=self._columns.date is not None,
-                first_date=first,
-                as_of=day,
-                window_start=cast(date | None, context["start"]),
+                first_date=self._dates.first,
+                as_of=as_of or self._dates.last,
+                window_start=period.start,
                 line_columns=self._line_columns,
-                define_lines=partial(self._define_lines, as_of, share, context),
+                define_lines=partial(self._define_lines, period),
             )
-            self._latest = (as_of, share), history
-        return self._latest[1]
+            self._latest = as_of, share, history
+        return self._latest[2]
 
-    def _define_lines(
-        self, as_of: date | None, share: Share | None, context: dict[str, Any], query: str
-    ) -> None:
-        parcels = self._parcels
-        assert parcels.grain
-        if parcels.lines.has_refunds and not parcels.grain.by_line:
-            context = self._select(as_of, share, by_line=True)[0]
-        parcels.lines.create(self._table, "wide_lines")
-        self._table.engine.rows(
-            "staging/order_lines",
-            **context,
-            share=share,
-            grain=parcels.grain,
-            columns=self._line_columns.typed_for(query, parcels.lines),
+    def lines(self, as_of: date | None, query: str | None) -> duckdb.DuckDBPyRelation:
+        """`order_lines` with its columns as the source gives them: all, or those a query names."""
+        columns = self._line_columns.as_given(query)
+        self._wanted = [typed.column for typed in columns.values()]
+        period, self._latest = self._period(as_of, None), None
+        if len(self._settled.currencies) > 1:
+            self._match_refunds(period)  # A customer's currency is that of their latest purchase.
+        define_order_lines(self._settled, period, columns, has_order_id=True)
+        lines = self._settled.lines
+        is_in_cents = lines.row("probes/is_in_cents")[0]
+        return self._table.engine.relation(
+            "staging/lines_in_window", start=period.start, is_in_cents=is_in_cents
         )
 
     @cached_property
-    def _line_columns(self) -> LineColumns:
-        return LineColumns(self._table, self._settings)
-
-    def lines(self, as_of: date | None) -> duckdb.DuckDBPyRelation:
-        """The lines behind the customers' spending."""
-        self._latest = None
-        context, *_ = self._select(as_of, None, by_line=True)
-        engine, digits = self._table.engine, self._parcels.lines.digits
-        is_in_cents = digits == DIGITS and engine.row("probes/is_in_cents", digits=digits)[0]
-        ours = ("customer_id", "order_id", "date", "amount")
-        columns = {c.name + "_source" * (c.name.lower() in ours): c for c in self._table.columns}
-        scale = 2 if is_in_cents else min(digits, 30)
-        return engine.relation("staging/counted_lines", **context, columns=columns, scale=scale)
-
-    def _select(
-        self, as_of: date | None, share: Share | None, by_line: bool
-    ) -> tuple[dict[str, object], list[str], date | None, date | None]:
-        """Define the views of a period. Gives their context, the currencies and the two dates."""
-        parcels, engine = self._parcels, self._table.engine
-        parcels.make(share, by_line)
-        order_checks.refuse_faults(parcels)
-        first, last = self.period(share)
-        as_of = as_of or last
-        if first and not as_of:
-            raise InputError(
-                f"{self._table.name}: every date is in the future, from {first} on. "
-                "Pass --as-of, or --date-format if they were misread."
-            )
-        end = as_of if first else None
-        days = self._settings.window_days
-        start = end - timedelta(min(days, end.toordinal()) - 1) if end and days else None
-        assert parcels.grain
-        currencies = order_checks.currencies(parcels)
-        counts = parcels.counts.values()
-        context = {
-            "lines": parcels.lines,
-            "is_split": parcels.is_split,
-            "has_currencies": len(currencies) > 1,
-            "no_market": NO_MARKET,
-            "start": start,
-            "end": end,
-            "uncounted": [reason for reason in OF_CUSTOMERS if reason in parcels.counts],
-            "has_later": bool(end) and (end != last or any(c.has_future for c in counts)),
-        }
-        engine.rows("staging/period", **context, share=share, grain=parcels.grain)
-        return context, currencies, first, as_of
+    def _settled(self) -> SettledLines:
+        source = OrderSource(self._table, self._columns, self.carried, self._wanted)
+        return settle_lines(source, self._settings)
 
     @cached_property
-    def _parcels(self) -> Parcels:
-        lines = first_reading(self._table, self._settings, self._columns, self.carried)
-        return Parcels(self._table, self._settings, lines)
+    def _dates(self) -> DateRange:
+        return date_range(self._settled.lines) if self._columns.date else DateRange()
+
+    @cached_property
+    def _notes(self) -> list[str]:
+        return notes(self._settled, self._settings)
+
+    def _period(self, as_of: date | None, share: Share | None) -> Period:
+        dates, days = self._dates, self._settings.window_days
+        if dates.first is None:
+            return Period(None, None, share)
+        if not (end := as_of or dates.last):
+            raise InputError(
+                f"{self._table.name}: every date is in the future, from {dates.first} on. "
+                "Pass --as-of, or --date-format if they were misread."
+            )
+        start = end - timedelta(min(days, end.toordinal()) - 1) if days else None
+        all_days = (day for own in self._settled.lines.counts.days.values() for day in own)
+        return Period(start, end if any(day and day > end for day in all_days) else None, share)
+
+    def _match_refunds(self, period: Period) -> None:
+        """Define `orders`, and `customer_columns` for --keep and --describe-by."""
+        lines, has_currencies = self._settled.lines, len(self._settled.currencies) > 1
+        lines.group(is_final=True)
+        lines.rows(
+            "staging/period", period=period, has_currencies=has_currencies, no_market=NO_MARKET
+        )
+        if self.carried.shown:
+            lines.rows(
+                "staging/customer_columns", has_currencies=has_currencies, by_money=self._by_money
+            )
+
+    def _define_lines(self, period: Period, query: str) -> None:
+        columns = self._line_columns.typed_for(query, self._settled.lines)
+        define_order_lines(self._settled, period, columns, "order_id" in query.lower())
+
+    def _columns_for_mix(self) -> list[Column]:
+        """Those that every run asks `order_lines` for, so that the first pass should keep them."""
+        columns = self._line_columns
+        goods = category_column(columns) or product_column(columns)
+        return [*([columns.by_name[goods]] if goods else []), *self.carried.described_by]
 
     @cached_property
     def _by_money(self) -> list[Column]:

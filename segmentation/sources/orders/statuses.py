@@ -1,14 +1,17 @@
-"""What an order's status means for its money. docs/sources.md lists the words."""
+"""What the words of a status would mean for an order's money. docs/sources.md lists them.
+
+status_rules.py decides whether the data bear them out.
+"""
 
 import re
 from collections.abc import Collection
 from enum import StrEnum
 
 from segmentry.sources.columns.vocabulary import status_words
-from segmentry.sources.words import name_key, unaccented
+from segmentry.sources.words import unaccented
 
-SEPARATOR = " / "
-"""Between the values of a row's several status columns."""
+SEPARATOR = "\x1f"
+"""Between the values of a line's status columns and flags, each of which keeps its place."""
 IS_RETURN = "is return"
 """The status of a row that a flag calls a return."""
 
@@ -35,6 +38,8 @@ _PAID = _words("paid")
 _INVOICE = _words("invoice")
 _SALE = _words("invoice", "sale")
 _REFUND = _words("credit_note", "refund")
+_ROUND_TRIP = _words("round_trip")
+_RUNNING = _words("running")
 # Beside invoices, these are the other entries of a ledger.
 _SETTLEMENT = _words("settlement")
 _BOOKKEEPING = _words("bookkeeping")
@@ -57,33 +62,64 @@ _CODES = {
 
 
 def treat(
-    statuses: Collection[str], counted: Collection[str] = (), are_types: bool = False
+    values: Collection[str], are_types: bool = False, whole_words: bool = False
 ) -> dict[str, Treatment]:
-    """The treatment of each status that a source holds. Those in `counted` always count."""
-    rows = {status: list(map(_spaced, status.split(SEPARATOR))) for status in statuses}
-    spelled = _spelled_out({piece for row in rows.values() for piece in row})
-    forced = {name_key(_spaced(status)) for status in counted}
+    """The treatment of each value of one column.
+
+    With `whole_words`, a value must say nothing but its status: "Mock test" is then no test.
+    """
+    pieces = {value: list(map(_spaced, value.split(" / "))) for value in values}
+    spelled = _spelled_out({piece for row in pieces.values() for piece in row})
     # As a type, or beside "sale", "refund" says what a row is, and else what became of an order.
     has_sales = any(map(_SALE.fullmatch, spelled.values()))
     has_invoices = any(map(_INVOICE.fullmatch, spelled.values()))
-    treatments = {
-        piece: Treatment.COUNTED
-        if name_key(piece) in forced
-        else _of_words(words, are_types, has_sales, has_invoices)
+    found = {
+        piece: _of_words(words, are_types or has_sales, has_sales, has_invoices, whole_words)
         for piece, words in spelled.items()
     }
-
-    def of_row(row: list[str]) -> Treatment:
-        found = {treatments[piece] for piece in row}
-        if any(map(_PAID.fullmatch, row)) and "uncaptured" not in row:
-            found.discard(Treatment.UNPAID)  # It is the parcel that is pending.
-        return next(treatment for treatment in Treatment if treatment in found)
-
-    return {status: of_row(row) for status, row in rows.items()}
+    return {value: strongest({p: found[p] for p in row}) for value, row in pieces.items()}
 
 
-def _of_words(words: str, are_types: bool, has_sales: bool, has_invoices: bool) -> Treatment:
-    if words == IS_RETURN or ((are_types or has_sales) and _REFUND.fullmatch(words)):
+def strongest(treatments: dict[str, Treatment]) -> Treatment:
+    """The treatment of a row that has several statuses."""
+    found = set(treatments.values())
+    if any(map(is_paid, treatments)) and "uncaptured" not in map(_spaced, treatments):
+        found.discard(Treatment.UNPAID)  # It is the delivery that is pending.
+    return next((treatment for treatment in Treatment if treatment in found), Treatment.COUNTED)
+
+
+def are_statuses(values: Collection[str]) -> bool:
+    """Whether a column's values are mostly statuses, or set "sale" against another type of row."""
+    found = list(treat(values, whole_words=True).values())
+    known = len(found) - found.count(Treatment.UNKNOWN)
+    if known > 1 and any(_SALE.fullmatch(_spaced(value)) for value in values):
+        return True
+    return known > len(found) / 2 and (Treatment.COUNTED in found or known == len(found))
+
+
+def is_paid(value: str) -> bool:
+    return bool(_PAID.fullmatch(_spaced(value)))
+
+
+def may_be_round_trip(value: str) -> bool:
+    """Whether a word for a refund also names a ticket, or a hired thing that was brought back."""
+    return bool(_ROUND_TRIP.fullmatch(_spaced(value)))
+
+
+def is_running(value: str) -> bool:
+    """Whether a value is the state of a subscription, such as "active"."""
+    return bool(_RUNNING.fullmatch(_spaced(value)))
+
+
+def status_key(value: str) -> str:
+    """A status without its case, accents and spacing, to compare with what a user typed."""
+    return _spaced(value).replace(" ", "")
+
+
+def _of_words(
+    words: str, are_types: bool, has_sales: bool, has_invoices: bool, whole_words: bool
+) -> Treatment:
+    if words == IS_RETURN or (are_types and _REFUND.fullmatch(words)):
         return Treatment.REFUND
     if has_sales and words in ("credit", "sales credit"):  # Beside "cash", it is a way to pay.
         return Treatment.REFUND
@@ -91,11 +127,21 @@ def _of_words(words: str, are_types: bool, has_sales: bool, has_invoices: bool) 
         return Treatment.SETTLEMENT
     if has_invoices and _BOOKKEEPING.fullmatch(words):
         return Treatment.NOT_A_SALE
+    waiting = _PATTERNS[Treatment.COUNTED].search(words)
+    if waiting and " " in waiting[0] and _PATTERNS[Treatment.UNPAID].search(words, waiting.end()):
+        return Treatment.UNPAID  # "Awaiting shipment (not paid)"
     for treatment, pattern in _PATTERNS.items():
         if pattern.search(words):
-            return treatment
+            is_whole = treatment is Treatment.COUNTED or _says_only(pattern, words)
+            return treatment if is_whole or not whole_words else Treatment.UNKNOWN
     is_known = _PAID.search(words) or _SALE.fullmatch(words) or _COUNTED.search(words)
     return Treatment.COUNTED if is_known or not words else Treatment.UNKNOWN
+
+
+def _says_only(pattern: re.Pattern[str], words: str) -> bool:
+    """Whether all other words are as empty as "order" in "order cancelled", or "by" begins them."""
+    rest = _SALE.sub("", _PAID.sub("", pattern.sub("", words))).split()
+    return not rest or rest[0] in ("by", "on", "in", "fully", "transaction", "general")
 
 
 def _spelled_out(pieces: set[str]) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 Their columns are `_c0`, `_c1`..., so that no name of the user's can clash with one of ours, and
 `_line` (the part and the row in it) and `_aside` (why a row holds no data, or null).
-Streamed rows have their number only in `numbered_raw`, which is slow to read.
+Streamed rows have no number in `raw`.
 A table that is only joined to the source has views of other names.
 """
 
@@ -91,6 +91,11 @@ class Table:
         """Whether some rows are read from their file by each query, and so have no number."""
         return any(part.load for part in self.parts)
 
+    @property
+    def has_joins(self) -> bool:
+        """Whether `raw` joins other tables, and so may not keep the order of its rows."""
+        return bool(self._lookups)
+
     def load(self) -> bool:
         """Stop streaming. False if nothing was streamed."""
         if not self.is_streamed:
@@ -178,8 +183,6 @@ class Table:
         )
         define(name=self.raw, is_numbered=False, limit=None)
         define(name=self.first_rows, is_numbered=True, limit=each)
-        if self.is_streamed:
-            define(name=f"{self._prefix}numbered_raw", is_numbered=True, limit=None)
         rows = self.engine.rows("probes/head", source=self.first_rows, columns=self.all_columns)
         self.is_all_in_head = all(
             n < each for n in Counter(row[0] >> ROW_BITS for row in rows).values()

@@ -1,0 +1,145 @@
+"""The table `lines`, which the reader's stages correct in turn, and what is derived from it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any
+
+import duckdb
+
+from segmentry.sources.orders.line_format import LineFormat
+from segmentry.sources.parsing.table import Column, Table
+from segmentry.sources.reasons import OF_CUSTOMERS, Reason
+
+
+@dataclass(frozen=True)
+class LineCounts:
+    """The lines by the reason for leaving them out, which is None for those that count."""
+
+    rows: Counter[str | None] = field(default_factory=Counter)
+    first_position: dict[str | None, int] = field(default_factory=dict)
+    days: dict[str | None, Counter[date | None]] = field(
+        default_factory=lambda: defaultdict(Counter)
+    )
+    turnover: float = 0
+    """The sum of all amounts in units, whatever their sign."""
+
+
+class LineTable:
+    """A source parsed into `lines`: a customer, an order, a time, money, and a reason or null.
+
+    No line is ever deleted, so that every row and cent can be accounted for. The table
+    `order_days` has the lines grouped, and the view `wide_lines` has them beside their cells.
+    """
+
+    def __init__(self, table: Table, format: LineFormat, wanted: Collection[Column]) -> None:
+        """Read the source. The cells of the `wanted` columns are kept, to spare another scan."""
+        self.table, self.format = table, format
+        self.notes: list[str] = []
+        self._cells = {column.ref for column in wanted}
+        self._cell_tables: list[str] = []
+        self._counts: LineCounts | None = None
+        self._is_grouped = False
+        try:
+            self._parse()
+        except duckdb.ConversionException:
+            self.format = replace(format, integer="hugeint")
+            self._parse()
+
+    @property
+    def counts(self) -> LineCounts:
+        if self._counts is None:
+            counts, turnover = LineCounts(), 0.0
+            for reason, day, rows, position, money in self.rows("probes/counts"):
+                counts.rows[reason] += rows
+                counts.days[reason][day] = rows
+                first = counts.first_position.get(reason, position)
+                counts.first_position[reason] = min(first, position)
+                turnover += money
+            self._counts = replace(counts, turnover=turnover)
+        return self._counts
+
+    @property
+    def decimal(self) -> str:
+        """The narrowest SQL decimal that holds any sum of lines, in units."""
+        is_wide = self.counts.turnover > 9e17 or self.format.digits > 17
+        return "decimal(38, 0)" if is_wide else "decimal(18, 0)"
+
+    @property
+    def sum_type(self) -> str:
+        return "hugeint" if self.counts.turnover > 9e18 else "bigint"
+
+    def rows(self, name: str, /, **context: Any) -> list[Any]:
+        """Run a template of sql/ that leaves `lines` as it is."""
+        return self.table.engine.rows(name, lines=self, format=self.format, **context)
+
+    def row(self, name: str, /, **context: Any) -> Any:
+        return self.rows(name, **context)[0]
+
+    def change(self, name: str, /, **context: Any) -> int:
+        """Run a template that updates `lines`. Gives the rows that its last statement changed."""
+        changed = int(self.row(name, **context)[0])
+        if changed:
+            self.forget()
+        return changed
+
+    def forget(self) -> None:
+        """Drop what was derived from `lines`, because they have changed."""
+        self._counts, self._is_grouped = None, False
+
+    def group(self, is_final: bool = False) -> None:
+        """Bring `order_days` up to date. Unless it is final, it has the signs of repeats."""
+        if not self._is_grouped:
+            uncounted = [reason for reason in OF_CUSTOMERS if self.counts.rows[reason]]
+            self.rows("staging/order_days", uncounted=uncounted, is_final=is_final)
+            self._is_grouped = True
+
+    def widen(self, columns: Iterable[Column], computed: Mapping[str, str] = {}) -> None:
+        """Put columns of the source, or expressions over them, into `wide_lines`, in one scan."""
+        cells = {part.ref: part.ref for column in columns for part in column.parts or [column]}
+        new = {
+            name: sql for name, sql in (cells | dict(computed)).items() if name not in self._cells
+        }
+        if new:
+            self._cell_tables.append(self.table.engine.new_name())
+            self.rows(
+                "staging/more_cells",
+                tables=self._cell_tables,
+                cells=new,
+                is_shuffled=self._is_shuffled,
+            )
+            self._cells |= new.keys()
+
+    def numbers_of(self, positions: Collection[int]) -> dict[int, int]:
+        """The `_line` of the lines at some positions, which `Table.place` turns into words."""
+        if not positions:
+            return {}
+        context = {"has_numbers": self._has_numbers, "is_streamed": self._was_streamed}
+        return dict(self.rows("probes/places", positions=list(positions), **context))
+
+    def has(self, *reasons: Reason) -> bool:
+        """Whether any line is left out for one of the reasons."""
+        return any(self.counts.rows[reason] for reason in reasons)
+
+    @property
+    def _is_shuffled(self) -> bool:
+        """Filling and joining mix the rows, which only their numbers can put back in order."""
+        return bool(self.format.first_lines.filled) or self.table.has_joins
+
+    def _parse(self) -> None:
+        table = self.table
+        if self._is_shuffled:
+            table.load()
+        self._was_streamed = table.is_streamed
+        self._has_numbers = not table.is_streamed or len(table.parts) > 1
+        self.format.define(table)
+        unwanted = [column for column in table.all_columns if column.ref not in self._cells]
+        self.rows(
+            "staging/lines",
+            has_numbers=self._has_numbers,
+            unwanted=unwanted,
+            is_shuffled=self._is_shuffled,
+        )
+        if self._was_streamed and not table.is_streamed:
+            self._parse()  # The file proved too untidy to stream, and its rows now have numbers.

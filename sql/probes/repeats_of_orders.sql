@@ -1,0 +1,11 @@
+-- The fields of `repeats._Repeats`, outside the days that are repeated in bulk.
+select
+    count(*) filter (times > 1 and kind = 'single'),
+    count(*) filter (times = 2 and kind = 'single'),
+    count(distinct total) filter (times > 1 and kind = 'single'),
+    count(*) filter (times > 1 and kind = 'mixed'),
+    count(*) filter (times > 1 and kind = 'retimed'),
+    count(distinct total) filter (times > 1 and kind = 'retimed'),
+    count(*) filter (times = 1)
+from (select distinct order_day, day, times, kind, total from copies)
+where day not in (select unnest([{{ bulk | map('literal') | join(', ') }}]::date[]))

@@ -1,0 +1,2 @@
+-- The money of all customers, in units.
+select coalesce(sum(total), 0) from order_days
