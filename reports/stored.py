@@ -16,6 +16,7 @@ from segmentry.profiles.axes import Axis
 from segmentry.profiles.wording import capital, number, percent, plain
 from segmentry.reports.formats import MoneyFormat, percents
 from segmentry.reports.palette import Key
+from segmentry.reports.privacy import without_values
 from segmentry.reports.rows import (
     DistributionRow,
     ExampleCustomerRow,
@@ -28,6 +29,7 @@ from segmentry.reports.rows import (
 )
 from segmentry.reports.scales import Scale
 from segmentry.reports.tables import Tables
+from segmentry.store.database import rows_of
 
 HISTORY = 60
 """The most runs that the chart of sizes over time goes back."""
@@ -191,7 +193,17 @@ class StoredRun:
 
     @cached_property
     def _notices(self) -> list[NoticeRow]:
-        return self.rows(NoticeRow)
+        rows = self.rows(NoticeRow)
+        if not self.anonymous:
+            return rows
+        met = rows_of(self.tables.connection, "statuses", self.tables.run_id)
+        statuses = [row["status"] for row in met]
+        names = {
+            *json.loads(self.run.source_columns or "{}").values(),
+            *(row.measure for row in self.rows(MeasureRow)),
+            *(row.name for row in (*self.segments, *self.history)),
+        }
+        return [replace(row, message=without_values(row.message, statuses, names)) for row in rows]
 
     @cached_property
     def _examples(self) -> list[ExampleCustomerRow]:

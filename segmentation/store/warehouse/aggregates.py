@@ -65,7 +65,7 @@ class Aggregates:
         refuse_untranslatable(condition, self._dialect, "--where")
         for named in list(condition.find_all(exp.Column)):
             named.set("this", parsed(column(self.spelled(named.name)), "--where").this)
-        return condition.sql("duckdb")
+        return str(condition.sql("duckdb"))
 
     def _feature(self, scale: FeatureScale) -> FeatureSql:
         measure = measure_of(scale.meaning)
