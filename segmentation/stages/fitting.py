@@ -8,7 +8,7 @@ import numpy as np
 
 from segmentry.lineage.history import ABSENT, History
 from segmentry.lineage.matching import Match, assign_ids, match_segments
-from segmentry.lineage.refitting import decide, keeps_scaling
+from segmentry.lineage.redrawing import decide, keeps_scaling
 from segmentry.model.fitting import ScaledCustomers
 from segmentry.model.markets import Market
 from segmentry.model.model import Ids, Model, cluster_means
