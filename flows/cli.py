@@ -22,6 +22,7 @@ COMMANDS = {
     "query": "Run read-only SQL on the outputs.",
     "report": "Render a stored run again, without the source.",
     "runs": "List the runs.",
+    "undo": "Remove the latest run. The one before is current again.",
     "rename": "Rename a segment. Later runs keep the name.",
     "backfill": "Build the history of runs from one source of orders.",
     "export": "Write customers and their segments to a file or Postgres, or the model as SQL.",

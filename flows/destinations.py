@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
+from pathlib import Path
 from typing import Protocol
 
 from duckdb import DuckDBPyConnection as Connection
@@ -14,8 +15,10 @@ from segmentry.flows.pages import (
     remove_other_pages,
     was_left_anonymous,
 )
+from segmentry.lineage.proposals import Invocation
 from segmentry.settings.inheritance import Inheritance
 from segmentry.settings.job import Job
+from segmentry.sources.readers.postgres import redact
 from segmentry.store.database import FILE_NAME, connect, fetch, open_store
 from segmentry.store.draft import Draft, Pages
 from segmentry.store.folder import REPORT, changing
@@ -33,6 +36,9 @@ class Destination(Protocol):
 
     def inheritance(self) -> Inheritance:
         """The options that a run here may inherit."""
+
+    def invocation(self) -> Invocation:
+        """How to type a command for this source and folder."""
 
     def record(self, run: Run) -> None:
         """Add a run, which only this destination sees until it is published."""
@@ -54,6 +60,9 @@ class InMemory:
 
     def inheritance(self) -> Inheritance:
         return _NOTHING
+
+    def invocation(self) -> Invocation:
+        return Invocation()
 
     def record(self, run: Run) -> None:
         record_run(self.connection, run)
@@ -79,6 +88,11 @@ class InFolder:
 
     def inheritance(self) -> Inheritance:
         return inheritance_in(self._job)
+
+    def invocation(self) -> Invocation:
+        if not self._job.is_named:
+            return Invocation(out=_as_typed(self._out))
+        return Invocation(tuple(map(_as_typed, self._job.sources)), _as_typed(self._out))
 
     def record(self, run: Run) -> None:
         def change(connection: Connection) -> Pages:
@@ -107,6 +121,13 @@ class InFolder:
             if not is_new and not report.exists():
                 self._draft.add(pages_of(connection, run_id, self._out))
         return summary | {"database": str(self._out / FILE_NAME), "report": str(report)}
+
+
+def _as_typed(place: object) -> str:
+    """Reports get mailed, so a command in one has no password and no home folder spelt out."""
+    home = f"{Path.home()}/"
+    text = redact(str(place))
+    return f"~/{text.removeprefix(home)}" if text.startswith(home) and home != "//" else text
 
 
 def inheritance_in(job: Job) -> Inheritance:

@@ -42,14 +42,18 @@ def findings(summary: Summary) -> list[str]:
             problems.setdefault(part["problem"], []).append(part["market"])
             continue
         lines.append(f"{market}K={part['k']} ({part['verdict']}). {part['reason']}")
-        if part["refit_reason"]:
+        if part["model_change"] == "followed":
+            lines.append(f"{market}The same segments, moved a small step. {part['refit_reason']}")
+        elif part["refit_reason"]:
             lines.append(f"{market}Refitted. {part['refit_reason']}")
         elif part["model_run_id"] != summary["run_id"]:
             lines.append(f"{market}Scored with the model of run {part['model_run_id']}.")
     lines += [f"Not segmented: {', '.join(names)}. {why}" for why, names in problems.items()]
     if changes := [_change(row) for row in summary["segment_changes"]]:
         lines.append(f"Segments: {', '.join(changes)}.")
-    return [*lines, _movement(summary)] if summary["migrations"] else lines
+    if summary["migrations"]:
+        lines.append(_movement(summary))
+    return lines + proposals(summary)
 
 
 def inherited(summary: Summary) -> list[str]:
@@ -61,6 +65,11 @@ def inherited(summary: Summary) -> list[str]:
 
 def alerts(summary: Summary) -> list[str]:
     return _notices(summary, "alert") + _notices(summary, "assumption")
+
+
+def proposals(summary: Summary) -> list[str]:
+    """Those that this run is the first to make."""
+    return [f"Proposal: {text}" for text in _notices(summary, "proposal") if summary["is_new"]]
 
 
 def _notices(summary: Summary, kind: str) -> list[str]:
@@ -86,7 +95,12 @@ def _movement(summary: Summary) -> str:
         sum(row["customers"] for row in moves if row[end] is None)
         for end in ("from_segment_id", "to_segment_id")
     )
-    cause = f" ({by_model:,} because of the new model)" if by_model else ""
+    options = summary["changed_options"]
+    why = f"because {options} changed" if options else "because of the new model"
+    causes = [f"{by_model:,} {why}"] if by_model else []
+    if elsewhere := sum(row["customers"] for row in moves if row["from_market"] is not None):
+        causes.append(f"{elsewhere:,} in another market now")
+    cause = f" ({', '.join(causes)})" if causes else ""
     return (
         f"Since run {summary['previous_run_id']}: {moved:,} changed segment{cause}, "
         f"{new:,} new, {gone:,} gone."

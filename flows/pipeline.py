@@ -4,12 +4,12 @@ from functools import partial
 
 from segmentry.flows.destinations import Destination
 from segmentry.flows.each_market import EachMarket
+from segmentry.flows.old_options import with_true_causes
 from segmentry.flows.rereading import read_inheriting
 from segmentry.flows.runners import Runner
 from segmentry.flows.steps import publish, read_customers, recall_history, record
-from segmentry.model.markets import split_markets
+from segmentry.lineage.history import Plan, RecalledRun
 from segmentry.settings.job import Job
-from segmentry.settings.run import Settings
 from segmentry.sources.customer_data import Customers
 from segmentry.sources.shares import combine
 from segmentry.stages.describing import describe_segments
@@ -22,31 +22,24 @@ from segmentry.store.summary import Summary, with_inherited
 
 def run_job(job: Job, destination: Destination, runner: Runner) -> Summary:
     """Read the source, segment its customers and publish them."""
-    reread = read_inheriting(job, destination.inheritance(), partial(_read, runner=runner))
-    summary = add_run(reread.found, reread.settings, destination, runner)
+    read = partial(_read, runner=runner)
+    reread = read_inheriting(job, destination.inheritance(), read)
+    today = runner.call(recall_history, destination, reread.found, reread.settings)
+    summary = add_run(with_true_causes(today, job, read), destination, runner)
     runner.call(publish, destination)
     return with_inherited(summary, reread.inheritance)
 
 
 def add_run(
-    customers: Customers,
-    settings: Settings,
-    destination: Destination,
-    runner: Runner,
-    *,
-    is_backfill: bool = False,
-    name_afresh: bool = False,
+    today: RecalledRun, destination: Destination, runner: Runner, plan: Plan | None = None
 ) -> Summary:
     """Segment the customers and record them, unless the same run is stored already."""
-    markets = split_markets(customers, fill_missing=settings.missing == "median")
-    history = runner.call(recall_history, destination, customers, markets, settings, is_backfill)
+    customers, settings, history = today.customers, today.settings, today.history
     if history.is_repeat:
         return destination.summary(history.run_id, is_new=False)
 
-    if name_afresh:
-        history = history.without_names()
     each = EachMarket(runner, settings)
-    recalled = [recall_market(market, history) for market in markets]
+    recalled = [recall_market(market, history, plan) for market in today.markets]
     scaled = each(scale_features, recalled)
     fitted = number_segments(each(fit_model, scaled), history.last_segment_id)
     described = describe_sales(each(describe_segments, fitted), customers)

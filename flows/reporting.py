@@ -7,12 +7,12 @@ from duckdb import DuckDBPyConnection as Connection
 
 from segmentry.flows.pages import page_name, pages_of, was_left_anonymous
 from segmentry.settings.config_file import output_folder
-from segmentry.store.database import current_run_id, known_run_id, open_store, published_file
+from segmentry.store.database import known_run_id, open_store, published_file
 from segmentry.store.draft import Pages
 from segmentry.store.folder import REPORT, changing
 from segmentry.store.handing_down import make_anonymous
 from segmentry.store.lookup import segment_ids
-from segmentry.store.renaming import rename_segment
+from segmentry.store.renaming import rename_segment, runs_with
 
 
 def report(
@@ -44,17 +44,22 @@ def rename(
     out: Path | str | None = None,
     config: Path | str | None = None,
 ) -> list[int]:
-    """Rename a segment, given by id or name, and give its id: with `per`, one in each market."""
+    """Rename a segment, given by id or name, and give its id: with `per`, one in each market.
+
+    The reports of earlier runs get the name too.
+    """
     folder = published_file(output_folder(out, config)).parent
     ids: list[int] = []
 
     def change(connection: Connection) -> Pages:
         ids.extend(segment_ids(connection, str(segment)))
         markets = [rename_segment(connection, segment_id, name) for segment_id in ids]
-        run_id = current_run_id(connection)
-        if was_left_anonymous(connection, folder, run_id):
-            make_anonymous(connection, run_id)
-        return pages_of(connection, run_id, folder, markets=set().union(*markets))
+        pages: dict[str, str] = {}
+        for run_id in runs_with(connection, ids):
+            if was_left_anonymous(connection, folder, run_id):
+                make_anonymous(connection, run_id)
+            pages |= pages_of(connection, run_id, folder, markets=set().union(*markets))
+        return pages
 
     with changing(folder) as draft:
         draft.change(change)

@@ -1,8 +1,10 @@
 """The steps of a run that touch the outside world. The others are in segmentry.stages."""
 
+from dataclasses import replace
+
 from segmentry.flows.destinations import Destination
-from segmentry.lineage.history import History
-from segmentry.model.markets import Market
+from segmentry.lineage.history import RecalledRun
+from segmentry.model.markets import split_markets
 from segmentry.settings.job import Job
 from segmentry.settings.run import Settings
 from segmentry.sources.customer_data import Customers
@@ -21,14 +23,14 @@ def read_customers(job: Job, share: tuple[int, int] | None) -> Customers:
 
 
 def recall_history(
-    destination: Destination,
-    customers: Customers,
-    markets: list[Market],
-    settings: Settings,
-    is_backfill: bool,
-) -> History:
+    destination: Destination, customers: Customers, settings: Settings, *, is_backfill: bool = False
+) -> RecalledRun:
+    """Raises HeldError for an export that looks broken."""
+    markets = split_markets(customers, fill_missing=settings.missing == "median")
     with destination.earlier_runs() as connection:
-        return recall(connection, customers, markets, settings, is_backfill=is_backfill)
+        history = recall(connection, customers, markets, settings, is_backfill=is_backfill)
+    history = replace(history, invocation=destination.invocation())
+    return RecalledRun(customers, settings, markets, history)
 
 
 def record(destination: Destination, run: Run) -> None:

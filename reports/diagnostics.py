@@ -1,7 +1,8 @@
 """How the fit went: its descent, its restarts and its drift."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from segmentry import sql
 from segmentry.profiles.wording import number
 from segmentry.reports.charts import Chart
 from segmentry.reports.palette import Key
@@ -34,6 +35,13 @@ class RestartRow(TableRow):
 
 
 @dataclass(frozen=True)
+class OpinionsRunRow(TableRow):
+    """A row of sql/reports/opinions_run.sql."""
+
+    run_id: int
+
+
+@dataclass(frozen=True)
 class DriftRow(TableRow):
     TABLE = "drift"
     measure: str
@@ -62,19 +70,30 @@ class DiagnosticsSection:
     descent: Chart | None
     restarts: Chart | None
     opinions: list[OpinionChart]
+    opinions_run_id: int
     drift: list[ShownDrift]
 
 
 def diagnostics_section(stored: StoredRun) -> DiagnosticsSection:
     iterations, sample = stored.rows(IterationRow), SampleView(stored)
+    asked = _run_with_opinions(stored)
     return DiagnosticsSection(
         STOP_REASONS.get(stored.run.stop_reason or ""),
         sample.replay(iterations),
         descent(iterations),
         restarts(stored),
-        sample.opinions(),
+        (sample if asked is stored else SampleView(asked)).opinions(),
+        asked.tables.run_id,
         drift(stored),
     )
+
+
+def _run_with_opinions(stored: StoredRun) -> StoredRun:
+    """A run that keeps its model does not ask the other methods again."""
+    earlier = stored.tables.query(OpinionsRunRow, sql.load("reports/opinions_run"))
+    if not earlier or earlier[0].run_id == stored.tables.run_id:
+        return stored
+    return StoredRun(replace(stored.tables, run_id=earlier[0].run_id))
 
 
 def descent(iterations: list[IterationRow]) -> Chart | None:

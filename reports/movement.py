@@ -1,18 +1,22 @@
-"""What changed since the run before: who moved, which way, and what that did to each segment."""
+"""What changed since the run before: who moved, why, and what that did to each segment.
 
+Every count comes from the table `migrations`, so that one move has one count on the page.
+"""
+
+from collections import Counter
 from dataclasses import dataclass
 from math import fsum
 
-from segmentry.measures.builtin import RECENCY, measure_of
-from segmentry.profiles.wording import listed, plain
+from segmentry import sql
+from segmentry.profiles.wording import plain
 from segmentry.reports.palette import Key
 from segmentry.reports.stored import StoredRun
 from segmentry.reports.tables import TableRow
 
 ARRIVED = Key("+", "First seen", "#5d6878")
-DEPARTED = Key("\N{MINUS SIGN}", "No longer in the source", "#5d6878")
-APART = 0.12
-"""The difference in rank from which a measure is said to part two segments."""
+DEPARTED = Key("\N{MINUS SIGN}", "No longer counted", "#5d6878")
+FROM_ELSEWHERE = Key("\N{SOUTH EAST ARROW}", "From another market", "#5d6878")
+TO_ELSEWHERE = Key("\N{NORTH EAST ARROW}", "To another market", "#5d6878")
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,19 @@ class MigrationRow(TableRow):
     to_segment_id: int | None
     customers: int
     by_model: int | None
+    from_market: str | None
+    buyers: int | None
+    changed_feature: str | None
+    rose: int | None
+    fell: int | None
+
+
+@dataclass(frozen=True)
+class MoveAwayRow(TableRow):
+    """A row of sql/reports/moves_away.sql."""
+
+    from_segment_id: int
+    customers: int
 
 
 @dataclass(frozen=True)
@@ -30,12 +47,11 @@ class SegmentChangeRow(TableRow):
     change: str
     from_segment_id: int | None
     to_segment_id: int | None
-    customers: int
 
 
 @dataclass(frozen=True)
 class ShownChange:
-    """What became of an old segment at a refit."""
+    """What became of an old segment when the segments were redrawn."""
 
     change: str
     old: Key | None
@@ -48,9 +64,9 @@ class ShownMove:
     origin: Key
     target: Key
     customers: int
-    by_model: int
-    towards: str
-    """How the target differs from the origin, if anything plain can be said."""
+    by_model: int = 0
+    about: str = ""
+    """What these customers did, such as "none has ordered since"."""
 
     @property
     def is_stay(self) -> bool:
@@ -58,8 +74,8 @@ class ShownMove:
 
     @property
     def is_change(self) -> bool:
-        """Whether customers of both runs are now in another segment."""
-        return not (self.is_stay or self.origin == ARRIVED or self.target == DEPARTED)
+        """Whether it leads from one of this market's segments to another."""
+        return not self.is_stay and self.origin.mark.isdigit() and self.target.mark.isdigit()
 
 
 @dataclass(frozen=True)
@@ -87,19 +103,19 @@ class Balance:
 
     @property
     def moved_in(self) -> int:
-        return _total([move for move in self.gains if move.is_change])
+        return _total(self.gains) - self.arrived
 
     @property
     def moved_out(self) -> int:
-        return _total([move for move in self.losses if move.is_change])
+        return _total(self.losses) - self.departed
 
     @property
     def arrived(self) -> int:
-        return _total(self.gains) - self.moved_in
+        return _total([move for move in self.gains if move.origin == ARRIVED])
 
     @property
     def departed(self) -> int:
-        return _total(self.losses) - self.moved_out
+        return _total([move for move in self.losses if move.target == DEPARTED])
 
 
 @dataclass(frozen=True)
@@ -108,8 +124,10 @@ class Movement:
     """The largest first."""
     balances: list[Balance]
     highlights: list[Balance]
-    """The most valuable segment, and of the others the one whose size changed most."""
+    """The segment whose size changed most, and then the most valuable one."""
     changes: list[ShownChange]
+    model_cause: str
+    """Why `by_model` moved, to follow "because"."""
 
     @property
     def stayed(self) -> int:
@@ -117,11 +135,24 @@ class Movement:
 
     @property
     def moved(self) -> int:
+        """By behaviour, by the model, or from another market."""
         return sum(own.moved_in for own in self.balances)
+
+    @property
+    def by_behaviour(self) -> int:
+        return self.moved - self.by_model - self.from_elsewhere
 
     @property
     def by_model(self) -> int:
         return sum(move.by_model for move in self.moves)
+
+    @property
+    def from_elsewhere(self) -> int:
+        return _total([move for move in self.moves if move.origin == FROM_ELSEWHERE])
+
+    @property
+    def to_elsewhere(self) -> int:
+        return _total([move for move in self.moves if move.target == TO_ELSEWHERE])
 
     @property
     def arrived(self) -> int:
@@ -136,40 +167,79 @@ def movement(stored: StoredRun) -> Movement | None:
     rows = [row for row in stored.rows(MigrationRow) if row.customers]
     if not rows:
         return None
-    earlier = stored.keys | {id_: row.key for id_, row in stored.previous.items()}
-
-    def key(id_: int | None, keys: dict[int, Key], absent: Key) -> Key:
-        return absent if id_ is None else keys.get(id_) or Key(str(id_), f"Segment {id_}")
-
-    moves = [
-        ShownMove(
-            key(row.from_segment_id, earlier, ARRIVED),
-            key(row.to_segment_id, stored.keys, DEPARTED),
-            row.customers,
-            row.by_model or 0,
-            _towards(stored, row),
-        )
-        for row in sorted(rows, key=lambda row: -row.customers)
-    ]
+    moves = sorted(_moves(stored, rows), key=lambda move: -move.customers)
     # From the moves, since the run before may have been pruned. Today's names win.
-    ended = {move.origin.mark: move.origin for move in moves if move.origin != ARRIVED}
+    ended = {move.origin.mark: move.origin for move in moves if move.origin.mark.isdigit()}
     keys = sorted((ended | {key.mark: key for key in stored.keys.values()}).values(), key=place)
-    changes = [
-        ShownChange(
-            row.change,
-            None if row.from_segment_id is None else earlier.get(row.from_segment_id),
-            None if row.to_segment_id is None else stored.keys.get(row.to_segment_id),
-            row.customers,
-        )
-        for row in stored.rows(SegmentChangeRow)
-    ]
     balances = [_balance(stored, key, moves) for key in keys]
-    return Movement(moves, balances, _highlights(stored, balances), changes)
+    changes = [_change(stored, row, moves) for row in stored.rows(SegmentChangeRow)]
+    return Movement(moves, balances, _highlights(stored, balances), changes, _model_cause(stored))
 
 
 def place(key: Key) -> float:
-    """Segments by id, then segment 0, then those who came or went."""
-    return (int(key.mark) or 1e12) if key.mark.isdigit() else 1e13
+    """Segments by id, then segment 0, then other markets, then those who came or went."""
+    if key.mark.isdigit():
+        return int(key.mark) or 1e12
+    return 1e13 if key in (FROM_ELSEWHERE, TO_ELSEWHERE) else 1e14
+
+
+def _moves(stored: StoredRun, rows: list[MigrationRow]) -> list[ShownMove]:
+    moves, joined = [], Counter[Key]()
+    for row in rows:
+        target = DEPARTED if row.to_segment_id is None else stored.keys[row.to_segment_id]
+        origin = ARRIVED if row.from_segment_id is None else _old_key(stored, row.from_segment_id)
+        if row.from_market is None:
+            about = _about(stored, row)
+            moves.append(ShownMove(origin, target, row.customers, row.by_model or 0, about))
+        else:
+            joined[target] += row.customers
+    moves += [ShownMove(FROM_ELSEWHERE, target, count) for target, count in joined.items()]
+    return moves + [
+        ShownMove(_old_key(stored, row.from_segment_id), TO_ELSEWHERE, row.customers)
+        for row in stored.tables.query(MoveAwayRow, sql.load("reports/moves_away"))
+    ]
+
+
+def _old_key(stored: StoredRun, segment_id: int) -> Key:
+    if segment_id in stored.previous:
+        return stored.previous[segment_id].key
+    return stored.keys.get(segment_id) or Key(str(segment_id), f"Segment {segment_id}")
+
+
+def _about(stored: StoredRun, row: MigrationRow) -> str:
+    """Said of those who moved, and not of the segments that they moved between."""
+    if None in (row.from_segment_id, row.to_segment_id):
+        return ""
+    if row.buyers is not None and 2 * (row.by_model or 0) <= row.customers:
+        verb = "has" if row.buyers <= 1 else "have"
+        return f"{_how_many(row.buyers, row.customers)} {verb} ordered since"
+    rose, fell = row.rose or 0, row.fell or 0
+    if row.changed_feature and 2 * max(rose, fell) > row.customers:
+        way = "rose" if rose > fell else "fell"
+        whom = _how_many(max(rose, fell), row.customers)
+        return f"{plain(row.changed_feature)} {way} for {whom}"
+    return ""
+
+
+def _how_many(count: int, of: int) -> str:
+    return "none" if not count else "all" if count == of > 1 else f"{count:,}"
+
+
+def _model_cause(stored: StoredRun) -> str:
+    if stored.run.changed_options:
+        return f"{stored.run.changed_options} changed"
+    if stored.run.model_change == "redrawn":
+        return "the segments were redrawn"
+    if stored.run.model_change == "followed":
+        return "the segments' borders were moved to keep up with the shop"
+    return "the model has changed"
+
+
+def _change(stored: StoredRun, row: SegmentChangeRow, moves: list[ShownMove]) -> ShownChange:
+    old = None if row.from_segment_id is None else _old_key(stored, row.from_segment_id)
+    new = None if row.to_segment_id is None else stored.keys[row.to_segment_id]
+    own = [move for move in moves if old in (None, move.origin) and new in (None, move.target)]
+    return ShownChange(row.change, old, new, _total(own))
 
 
 def _total(moves: list[ShownMove]) -> int:
@@ -193,36 +263,8 @@ def _balance(stored: StoredRun, key: Key, moves: list[ShownMove]) -> Balance:
 
 
 def _highlights(stored: StoredRun, balances: list[Balance]) -> list[Balance]:
+    changed = [own for own in balances if own.gains or own.losses]
+    largest = sorted(changed, key=lambda own: (-abs(own.growth), -own.growth))[:1]
     worth = {row.key: (row.revenue or 0) / (row.customers or 1) for row in stored.clusters}
-    changed = [
-        own for own in balances if own.key in worth and own.stayed and own.gains + own.losses
-    ]
-    best = [own for own in changed if worth[own.key] == max(worth.values()) > 0][:1]
-    others = [own for own in changed if own not in best and own.growth]
-    return (best + sorted(others, key=lambda own: -abs(own.growth)))[:2]
-
-
-def _towards(stored: StoredRun, move: MigrationRow) -> str:
-    """The two features that most part the segments, of those that can have moved a customer."""
-    if stored.is_rerun or 2 * (move.by_model or 0) > move.customers:
-        return ""
-    if not (move.from_segment_id and move.to_segment_id):
-        return ""
-    only_rises = stored.is_orders and not stored.settings.get("window_days")
-    found = []
-    for measure in stored.measures:
-        origin, target = map(measure.by_segment.get, (move.from_segment_id, move.to_segment_id))
-        if not (measure.is_feature and origin and target):
-            continue
-        rise = target.rank - origin.rank
-        known = measure_of(measure.meaning) if stored.is_orders else None
-        if rise < 0 and only_rises and known and known.accumulates:
-            continue
-        name = plain(measure.measure)
-        up, down = (known.more, known.less) if known else (f"higher {name}", f"lower {name}")
-        if abs(rise) >= APART and (words := up if rise > 0 else down):
-            found.append((abs(rise), words))
-    said = [words for _, words in sorted(found, reverse=True)[:2]]
-    # Those who went quiet did not also spend more, even if their new segment has.
-    is_silence = only_rises and said[:1] == [RECENCY.more]
-    return listed(said[:1] if is_silence else said)
+    best = [own for own in changed if worth.get(own.key) == max(worth.values()) > 0][:1]
+    return largest + [own for own in best if own not in largest]

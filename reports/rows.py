@@ -30,7 +30,9 @@ class RunRow(TableRow):
     is_current: bool
     previous_run_id: int | None
     model_run_id: int
+    model_change: str | None
     refit_reason: str | None
+    changed_options: str | None
     source: str
     source_kind: str
     source_columns: str | None
@@ -68,7 +70,7 @@ class PastSegmentRow(SegmentRow):
 
     run_id: int
     as_of: date | None
-    model_run_id: int
+    model_change: str | None
 
 
 @dataclass(frozen=True)

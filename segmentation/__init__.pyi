@@ -4,6 +4,7 @@ from .cluster.estimators import KMedoids as KMedoids
 from .cluster.estimators import MiniBatchKMeans as MiniBatchKMeans
 from .cluster.estimators import SoftKMeans as SoftKMeans
 from .cluster.search import sweep as sweep
+from .errors import HeldError as HeldError
 from .errors import InputError as InputError
 from .errors import SegmentryError as SegmentryError
 from .flows.configuring import init as init
@@ -18,6 +19,7 @@ from .flows.running import run as run
 from .flows.running import segment as segment
 from .flows.scheduling import schedule as schedule
 from .flows.scoring import score as score
+from .flows.undoing import undo as undo
 from .selection.choice import choose_k as choose_k
 from .selection.gap import gap_statistic as gap_statistic
 from .selection.indices import calinski_harabasz_score as calinski_harabasz_score

@@ -19,6 +19,14 @@ class UnfitOptionError(InputError):
         self.flag, self.value = flag, value
 
 
+class HeldError(InputError):
+    """The export looks broken, so nothing was published. `findings` are the signs."""
+
+    def __init__(self, message: str, findings: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.findings = findings
+
+
 class PassingError(SegmentryError):
     """A fault that may pass, such as a locked file or a dropped connection. Flows retry it."""
 

@@ -12,7 +12,7 @@ from prefect.states import Cancelled, Failed
 from segmentry.errors import SegmentryError
 from segmentry.flows.backfill import backfill
 from segmentry.flows.destinations import in_folder
-from segmentry.flows.orchestration.announcements import announce
+from segmentry.flows.orchestration.announcements import announce, announcing_a_hold
 from segmentry.flows.orchestration.overlap import OverlapError, one_at_a_time
 from segmentry.flows.orchestration.passwords import shown, with_block_password
 from segmentry.flows.orchestration.tasks import TaskRunner, task_runner
@@ -75,6 +75,7 @@ def segment_customers(
     job = with_block_password(resolve_job(source, out, config, options))
     with (
         one_at_a_time(job.folder),
+        announcing_a_hold(job.folder),
         in_folder(job) as destination,
         task_runner(job.settings.dask) as runner,
     ):
@@ -93,7 +94,11 @@ def backfill_segments(
 ) -> list[Summary]:
     """Build the history of runs from one source of orders."""
     job = with_block_password(resolve_job(source, out, config, options))
-    with in_folder(job) as destination, task_runner(job.settings.dask) as runner:
+    with (
+        announcing_a_hold(job.folder),
+        in_folder(job) as destination,
+        task_runner(job.settings.dask) as runner,
+    ):
         summaries = backfill(job, every, destination, runner)
     announce(summaries[-1])
     return summaries

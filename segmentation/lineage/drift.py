@@ -16,6 +16,7 @@ SHARE_CHANGE = 0.03
 OUTLIER_CHANGE = 0.01
 CENTRE_MOVEMENT = 0.25
 LOSS_OF_FIT = 0.05
+REDRAW_LOSS = 0.10
 
 _ERRORS = 4.5
 # Unchanged data gives an index of chi-squared(9) * (1/n + 1/m). This is its 99.999% point.
@@ -30,6 +31,7 @@ class Baseline:
     bin_edges: list[list[float]]
     bin_shares: list[list[float]]
     segment_shares: list[float]
+    """As they were when the segments were drawn, however the model has followed since."""
     segment_means: list[list[float]]
     radius: float
     outlier_share: float
@@ -46,17 +48,6 @@ class Drift:
     @property
     def drifted(self) -> bool:
         return abs(self.value) > self.threshold
-
-    def __str__(self) -> str:
-        segment = f"segment {self.segment_id}"
-        points = f"{'risen' if self.value > 0 else 'fallen'} by {100 * abs(self.value):.1f} points"
-        return {
-            "population_stability": f"the spread of {self.feature} has changed",
-            "share_change": f"the share of {segment} has {points}",
-            "centre_movement": f"the members of {segment} have moved off its centre",
-            "outlier_change": f"the share of outliers has {points}",
-            "loss_of_fit": f"the model fits {self.value:.0%} worse than a fresh one",
-        }[self.measure]
 
 
 def take_baseline(model: Model, values: Floats, placed: Placement) -> Baseline:
@@ -108,9 +99,18 @@ def measure_drift(
     share, was = placed.is_outlier.mean(), baseline.outlier_share
     threshold = max(OUTLIER_CHANGE, _share_noise(share, was, noise))
     found.append(Drift("outlier_change", share - was, threshold))
-    # A fresh fit follows its own sample's noise, and gains about K/n by that alone.
-    found.append(Drift("loss_of_fit", loss_of_fit, max(LOSS_OF_FIT, 2 * _ERRORS * model.k * noise)))
+    found.append(Drift("loss_of_fit", loss_of_fit, max(LOSS_OF_FIT, _luck(model.k, noise))))
     return found
+
+
+def loss_worth_a_redraw(k: int, customers: int) -> float:
+    """How far a model's WCSS may stay above a fresh fit's before a redraw is proposed."""
+    return max(REDRAW_LOSS, _luck(k, 2 / customers))
+
+
+def _luck(k: int, noise: float) -> float:
+    """A fresh fit follows its own sample's noise, and gains about K/n by that alone."""
+    return 2 * _ERRORS * k * noise
 
 
 def _bin_shares(ordered: Floats, edges: list[float]) -> Floats:

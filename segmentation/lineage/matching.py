@@ -13,6 +13,8 @@ from segmentry.model.scaling import Floats
 # other's best match. An even split leaves 0.5.
 SAME_SEGMENT = 0.4
 DISTINCT_COLOURS = 10
+ABSENT = -1
+"""In place of a segment id: the run did not have the customer."""
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,13 @@ class Model:
     def k(self) -> int:
         return len(self.segment_ids)
 
+    def is_same_as(self, other: "Model") -> bool:
+        return (
+            self.scaling == other.scaling
+            and np.array_equal(self.segment_ids, other.segment_ids)
+            and np.array_equal(self.centers, other.centers)
+        )
+
     def can_place(self, values: Floats) -> NDArray[np.bool_]:
         """Which rows of (customers, features) belong outside segment 0."""
         values = self.scaling.filled(values)

@@ -77,10 +77,13 @@ class Settings(SourceSettings):
     """Delete all but this many of the latest runs. Default: keep all."""
 
     refit: Definition[Literal["auto", "always", "never"]] = "auto"
-    """When a later run replaces the stored model. auto: once it no longer fits."""
+    """auto: segments last, and their model follows the shop in small steps. always: redraw the
+    segments in this run. never: keep the model exactly."""
     force: OneTime[bool] = False
     """Start a new lineage of segments, unrelated to the last run's. History is kept."""
 
+    accept: Execution[bool] = False
+    """Publish an export that looks broken beside the last run's, and would be held."""
     dask: Execution[str | None] = None
     """Run on the Dask scheduler at this address, or on a new cluster with "local"."""
     password_block: Execution[str | None] = None

@@ -1,12 +1,14 @@
 """A market's finished segments: every row that a run stores about them."""
 
+from dataclasses import asdict, replace
+
 import numpy as np
 import pyarrow as pa
 
 from segmentry.cluster.threads import together
-from segmentry.lineage.drift import take_baseline
+from segmentry.lineage.drift import Baseline, take_baseline
 from segmentry.lineage.matching import assign_colours
-from segmentry.lineage.moves import count_migrations
+from segmentry.lineage.moves import Migration, count_migrations
 from segmentry.model.markets import Market
 from segmentry.model.members import member_rows, unplaced_rows
 from segmentry.model.model import Ids, Model, Placement, cluster_means
@@ -18,7 +20,7 @@ from segmentry.selection.assess import Assessment, assess
 from segmentry.settings.run import Settings
 from segmentry.sql import Row
 from segmentry.stages.markets import DescribedMarket, FittedMarket, RecalledMarket
-from segmentry.stages.notices import notices_about
+from segmentry.stages.notices import notices_about, proposals_for
 from segmentry.stages.tables import Tables, model_tables, opinion_tables
 
 SAMPLE = 1000
@@ -30,18 +32,18 @@ def describe_segments(fitted: FittedMarket, settings: Settings) -> DescribedMark
     placed = model.place(values)
     members = member_rows(market, model, placed)
     population = _population(market, model, values, placed, members, settings)
-    features, is_new = model.scaling.features, fitted.is_new
+    features, is_kept = model.scaling.features, fitted.summary.model_change == "kept"
     assessment, portrait, opinions, baseline = together(
-        # A kept model keeps its stability: refits from aged centres would measure their age.
         lambda: assess(
-            placed.scaled, model.centers, placed.labels, names=features, stability=is_new
+            placed.scaled, model.centers, placed.labels, names=features, stability=fitted.is_drawn
         ),
-        lambda: portray(population, stored.identities if stored else {}),
-        lambda: opinion_tables(population, every=settings.all_opinions, seed=settings.seed),
-        lambda: fitted.baseline or take_baseline(model, values, placed),
+        lambda: portray(population, fitted.earlier_segments.identities),
+        lambda: _opinions(fitted, population, settings),
+        lambda: _baseline(fitted, values, placed),
     )
     segments = _segment_rows(fitted, portrait.tables["segments"].to_pylist(), assessment)
-    notices = notices_about(fitted, segments, assessment)
+    proposals = proposals_for(fitted, portrait.outgrown)
+    migrations = _migrations(fitted, values, population.segment_ids)
     silhouettes = zip(model.segment_ids.tolist(), assessment.silhouette_quantiles, strict=True)
     tables: Tables = {
         **fitted.tables,
@@ -49,11 +51,13 @@ def describe_segments(fitted: FittedMarket, settings: Settings) -> DescribedMark
         **opinions,
         **portrait.tables,
         "segments": segments,
-        "notices": notices,
+        "notices": notices_about(fitted, assessment, proposals),
+        "proposals": [asdict(own) for own in proposals],
         "silhouettes": [{"segment_id": i, "quantiles": list(q)} for i, q in silhouettes],
-        "migrations": _migrations(fitted, values, population.segment_ids),
+        "migrations": [asdict(own) for own in migrations],
+        "segment_changes": _segment_changes(fitted, migrations),
     }
-    kept_model_run_id = stored.model_run_id if stored and not fitted.is_new else None
+    kept_model_run_id = stored.model_run_id if stored and is_kept else None
     return DescribedMarket(
         market, members, tables, summary=fitted.summary, kept_model_run_id=kept_model_run_id
     )
@@ -73,10 +77,11 @@ def without_segments(recalled: RecalledMarket, problem: str) -> DescribedMarket:
         "revenue": float(spending.sum()) if len(spending) else None,
         "revenue_share": 1.0 if spending.sum() > 0 else None,
     }
-    tables: Tables = {
-        "segments": [segment],
-        "migrations": count_migrations(previous, nowhere, nowhere) if previous else [],
-    }
+    # With no model today, whoever had a segment has lost it through no act of their own.
+    migrations = (
+        count_migrations(market, previous, nowhere, previous.segment_ids) if previous else []
+    )
+    tables: Tables = {"segments": [segment], "migrations": [asdict(own) for own in migrations]}
     return DescribedMarket(market, unplaced_rows(market), tables, problem=problem)
 
 
@@ -127,12 +132,12 @@ def _population(
 
 
 def _segment_rows(fitted: FittedMarket, rows: list[Row], assessment: Assessment) -> list[Row]:
-    ids, stored = fitted.model.segment_ids.tolist(), fitted.recalled.stored
-    colours = assign_colours(ids, stored.colours if stored else {})
-    renamed = {i for i, kept in stored.identities.items() if kept.is_custom} if stored else set()
-    stability = dict(zip(ids, map(_known, assessment.stability), strict=True))
-    if stored and not fitted.is_new:
-        stability = stored.stability
+    ids, earlier = fitted.model.segment_ids.tolist(), fitted.earlier_segments
+    colours = assign_colours(ids, earlier.colours)
+    renamed = {i for i, kept in earlier.identities.items() if kept.is_custom}
+    stability = earlier.stability
+    if fitted.is_drawn:
+        stability = dict(zip(ids, map(_known, assessment.stability), strict=True))
     silhouette = dict(zip(ids, map(_known, assessment.silhouette), strict=True))
     return [
         row
@@ -150,13 +155,57 @@ def _known(value: float) -> float | None:
     return None if np.isnan(value) else float(value)
 
 
-def _migrations(fitted: FittedMarket, values: Floats, segment_ids: Ids) -> list[Row]:
-    if fitted.recalled.previous is None:
+def _opinions(fitted: FittedMarket, population: AssignedMarket, settings: Settings) -> Tables:
+    """The report of a kept model shows those of an earlier run, unless that may be deleted."""
+    stored = fitted.recalled.stored
+    has_some = stored and stored.has_opinions and fitted.summary.model_change == "kept"
+    if has_some and not (settings.all_opinions or settings.keep_runs):
+        return {}
+    return opinion_tables(population, every=settings.all_opinions, seed=settings.seed)
+
+
+def _baseline(fitted: FittedMarket, values: Floats, placed: Placement) -> Baseline:
+    stored, change = fitted.recalled.stored, fitted.summary.model_change
+    if stored and change == "kept":
+        return stored.baseline
+    baseline = take_baseline(fitted.model, values, placed)
+    if stored and change == "followed" and not fitted.recalled.planned:
+        return replace(baseline, segment_shares=stored.baseline.segment_shares)
+    return baseline
+
+
+def _migrations(fitted: FittedMarket, values: Floats, segment_ids: Ids) -> list[Migration]:
+    market, previous = fitted.market, fitted.recalled.previous
+    if previous is None:
         return []
-    by_old_model, old = segment_ids, fitted.recalled.previous.stored
-    is_same = (
-        old and fitted.recalled.stored and old.model_run_id == fitted.recalled.stored.model_run_id
-    )
-    if old and (fitted.is_new or not is_same):
-        by_old_model = fitted.market.spread(old.model.predict(values), 0)
-    return count_migrations(fitted.recalled.previous, segment_ids, by_old_model)
+    if previous.under_old_options is not None:
+        by_old_model = previous.under_old_options
+    elif previous.stored is None:  # Everyone was in segment 0, for want of a model.
+        by_old_model = previous.segment_ids
+    elif previous.stored.model.is_same_as(fitted.model):
+        by_old_model = segment_ids
+    else:
+        by_old_model = market.spread(previous.stored.model.predict(values), 0)
+    return count_migrations(market, previous, segment_ids, by_old_model)
+
+
+def _segment_changes(fitted: FittedMarket, migrations: list[Migration]) -> list[Row]:
+    """The counts are those of `migrations`, so that one move has one count."""
+    rows = []
+    for link in fitted.match.links:
+        old = link.old_id
+        new = None if link.new_label is None else fitted.match.inherited[link.new_label]
+        customers = sum(
+            own.customers
+            for own in migrations
+            if old in (None, own.from_segment_id) and new in (None, own.to_segment_id)
+        )
+        rows.append(
+            {
+                "change": link.change,
+                "from_segment_id": old,
+                "to_segment_id": new,
+                "customers": customers if migrations else link.customers,
+            }
+        )
+    return rows

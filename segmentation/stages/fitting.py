@@ -1,4 +1,4 @@
-"""The steps that give a market its model: scaling, fitting and numbering."""
+"""The steps that give a market its model: scaling, fitting or following, and numbering."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,77 +6,92 @@ from itertools import count
 
 import numpy as np
 
-from segmentry.lineage.history import ABSENT, History
-from segmentry.lineage.matching import Match, assign_ids, match_segments
-from segmentry.lineage.redrawing import decide, keeps_scaling
-from segmentry.model.fitting import ScaledCustomers
+from segmentry.cluster.fit import Fit
+from segmentry.lineage.drift import Drift, loss_worth_a_redraw, measure_drift
+from segmentry.lineage.history import History, Plan, PlannedModel, StoredModel
+from segmentry.lineage.matching import ABSENT, Match, assign_ids, match_segments
+from segmentry.lineage.proposals import Proposal, redraw_proposal
+from segmentry.lineage.redrawing import outgrown, regrown, ruled_out
+from segmentry.model.fitting import FreshFit, fit_afresh, scale_customers
+from segmentry.model.following import Standing, keep_or_follow, standing_of
 from segmentry.model.markets import Market
 from segmentry.model.model import Ids, Model, cluster_means
-from segmentry.model.scaling import Floats, fit_scaling
+from segmentry.model.scaling import Floats
 from segmentry.settings.run import Settings
-from segmentry.stages.markets import FitSummary, FittedMarket, RecalledMarket, ScaledMarket
+from segmentry.stages.markets import (
+    FitSummary,
+    FittedMarket,
+    ModelChange,
+    RecalledMarket,
+    ScaledMarket,
+)
 from segmentry.stages.tables import choice_tables
 
 
-def recall_market(market: Market, history: History) -> RecalledMarket:
-    stored, previous = history.models.get(market.name), history.previous.get(market.name)
-    return RecalledMarket(market, stored, previous, history.is_backdated)
+def recall_market(market: Market, history: History, plan: Plan | None = None) -> RecalledMarket:
+    previous, planned = history.previous.get(market.name), (plan or {}).get(market.name)
+    stored = history.models.get(market.name)
+    if planned:  # A backfill's runs follow one another, whatever the current run is.
+        stored = previous.stored if previous else None
+    return RecalledMarket(
+        market,
+        stored,
+        previous,
+        planned,
+        run_id=history.run_id,
+        is_backdated=history.is_backdated,
+        has_advanced=history.has_advanced,
+        invocation=history.invocation,
+    )
 
 
 def scale_features(recalled: RecalledMarket, settings: Settings) -> ScaledMarket:
-    market, stored = recalled.market, recalled.stored
+    market, stored, in_use = recalled.market, recalled.stored, recalled.planned or recalled.stored
     market.require_customers()
-    features = stored.model.scaling.features if stored else market.features
-    values = market.matrix(features)
-    scaling = fit_scaling(
-        values,
-        features,
-        method=settings.scale,
-        weights=settings.weights,
-        meanings=market.meanings,
-        fill_missing=settings.missing == "median",
-        like=stored.model.scaling if stored and keeps_scaling(stored, settings) else None,
-    )
-    customers = ScaledCustomers(values, scaling, scaling.transform(values))
-    return ScaledMarket(market, recalled, customers)
+    like = in_use.model.scaling if in_use else None
+    features = like.features if like else market.features
+    if stored and not recalled.planned and stored.settings.scale != settings.scale:
+        like = None
+    return ScaledMarket(market, recalled, scale_customers(market, features, settings, like))
 
 
 def fit_model(stage: ScaledMarket, settings: Settings) -> FittedMarket:
-    recalled, scaled = stage.recalled, stage.customers
-    decision = decide(scaled, recalled.stored, settings, may_refit=not recalled.is_backdated)
-    choice, fresh, stored = decision.choice, decision.fresh, recalled.stored
-    summary = FitSummary(
-        k=choice.k,
-        verdict=choice.verdict,
-        reason=choice.reason,
-        runner_up=choice.runner_up,
-        wcss=decision.wcss,
-        fresh_wcss=fresh.wcss,
-        stop_reason=fresh.stop_reason,
-        iterations=fresh.n_iter,
-        refit_reason=decision.refit_reason,
-    )
-    drift, tables = decision.drift, choice_tables(choice, fresh, decision.trace)
-    if decision.adopted is None:
-        assert stored
-        match = Match(stored.model.segment_ids.tolist(), [])
-        summary = replace(summary, k=stored.model.k, reason=f"In a fresh fit: {choice.reason}")
-        return FittedMarket(
-            stage.market, recalled, stored.model, stored.baseline, match, summary, drift, tables
-        )
+    """Every run fits afresh. A later one does so to see how the stored model compares."""
+    recalled, today = stage.recalled, stage.customers
+    stored, in_use = recalled.stored, recalled.planned or recalled.stored
+    best = fit_afresh(today, settings, in_use.model.k if in_use else None)
+    if recalled.planned:
+        return _as_planned(stage, recalled.planned, best.at(recalled.planned.model.k))
+    if stored is None:
+        return _drawn(stage, best, best.fit, "fitted")
 
-    model = Model(scaled.scaling, np.arange(choice.k, dtype=np.int32), decision.adopted.centers)
-    labels = decision.adopted.labels
-    worth = cluster_means(_worth(recalled.market, scaled), labels, model.k)[:, 0]
-    order = np.argsort(-worth, kind="stable")
-    match = Match([None] * model.k, [])
-    if stored and decision.by_stored_model:
-        old_ids = stored.model.segment_ids
-        by_old_model = old_ids[decision.by_stored_model.labels]
-        labels = np.argsort(order).astype(np.int32)[labels]
-        match = match_segments(old_ids, by_old_model, _last_run(recalled), labels, model.k)
-    model = replace(model, centers=model.centers[order])
-    return FittedMarket(stage.market, recalled, model, None, match, summary, drift, tables)
+    same_k, standing = best.at(stored.model.k), standing_of(stored.model, today)
+    drift = _drift(stage, stored, standing, same_k)
+    asked = ruled_out(stored, settings)
+    may_change = settings.refit != "never" and not recalled.is_backdated
+    better = outgrown(stored, standing.labels, best, same_k) if may_change and not asked else None
+    if asked or (may_change and settings.refit == "always"):
+        fresh = best if asked or better else same_k
+        fit = best.fit if asked or better else regrown(stored.model, today, same_k)
+        why = asked or better or "--refit always was given."
+        return replace(_drawn(stage, fresh, fit, "redrawn", why), drift=drift)
+
+    now = standing
+    if may_change and recalled.has_advanced:
+        now = keep_or_follow(standing, today, same_k.fit.wcss, _audiences(stage))
+    if now is standing:
+        fitted = _continued(stage, now, same_k, "kept")
+    else:
+        was = standing.loss(same_k.fit.wcss)
+        why = f"The stored model's WCSS was {was:.1%} above a fresh fit's."
+        fitted = _continued(stage, now, same_k, "followed", why)
+    loss, proposal = now.loss(same_k.fit.wcss), None
+    if better:
+        proposal = _proposal(stage, now, best.fit, better)
+    elif may_change and loss > loss_worth_a_redraw(stored.model.k, len(today.values)):
+        why = f"The model's WCSS is {loss:.0%} above a fresh fit's."
+        proposal = _proposal(stage, now, regrown(now.model, today, same_k), why)
+    return replace(fitted, drift=drift, proposal=proposal)
 
 
 def number_segments(markets: Sequence[FittedMarket], last_segment_id: int) -> list[FittedMarket]:
@@ -87,30 +102,108 @@ def number_segments(markets: Sequence[FittedMarket], last_segment_id: int) -> li
 
 def _numbered(fitted: FittedMarket, unused_ids: Iterator[int]) -> FittedMarket:
     ids = assign_ids(fitted.match.inherited, unused_ids)
-    changes = [
-        {
-            "change": link.change,
-            "from_segment_id": link.old_id,
-            "to_segment_id": None if link.new_label is None else int(ids[link.new_label]),
-            "customers": link.customers,
-        }
-        for link in fitted.match.links
-    ]
     order = np.argsort(ids)
     model = Model(fitted.model.scaling, ids[order], fitted.model.centers[order])
-    return replace(fitted, model=model, tables=fitted.tables | {"segment_changes": changes})
+    return replace(fitted, model=model, match=replace(fitted.match, inherited=ids.tolist()))
 
 
-def _worth(market: Market, scaled: ScaledCustomers) -> Floats:
+def _drawn(
+    stage: ScaledMarket, fresh: FreshFit, fit: Fit, change: ModelChange, why: str | None = None
+) -> FittedMarket:
+    """New segments, the most valuable first, each with the id of the old one that it carries on."""
+    today, stored, k = stage.customers, stage.recalled.stored, fresh.choice.k
+    order = np.argsort(-cluster_means(_worth(stage), fit.labels, k)[:, 0], kind="stable")
+    model = Model(today.scaling, np.arange(k, dtype=np.int32), fit.centers[order])
+    match = Match([None] * k, [])
+    if stored:
+        labels = np.argsort(order).astype(np.int32)[fit.labels]
+        by_old_model = stored.model.predict(today.values)
+        match = match_segments(stored.model.segment_ids, by_old_model, _last_run(stage), labels, k)
+    summary = _summary(fresh, k, fit.wcss, change, why)
+    return FittedMarket(stage.market, stage.recalled, model, match, summary, choice_tables(fresh))
+
+
+def _continued(
+    stage: ScaledMarket,
+    standing: Standing,
+    same_k: FreshFit,
+    change: ModelChange,
+    why: str | None = None,
+) -> FittedMarket:
+    """The same segments as before, under the same model or one a step further on."""
+    model = standing.model
+    summary = _summary(same_k, model.k, standing.wcss, change, why)
+    summary = replace(summary, reason=f"In a fresh fit: {summary.reason}")
+    match = Match(model.segment_ids.tolist(), [])
+    return FittedMarket(stage.market, stage.recalled, model, match, summary, choice_tables(same_k))
+
+
+def _as_planned(stage: ScaledMarket, planned: PlannedModel, same_k: FreshFit) -> FittedMarket:
+    stored, standing = stage.recalled.stored, standing_of(planned.model, stage.customers)
+    if stored is None:
+        return _continued(stage, standing, same_k, "fitted")
+    if planned.model.is_same_as(stored.model):
+        fitted = _continued(stage, standing, same_k, "kept")
+    else:
+        has_same_ids = np.array_equal(stored.model.segment_ids, planned.model.segment_ids)
+        why = "The backfill traced the segments of its last day back to this one."
+        fitted = _continued(stage, standing, same_k, "followed" if has_same_ids else "redrawn", why)
+    if stored.model.scaling.features != planned.model.scaling.features:
+        return fitted
+    before = standing_of(stored.model, stage.customers)
+    return replace(fitted, drift=_drift(stage, stored, before, same_k))
+
+
+def _summary(
+    fresh: FreshFit, k: int, wcss: float, change: ModelChange, why: str | None
+) -> FitSummary:
+    return FitSummary(
+        k=k,
+        verdict=fresh.choice.verdict,
+        reason=fresh.choice.reason,
+        runner_up=fresh.choice.runner_up,
+        wcss=wcss,
+        fresh_wcss=fresh.fit.wcss,
+        stop_reason=fresh.fit.stop_reason,
+        iterations=fresh.fit.n_iter,
+        model_change=change,
+        refit_reason=why,
+    )
+
+
+def _drift(
+    stage: ScaledMarket, stored: StoredModel, standing: Standing, same_k: FreshFit
+) -> list[Drift]:
+    values, loss = stage.customers.values, standing.loss(same_k.fit.wcss)
+    return measure_drift(stored.model, stored.baseline, values, stored.model.place(values), loss)
+
+
+def _proposal(stage: ScaledMarket, now: Standing, fit: Fit, why: str) -> Proposal:
+    """What `--refit always` would do next."""
+    assert stage.recalled.stored
+    ids, identities = now.model.segment_ids, stage.recalled.stored.segments.identities
+    in_use, labels = ids[now.labels], np.asarray(fit.labels, dtype=np.int32)
+    match = match_segments(ids, in_use, in_use, labels, len(fit.centers))
+    names = {segment_id: own.name for segment_id, own in identities.items()}
+    return redraw_proposal(why, match, in_use, labels, names, stage.recalled.invocation)
+
+
+def _audiences(stage: ScaledMarket) -> list[Floats]:
+    """A step is bounded among all customers, and among those whom the run before had."""
+    values = stage.customers.values
+    return [values, values[_last_run(stage) != ABSENT]]
+
+
+def _worth(stage: ScaledMarket) -> Floats:
     """The column that new segments are numbered by: spending, or else the first feature."""
-    spending = market.roster["spending"]
+    spending = stage.market.roster["spending"]
     if spending.null_count == len(spending):
-        return scaled.matrix[:, :1]
-    return np.asarray(spending.fill_null(0.0))[market.clustered, None]
+        return stage.customers.matrix[:, :1]
+    return np.asarray(spending.fill_null(0.0))[stage.market.clustered, None]
 
 
-def _last_run(recalled: RecalledMarket) -> Ids:
-    clustered = recalled.market.clustered
-    if recalled.previous is None:
+def _last_run(stage: ScaledMarket) -> Ids:
+    clustered, previous = stage.market.clustered, stage.recalled.previous
+    if previous is None:
         return np.full(np.count_nonzero(clustered), ABSENT, dtype=np.int32)
-    return recalled.previous.segment_ids[clustered]
+    return previous.segment_ids[clustered]

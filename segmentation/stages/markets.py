@@ -4,19 +4,22 @@ Market -> RecalledMarket -> ScaledMarket -> FittedMarket -> DescribedMarket
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
 
 import pyarrow as pa
 
-from segmentry.lineage.drift import Baseline, Drift
-from segmentry.lineage.history import PreviousRun, StoredModel
+from segmentry.lineage.drift import Drift
+from segmentry.lineage.history import LastingSegments, PlannedModel, PreviousRun, StoredModel
 from segmentry.lineage.matching import Match
+from segmentry.lineage.proposals import Invocation, Proposal
 from segmentry.model.fitting import ScaledCustomers
 from segmentry.model.markets import Market
 from segmentry.model.model import Model
 from segmentry.sql import Row
 from segmentry.stages.tables import Tables
+
+ModelChange = Literal["fitted", "kept", "followed", "redrawn"]
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,12 @@ class RecalledMarket(MarketStage):
 
     stored: StoredModel | None
     previous: PreviousRun | None
+    planned: PlannedModel | None
+    run_id: int
     is_backdated: bool
+    has_advanced: bool
+    invocation: Invocation
+    """The last four are as in History."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,7 @@ class FitSummary:
     fresh_wcss: float
     stop_reason: str
     iterations: int
+    model_change: ModelChange
     refit_reason: str | None
 
 
@@ -62,16 +71,22 @@ class FittedMarket(MarketStage):
 
     recalled: RecalledMarket
     model: Model
-    baseline: Baseline | None
-    """The stored model's, or None if the model is new."""
     match: Match
     summary: FitSummary
-    drift: list[Drift]
     tables: Tables
+    drift: list[Drift] = field(default_factory=list)
+    proposal: Proposal | None = None
+    """To redraw the segments."""
 
     @property
-    def is_new(self) -> bool:
-        return self.baseline is None
+    def is_drawn(self) -> bool:
+        """Whether this run drew the segments, and did not carry them on from another day."""
+        return self.summary.model_change in ("fitted", "redrawn") and not self.recalled.planned
+
+    @property
+    def earlier_segments(self) -> LastingSegments:
+        earlier = self.recalled.planned or self.recalled.stored
+        return earlier.segments if earlier else LastingSegments({}, {}, {})
 
 
 @dataclass(frozen=True)

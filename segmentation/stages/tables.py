@@ -5,11 +5,10 @@ from dataclasses import asdict
 import numpy as np
 import pyarrow as pa
 
-from segmentry.cluster.fit import Fit, Trace
 from segmentry.lineage.drift import Baseline, Drift
+from segmentry.model.fitting import FreshFit
 from segmentry.model.model import Model
 from segmentry.profiles.population import AssignedMarket
-from segmentry.selection.choice import Choice
 from segmentry.selection.opinions import second_opinions
 from segmentry.sql import Row
 
@@ -21,9 +20,10 @@ def notice(kind: str, message: str, advice: str | None = None) -> Row:
     return {"kind": kind, "message": message, "advice": advice}
 
 
-def choice_tables(choice: Choice, fresh: Fit, trace: Trace) -> Tables:
+def choice_tables(fresh: FreshFit) -> Tables:
+    choice, trace = fresh.choice, fresh.replay()
     steps = enumerate(zip(trace.wcss.tolist(), trace.centers.tolist(), strict=True))
-    restarts = enumerate(np.asarray(fresh.restart_wcss).tolist(), start=1)
+    restarts = enumerate(np.asarray(fresh.fit.restart_wcss).tolist(), start=1)
     figures = {name: pa.array(own, mask=np.isnan(own)) for name, own in choice.columns.items()}
     return {
         "k_selection": pa.table(figures),

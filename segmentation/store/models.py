@@ -12,7 +12,8 @@ from duckdb import DuckDBPyConnection as Connection
 from segmentry import sql
 from segmentry.errors import InputError
 from segmentry.lineage.drift import Baseline
-from segmentry.lineage.history import StoredModel
+from segmentry.lineage.history import LastingSegments, StoredModel
+from segmentry.lineage.proposals import Proposal
 from segmentry.model.model import Ids, Model
 from segmentry.model.scaling import FeatureScale, Floats, Scaling
 from segmentry.profiles.population import Identity
@@ -93,9 +94,10 @@ def models_in_use(connection: Connection) -> dict[str | None, StoredModel]:
 
 def models_of(connection: Connection, run_id: int) -> dict[str | None, StoredModel]:
     """The model that a run used in each market that it segmented."""
-    names = ("scaling", "centers", "drift_baselines", "segments")
+    names = ("scaling", "centers", "drift_baselines", "segments", "proposals")
     tables = [rows_of(connection, name, run_id) for name in names]
     tables.append(fetch(connection, sql.load("store/colours")))
+    tables.append(fetch(connection, sql.load("store/models_with_opinions")))
     return {
         run["market"]: _stored_model(
             run, *([row for row in rows if row["market"] == run["market"]] for rows in tables)
@@ -111,7 +113,9 @@ def _stored_model(
     centers: list[Row],
     baselines: list[Row],
     segments: list[Row],
+    proposals: list[Row],
     colours: list[Row],
+    with_opinions: list[Row],
 ) -> StoredModel:
     scaling = Scaling(
         tuple(FeatureScale(**_only(row, FeatureScale)) for row in scales), scales[0]["unit_length"]
@@ -121,12 +125,16 @@ def _stored_model(
         model=Model(scaling, ids, np.array([row["center"] for row in centers])),
         model_run_id=run["model_run_id"],
         baseline=Baseline(**_only(baselines[0], Baseline)),
-        identities={
-            row["segment_id"]: Identity(row["name"], row["action"], row["is_renamed"])
-            for row in segments
-        },
-        stability={row["segment_id"]: row["stability"] for row in segments},
-        colours={row["segment_id"]: row["colour"] for row in colours},
+        segments=LastingSegments(
+            identities={
+                row["segment_id"]: Identity(row["name"], row["action"], row["is_renamed"])
+                for row in segments
+            },
+            stability={row["segment_id"]: row["stability"] for row in segments},
+            colours={row["segment_id"]: row["colour"] for row in colours},
+        ),
+        proposals=[Proposal(**_only(row, Proposal)) for row in proposals],
+        has_opinions=any(row["model_run_id"] == run["model_run_id"] for row in with_opinions),
         settings=stored_settings(run["settings"]),
     )
 

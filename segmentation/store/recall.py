@@ -2,25 +2,35 @@
 
 import hashlib
 import json
-from collections import defaultdict
 from dataclasses import replace
 from datetime import date
 
-import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
 from segmentry import __version__, sql
-from segmentry.errors import InputError
-from segmentry.lineage.history import ABSENT, History, PreviousRun
+from segmentry.errors import HeldError, InputError
+from segmentry.lineage.export_checks import faults_of, silence, strangers
+from segmentry.lineage.history import History
 from segmentry.model.markets import Market
-from segmentry.model.model import Ids
 from segmentry.settings.run import Settings
 from segmentry.sources.customer_data import Customers
 from segmentry.sql import Row
-from segmentry.store.database import connect, fetch, rows_of
-from segmentry.store.differences import NO_EFFECT_ON_RESULTS, differences
-from segmentry.store.models import models_in_use, models_of
+from segmentry.stages.tables import notice
+from segmentry.store.database import connect, fetch
+from segmentry.store.differences import (
+    NO_EFFECT_ON_RESULTS,
+    differences,
+    is_read_alike,
+    old_options,
+)
+from segmentry.store.earlier_customers import (
+    EarlierPlaces,
+    earlier_places,
+    previous_runs,
+    seen_before,
+)
+from segmentry.store.models import models_in_use
 
 _WAY_OUT = "Pass another --out for other data, or --force to start a new lineage here."
 
@@ -35,8 +45,9 @@ def recall(
 ) -> History:
     """Refuse customers who do not belong in this store, or say what the run follows.
 
-    A run normally follows the current one. A backdated run, each of a backfill, and one that only
-    shows the current day differently, follows the latest run of an earlier day.
+    A run normally follows the current one. A backdated run, and each of a backfill, follows the
+    latest run of an earlier day. One that only shows the current run's customers differently
+    follows what that run follows, so that its movement stays in view.
     """
     history = History(fingerprint=fingerprint(customers, settings))
     if connection is None:
@@ -52,7 +63,7 @@ def recall(
     if settings.force:
         return history
 
-    today = customers.as_of
+    today, models = customers.as_of, models_in_use(connection)
     is_backdated = bool(today and current["as_of"] and today < current["as_of"])
     previous = _latest_before(runs, today) if is_backdated or is_backfill else current["run_id"]
     for run in runs:
@@ -64,33 +75,33 @@ def recall(
             # `report --anonymous` may have changed this since the fingerprint was taken.
             and json.loads(run["given_options"]).get("anonymous", False) == settings.anonymous
         ):
-            return replace(history, run_id=run["run_id"], is_repeat=True)
+            return replace(history, run_id=run["run_id"], is_repeat=True, models=models)
 
-    models = models_in_use(connection)
     stored = next(iter(models.values()))
     _check_same("features", stored.model.scaling.features, customers.features)
     _check_same("--per column", _words(stored.settings.per), _words(settings.per))
-    segment_ids, shared = _segments_in(connection, current["run_id"], customers.roster)
-    # On an earlier day the shop had fewer customers, so there the test runs the other way.
-    on_purpose = is_backdated and (is_backfill or settings.as_of is not None)
-    expected = len(customers.roster) if on_purpose else current["customers"]
-    if 2 * shared < expected:
-        raise InputError(
-            f"Only {shared:,} of the {current['customers']:,} customers of run {current['run_id']} "
-            f"are in {customers.source}, so it may be a broken export or another shop's. {_WAY_OUT}"
-        )
+    places = earlier_places(connection, current["run_id"], customers)
+    has_advanced = _has_advanced(customers, current, places)
     found = differences(current, customers, settings)
-    if found.is_restyled:
-        previous = _latest_before(runs, today)
-    if previous not in (None, current["run_id"]):
-        segment_ids, _ = _segments_in(connection, previous, customers.roster)
+    history = replace(history, models=models, is_backdated=is_backdated, has_advanced=has_advanced)
+    if not is_backfill:
+        alerts = _check_export(connection, current, places, customers, settings)
+        history = replace(history, notices=[*alerts, *found.notices])
+        if found.is_restyled and not has_advanced and not is_backdated:
+            previous = current["previous_run_id"]
+    before = next((run for run in runs if run["run_id"] == previous), None)
+    if before is None:
+        return history
+    if before is not current:
+        places = earlier_places(connection, before["run_id"], customers)
+    options = old_options(before, customers, settings)
     return replace(
         history,
-        is_backdated=is_backdated,
-        notices=[] if is_backfill else found.notices,
-        previous_run_id=previous,
-        models=models,
-        previous=_previous(connection, previous, segment_ids, markets) if previous else {},
+        previous_run_id=before["run_id"],
+        previous=previous_runs(
+            connection, places, markets, customers, have_options_changed=bool(options)
+        ),
+        old_options=options,
     )
 
 
@@ -135,26 +146,34 @@ def _check_same(what: str, stored: tuple[str, ...], given: tuple[str, ...]) -> N
         )
 
 
-def _segments_in(connection: Connection, run_id: int, roster: pa.Table) -> tuple[Ids, int]:
-    """Each customer's segment in a run, if in the same market, and how many it had in any."""
-    positions = pa.array(np.arange(len(roster), dtype=np.int32))
-    connection.register(
-        "today", roster.select(["customer_id", "market"]).append_column("position", positions)
-    )
-    found = connection.execute(sql.load("store/previous_segments"), {"run_id": run_id}).fetchnumpy()
-    connection.unregister("today")
-    segment_ids = np.full(len(roster), ABSENT, dtype=np.int32)
-    segment_ids[found["position"]] = np.where(found["is_same_market"], found["segment_id"], ABSENT)
-    return segment_ids, len(found["position"])
+def _has_advanced(customers: Customers, current: Row, places: EarlierPlaces) -> bool:
+    if customers.as_of and current["as_of"]:
+        return bool(customers.as_of > current["as_of"])
+    then = places.features
+    return then is None or not then.equals(customers.values.select(then.column_names))
 
 
-def _previous(
-    connection: Connection, run_id: int, segment_ids: Ids, markets: list[Market]
-) -> dict[str | None, PreviousRun]:
-    sizes: dict[str | None, dict[int, int]] = defaultdict(dict)
-    for row in rows_of(connection, "segments", run_id):
-        sizes[row["market"]][row["segment_id"]] = row["customers"]
-    models = models_of(connection, run_id)
-    return {
-        m.name: PreviousRun(segment_ids[m.rows], sizes[m.name], models.get(m.name)) for m in markets
-    }
+def _check_export(
+    connection: Connection,
+    current: Row,
+    places: EarlierPlaces,
+    customers: Customers,
+    settings: Settings,
+) -> list[Row]:
+    """Hold an export that looks broken, unless it is accepted. Gives the alerts to publish with."""
+    seen = seen_before(connection, places, customers)
+    if settings.as_of and seen.as_of and settings.as_of < seen.as_of:  # It will not be current.
+        faults = strangers(customers, seen)
+    else:
+        faults = faults_of(customers, seen, is_read_alike=is_read_alike(current, settings))
+    if faults and not settings.accept:
+        raise HeldError(
+            f"Held: {customers.source} looks broken beside run {seen.run_id}, so nothing was "
+            f"published. {' '.join(faults)} If the export is right, pass --accept. If run "
+            f"{seen.run_id} was wrong, segmentry undo removes it. {_WAY_OUT}",
+            tuple(faults),
+        )
+    alerts = [notice("alert", f"The export was accepted as it is. {fault}") for fault in faults]
+    if quiet := silence(customers):
+        alerts.append(notice("alert", quiet, "Check the export, and --as-of."))
+    return alerts

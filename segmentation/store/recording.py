@@ -10,8 +10,10 @@ import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection as Connection
 
 from segmentry import __version__, sql
+from segmentry.lineage.daily_orders import DailyOrders
 from segmentry.lineage.history import History
-from segmentry.settings.run import Settings
+from segmentry.profiles.wording import listed
+from segmentry.settings.run import Settings, flag
 from segmentry.sources.customer_data import Customers
 from segmentry.sql import Row
 from segmentry.stages.markets import DescribedMarket
@@ -20,9 +22,10 @@ from segmentry.store import schema
 from segmentry.store.database import fetch
 from segmentry.store.models import current_scorer
 from segmentry.store.scoring_sql import macro_definition, output_names
+from segmentry.store.set_aside import drop_surplus, set_aside
 
 _ROW_GROUP = 122_880
-_OWN_COLUMNS = ("spending", "distance", "confidence", "is_outlier", "reason")
+OWN_COLUMNS = ("spending", "distance", "confidence", "is_outlier", "reason")
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class Run:
 def record_run(connection: Connection, run: Run) -> None:
     history, customers = run.history, run.customers
     if not history.is_backdated:
+        for row in fetch(connection, "select distinct run_id from runs where is_current"):
+            set_aside(connection, row["run_id"])
         connection.execute("update runs set is_current = false where is_current")
     tables: dict[str, list[pa.Table]] = {
         "totals": [customers.totals],
@@ -45,6 +50,8 @@ def record_run(connection: Connection, run: Run) -> None:
         "excluded_examples": [customers.excluded_examples],
         "statuses": [customers.statuses],
     }
+    if customers.sales.days:
+        tables["daily_orders"] = [DailyOrders.of(customers.sales.days).stored_rows()]
     notices = [*(notice("note", note) for note in customers.notes), *history.notices]
     for described in run.markets:
         own: Tables = described.tables | {
@@ -74,9 +81,15 @@ def prune_runs(connection: Connection, keep: int) -> set[int]:
     expired = [
         row["run_id"] for row in fetch(connection, sql.render("store/expired_runs"), {"keep": keep})
     ]
-    for table in schema.run_tables() if expired else ():
-        connection.execute(f"delete from {table} where run_id in $expired", {"expired": expired})
+    if expired:
+        delete_runs(connection, expired)
+        drop_surplus(connection)
     return {row["run_id"] for row in fetch(connection, "select run_id from runs")}
+
+
+def delete_runs(connection: Connection, run_ids: list[int]) -> None:
+    for table in schema.run_tables():
+        connection.execute(f"delete from {table} where run_id in $ids", {"ids": run_ids})
 
 
 def _joined(parts: list[pa.Table]) -> pa.Table:
@@ -98,6 +111,7 @@ def _text(codes: np.typing.NDArray[np.integer], words: list[str | None]) -> pa.A
 
 def _run_row(run: Run, described: DescribedMarket) -> Row:
     history, customers, members = run.history, run.customers, described.members
+    options = [flag(name) for name in history.old_options]
     fit: Row = {}
     if described.summary:
         fit = asdict(described.summary) | {
@@ -118,6 +132,7 @@ def _run_row(run: Run, described: DescribedMarket) -> Row:
         "first_date": customers.first_date,
         "settings": run.settings.model_dump_json(),
         "given_options": json.dumps(run.settings.given()),
+        "changed_options": listed(options) if options else None,
         "fingerprint": history.fingerprint,
         "version": __version__,
         "created_at": datetime.now(UTC).replace(tzinfo=None),
@@ -146,7 +161,7 @@ def _replace_current(connection: Connection, run: Run) -> None:
     source_columns = output_names(shown)
     added = {column.name: column.about for own in run.markets for column in own.columns}
     taken = {name.lower() for name in source_columns}
-    own_columns = [name for name in _OWN_COLUMNS if name not in taken]
+    own_columns = [name for name in OWN_COLUMNS if name not in taken]
     added = {name: about for name, about in added.items() if name not in taken}
     connection.register("members", _joined(parts))
     connection.execute(

@@ -31,3 +31,9 @@ def rename_segment(connection: Connection, segment_id: int, name: str) -> set[st
     ):
         connection.execute(statement, {"name": name, "segment_id": segment_id})
     return markets
+
+
+def runs_with(connection: Connection, segment_ids: list[int]) -> list[int]:
+    """The runs that have one of these segments, the oldest first."""
+    query = "select distinct run_id from segments where segment_id in $ids order by run_id"
+    return [row["run_id"] for row in fetch(connection, query, {"ids": segment_ids})]

@@ -6,6 +6,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from segmentry import sql
 from segmentry.measures.builtin import measure_of
+from segmentry.store.set_aside import is_set_aside
 
 FORMAT_VERSION = 2
 """The layout that sql/tables, sql/lasting_tables and sql/views define."""
@@ -73,7 +74,7 @@ def lasting_tables() -> list[str]:
 def foreign_objects(connection: Connection) -> list[str]:
     ours = {*run_tables(), *lasting_tables(), *sql.names_in("views"), *_CURRENT}
     found = connection.execute(sql.load("store/objects")).fetchall()
-    return [name for (name,) in found if name not in ours]
+    return [name for (name,) in found if name not in ours and not is_set_aside(name)]
 
 
 def current_comments(source_columns: dict[str, str | None], own_columns: list[str]) -> str:

@@ -19,6 +19,7 @@ _OF_MARKET = (
     "wcss",
     "stop_reason",
     "model_run_id",
+    "model_change",
     "refit_reason",
 )
 _TABLES = ("segments", "excluded", "statuses", "notices", "segment_changes", "migrations")
@@ -49,6 +50,8 @@ def summarise(connection: Connection, run_id: int, *, is_new: bool) -> Summary:
         **{name: None if has_markets else run[name] for name in _OF_MARKET},
         "markets": [_market(market) for market in runs if has_markets],
         **{name: rows_of(connection, name, run_id) for name in _TABLES},
+        "changed_options": run["changed_options"],
+        "proposals": [row for row in rows_of(connection, "proposals", run_id) if row["is_open"]],
         "inherited_from": None,
         "inherited": {},
         "drift": [row for row in rows_of(connection, "drift", run_id) if row["drifted"]],

@@ -6,7 +6,7 @@ with recursive chain as (
     from chain join runs using (run_id)
     where runs.previous_run_id is not null and chain.age + 1 < $runs
 )
-select runs.as_of, runs.model_run_id, segments.*
+select runs.as_of, runs.model_change, segments.*
 from chain
 join runs using (run_id)
 join segments on segments.run_id = runs.run_id and segments.market is not distinct from runs.market

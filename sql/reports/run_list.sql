@@ -22,7 +22,7 @@ select
     sum(customers) as customers,
     sum(revenue) as revenue,
     coalesce(sum(alerts), 0) as alerts,
-    bool_or(refit_reason is not null) as is_refit,
+    bool_or(model_change = 'redrawn') as is_refit,
     -- These describe one market, and are only shown where the row is one.
     any_value(k) as k,
     any_value(verdict) as verdict,

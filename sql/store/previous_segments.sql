@@ -2,7 +2,8 @@
 select
     today.position,
     stored.segment_id,
-    stored.market is not distinct from today.market as is_same_market
+    stored.market,
+    stored.market is distinct from today.market as is_elsewhere
 from today
 join customer_segments as stored using (customer_id)
 where stored.run_id = $run_id

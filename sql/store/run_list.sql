@@ -8,6 +8,7 @@ select
     verdict,
     case
         when problem is not null then 'none'
+        when model_change = 'followed' then 'followed'
         when model_run_id = run_id then 'new'
         else 'from run ' || model_run_id
     end as model,

@@ -1,4 +1,5 @@
--- One row a measure of change in a run, against the run that fitted the stored model.
+-- One row a measure of change in a run, against the run that made the stored model. share_change
+-- goes back to the run that drew the segments.
 create table drift (
     run_id integer not null, -- The run.
     market varchar, -- The value of the --per column, or NULL without it.

@@ -5,7 +5,7 @@ create table drift_baselines (
     customers bigint, -- How many were clustered.
     bin_edges double[][], -- For each feature, its distinct deciles.
     bin_shares double[][], -- For each feature, the share of customers up to each edge, and above the last.
-    segment_shares double[], -- By rising segment id.
+    segment_shares double[], -- When the segments were drawn, by rising segment id.
     segment_means double[][], -- Members' mean in scaled units, by rising segment id.
     radius double, -- Root mean square distance to the nearest centre.
     outlier_share double -- The share of customers with a clipped value.

@@ -18,8 +18,8 @@ create table runs (
     is_current boolean, -- Whether this is the run that the current_ views show.
     previous_run_id integer, -- The run that this one follows and is compared with.
     lineage integer, -- Runs of one lineage share their segment ids. --force starts a new one.
-    model_run_id integer, -- The run that fitted the model in use.
-    refit_reason varchar, -- Why this run replaced the model, or NULL if it did not.
+    model_run_id integer, -- The first run that used this model.
+    refit_reason varchar, -- Why the model followed or was redrawn, or NULL if it stayed.
     source varchar, -- What was read.
     source_kind varchar, -- orders or customers.
     source_columns json, -- The column used for each role.
@@ -28,5 +28,7 @@ create table runs (
     fingerprint varchar, -- A hash of the customers and settings, to recognise a repeated run.
     version varchar, -- The version of Segmentry.
     created_at timestamp, -- When the run was made, in UTC.
-    given_options json -- The options that were given or inherited, without the defaults.
+    given_options json, -- The options that were given or inherited, without the defaults.
+    model_change varchar, -- fitted (the first), kept, followed (the same segments, moved a step) or redrawn.
+    changed_options varchar -- The options that measure customers otherwise than in the run before, or NULL.
 );

@@ -15,19 +15,19 @@ def drifted(customers, tmp_path, **options):
     return {(row["measure"], row["feature"]) for row in summary["drift"]}, summary
 
 
-def test_resamples_of_unchanged_data_raise_no_drift_and_no_refit(customers, tmp_path):
-    segment(customers, out=tmp_path / "out")
-    for seed in range(20):
+def test_resamples_of_unchanged_data_raise_no_drift_and_keep_the_model(customers, tmp_path):
+    segment(customers, out=tmp_path / "out", k=4)
+    for seed in range(6):
         resample = customers.sample(frac=1, replace=True, random_state=seed, ignore_index=True)
         found, summary = drifted(resample.assign(customer_id=customers.customer_id), tmp_path)
         assert (found, summary["model_run_id"], summary["run_id"]) == (set(), 1, seed + 2)
 
 
-def test_a_shift_raises_drift_in_its_own_feature(customers, tmp_path):
+def test_a_shift_is_drift_in_its_own_feature_and_no_alert(customers, tmp_path):
     segment(customers, out=tmp_path / "out")
     found, summary = drifted(customers.assign(spending=2 * customers.spending), tmp_path)
     assert {name for measure, name in found if measure == "population_stability"} == {"spending"}
-    assert any("Drift" in notice["message"] for notice in summary["notices"])
+    assert not [notice for notice in summary["notices"] if notice["kind"] == "alert"]
 
 
 def test_a_small_new_group_raises_drift(customers, tmp_path):

@@ -1,7 +1,9 @@
+from dataclasses import astuple
+
 import numpy as np
 
-from segmentry.lineage.history import ABSENT, PreviousRun
-from segmentry.lineage.matching import assign_colours, match_segments
+from segmentry.lineage.history import PreviousRun
+from segmentry.lineage.matching import ABSENT, assign_colours, match_segments
 from segmentry.lineage.moves import count_migrations
 
 
@@ -45,8 +47,8 @@ def test_a_new_segment_takes_an_unused_colour_or_else_the_one_free_longest():
 
 def test_moves_are_put_down_to_behaviour_or_to_the_model():
     before, old_model, now = np.array([[1, 1, 1, ABSENT], [1, 2, 1, 2], [1, 2, 2, 2]])
-    rows = count_migrations(PreviousRun(before, {1: 5}, None), now, old_model)
-    assert {tuple(row.values()) for row in rows} == {
+    rows = count_migrations(None, PreviousRun(before, {1: 5}), now, old_model)
+    assert {astuple(row)[:5] for row in rows} == {
         (1, 1, 1, 0, 0),
         (1, 2, 2, 1, 1),
         (None, 2, 1, 0, 0),

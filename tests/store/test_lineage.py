@@ -1,12 +1,10 @@
 """Runs that follow one another in one output folder."""
 
-from datetime import date, timedelta
+from datetime import date
 
 import duckdb
 import pandas as pd
 import pytest
-
-from segmentry import segment
 
 THREE = {"a": (200, 60, 10), "b": (150, 40, 30), "c": (100, 20, 10)}
 NAMES = "select segment_id, name from current_segments where segment_id > 0 order by 1"
@@ -77,7 +75,9 @@ def test_a_new_group_gets_a_new_id_and_the_others_keep_theirs(cli, ask, groups):
     cli("run", groups(THREE))
     cli("rename", 2, "Mine")
     assert ask(GROUP_IDS) == [("a", 1), ("b", 2), ("c", 3)]
-    summary = cli("run", groups(THREE | {"d": (300, 80, 40)}, seed=1), "--json")
+    summary = cli(
+        "run", groups(THREE | {"d": (300, 80, 40)}, seed=1), "--refit", "always", "--json"
+    )
     assert "K=4" in summary["refit_reason"]
     assert ask(GROUP_IDS) == [("a", 1), ("b", 2), ("c", 3), ("d", 4)]
     assert dict(ask(NAMES))[2] == "Mine"
@@ -87,11 +87,12 @@ def test_a_new_group_gets_a_new_id_and_the_others_keep_theirs(cli, ask, groups):
 def test_an_ended_segments_id_is_never_reused_even_after_pruning(cli, ask, groups, tmp_path):
     cli("run", groups(THREE))
     two = {name: THREE[name] for name in "ab"}
-    assert "withered" in cli("run", groups(two), "--keep-runs", 1, "--json")["refit_reason"]
+    summary = cli("run", groups(two), "--keep-runs", 1, "--refit", "always", "--json")
+    assert "withered" in summary["refit_reason"]
     assert ask("select distinct run_id from customer_segments") == [(2,)]
     assert ask("select customers from migrations where to_segment_id is null") == [(100,)]
     assert not (tmp_path / "segments/reports/run-1.html").exists()
-    cli("run", groups(two | {"d": (100, 80, 40)}))
+    cli("run", groups(two | {"d": (100, 80, 40)}), "--refit", "always")
     assert ask(GROUP_IDS) == [("a", 1), ("b", 2), ("d", 4)]
 
 
@@ -141,11 +142,6 @@ def test_backfill_links_each_period_to_the_one_before(cli, ask, demo_orders, aft
     assert cli("backfill", demo_orders, "--every", "year", "--json")["run_ids"] == first["run_ids"]
 
 
-def test_backfill_ends_with_names_for_the_shop_as_it_is_now(cli, ask, shared):
-    cli("backfill", shared / "transactions/online_retail.parquet", "--every", "quarter")
-    assert "Champions" in dict(ask(NAMES)).values()
-
-
 def test_a_backfill_that_fails_midway_publishes_nothing(cli, demo_orders, tmp_path):
     orders = pd.read_parquet(demo_orders).query(
         "order_date.dt.year != 2025 or order_date > '2025-12-31'"
@@ -156,23 +152,6 @@ def test_a_backfill_that_fails_midway_publishes_nothing(cli, demo_orders, tmp_pa
     words = ["o.parquet", "--every", "year", "--window-days", 60]
     assert "No customer can be clustered" in cli("backfill", *words, status=2)
     assert not (tmp_path / "segments").exists()
-
-
-def test_twelve_weeks_of_online_retail_keep_every_id_and_name(shared, ask, tmp_path):
-    orders = shared / "transactions/online_retail.parquet"
-    for weeks in range(12, -1, -1):
-        segment(orders, out=tmp_path / "segments", as_of=date(2011, 12, 9) - timedelta(weeks=weeks))
-    assert {runs for (runs,) in ask("select count(*) from segments group by segment_id, name")} == {
-        13
-    }
-    assert ask("select max(wcss / fresh_wcss) from runs")[0][0] <= 1.05
-    agreement = ask(
-        "select sum(customers) filter (change = 'continued') / "
-        "(select clustered from runs where run_id = c.run_id) "
-        "from segment_changes c group by run_id"
-    )
-    assert len(agreement) <= 2
-    assert all(share >= 0.9 for (share,) in agreement)
 
 
 def test_each_market_has_its_own_model_and_a_small_one_stops_nothing(

@@ -1,4 +1,4 @@
-"""What a run keeps of the orders for its cohorts and its mix, which it makes after reading."""
+"""What a run keeps of the orders for its cohorts, its mix and the checks of the export."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -30,6 +30,8 @@ class Sales:
     cohorts: pa.Table | None = None
     """The rows of sql/marts/cohorts.sql, if the orders have dates."""
     columns: tuple[ColumnSales, ...] = ()
+    days: pa.Table | None = None
+    """The rows of sql/marts/daily_orders.sql, if the orders have dates."""
 
     def digest(self) -> list[object]:
         """Sums that change when a line gets another value, or an order another month."""
@@ -47,8 +49,9 @@ def read_sales(history: OrderHistory, ids: pa.ChunkedArray, described_by: Sequen
         goods = [found]
     names = list(dict.fromkeys([*goods, *names]))
     cohorts = history.query("marts/cohorts") if history.is_dated else None
+    days = history.query("marts/daily_orders") if history.is_dated else None
     if not names:
-        return Sales(cohorts)
+        return Sales(cohorts, days=days)
     places = np.arange(len(ids), dtype=np.int32)
     history.engine.db.register("roster", pa.table({"customer_id": ids, "place": places}))
     window = {"window_start": history.window_start or date.min}
@@ -60,7 +63,7 @@ def read_sales(history: OrderHistory, ids: pa.ChunkedArray, described_by: Sequen
         own = own.filter(rows[f"is_of_{i}"]) if len(names) > 1 else own
         table = own.set_column(1, "value", _typed(name, own[1]))
         columns.append(ColumnSales(lines.by_name[name].name, name in goods, table))
-    return Sales(cohorts, tuple(columns))
+    return Sales(cohorts, tuple(columns), days)
 
 
 def _typed(name: str, values: pa.ChunkedArray) -> pa.ChunkedArray:
