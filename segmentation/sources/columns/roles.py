@@ -13,6 +13,7 @@ from segmentry.sources.words import listed, name_key
 
 _ATTRIBUTES = "membership loyalty household member contact account subscriber"
 _FEW_VALUES = 12
+_ENCODING_HINT = " If those look garbled, pass --encoding, such as cp1250, cp1251, gbk or cp932."
 
 
 def share_of(values: Sequence[str], test: Callable[[str], object]) -> float:
@@ -64,7 +65,8 @@ class ColumnRoles:
         empty = [c for c in table.columns if rank(role, c.name) >= SURE and not table.values(c)]
         fault = f'"{empty[0].name}" is empty' if empty else f"no {role} column was recognised"
         names = listed([column.name for column in table.columns], 30)
-        raise InputError(f"{table.name}: {fault}. {advice} The columns are {names}.")
+        hint = _ENCODING_HINT if re.search("[\x80-\xff]", names) else ""
+        raise InputError(f"{table.name}: {fault}. {advice} The columns are {names}.{hint}")
 
     def refuse_doubts(self) -> None:
         """Refuse the source if any role had rivals."""

@@ -84,9 +84,9 @@ def join_lines(orders: Table, lines: Table, key: JoinKey, settings: SourceSettin
 
     def part(of: Table, position: int, line: str, condition: str) -> Part:
         rows = f"from {staged} where {condition} and {line} >> {ROW_BITS} = {position}"
-        line_of = partial(_line_of, of, staged, line)
+        place = partial(_place, orders, None if total else lines, staged)
         relation, name = f"(select *, rowid as _row {rows})", of.parts[position].name
-        return Part(name, relation, header, "_row", line_of, pointed, has_reasons=True)
+        return Part(name, relation, header, "_row", pointed=pointed, has_reasons=True, place=place)
 
     parts = [part(orders, i, "order_line", "true") for i in range(len(orders.parts))]
     if keeps_strays:
@@ -180,6 +180,12 @@ def _is_of_the_order(column: Column) -> bool:
     return any(rank(role, column.name) for role in ("customer", "date", "order"))
 
 
-def _line_of(source: Table, staged: str, line: str, row: int) -> int:
-    query = f"select {line} from {staged} where rowid = {row}"
-    return source.place(source.engine.db.sql(query).fetchall()[0][0])[1]
+def _place(orders: Table, lines: Table | None, staged: str, row: int) -> tuple[str, int]:
+    """Where a row came from. Given `lines`, a fault may be in either file, so both are named."""
+    query = f"select order_line, own_line from {staged} where rowid = {row}"
+    order_line, own_line = orders.engine.db.sql(query).fetchall()[0]
+    if lines is None or own_line is None:
+        return orders.place(order_line)
+    file, line = lines.place(own_line)
+    of_order = "" if order_line is None else "{} line {:,} and ".format(*orders.place(order_line))
+    return of_order + file, line

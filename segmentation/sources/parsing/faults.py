@@ -38,7 +38,7 @@ def refuse_unreadable(
         return
     places = [(*table.place(line), fault) for line, fault in first]
     shown = "; ".join(
-        f"{file + ' ' if len(table.parts) > 1 else ''}line {line}: {fault}"
+        f"{file + ' ' if file != table.name else ''}line {line}: {fault}"
         for file, line, fault in places
     )
     raise InputError(

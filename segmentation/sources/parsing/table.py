@@ -159,7 +159,8 @@ class Table:
     def place(self, line: int) -> tuple[str, int]:
         """The file and line that a `_line` stands for."""
         part = self.parts[line >> ROW_BITS]
-        return part.name, part.line_of(line % 2**ROW_BITS)
+        row = line % 2**ROW_BITS
+        return part.place(row) if part.place else (part.name, part.line_of(row))
 
     def refresh(self) -> None:
         """Define the views, and read the first rows."""

@@ -55,6 +55,8 @@ class Part:
     """A condition for the rows that could not be split into values."""
     has_reasons: bool = False
     """Whether its rows have been judged already, in a column `_aside`."""
+    place: Callable[[int], tuple[str, int]] | None = None
+    """For rows that were put together from several files: gives the file and line of one."""
     arrow_types: Mapping[str, pa.DataType] = field(default_factory=dict)
     """The types that a Parquet file's writer noted, with the zones and units that DuckDB drops."""
     load: Callable[[], "Part"] | None = None
