@@ -138,7 +138,10 @@ class Settings(SourceSettings):
 
     def given(self) -> dict[str, object]:
         """The options that were given, as JSON values that `parse` reads back."""
-        return self.model_dump(mode="json", exclude_unset=True)
+        given = self.model_dump(mode="json", exclude_unset=True)
+        if self.join:
+            given["join"] = list(self.join)  # As they are, since one may carry a data frame.
+        return given
 
 
 def stored_settings(text: str) -> Settings:
