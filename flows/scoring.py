@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection as Connection
 from segmentry import sql
 from segmentry.errors import InputError
 from segmentry.flows.delivery import deliver
+from segmentry.flows.frame_ids import has_numeric_ids, with_integer_ids
 from segmentry.flows.rereading import for_rereading, has_one_row_a_customer, read_inheriting
 from segmentry.flows.runners import Runner
 from segmentry.forecast.forecaster import Forecaster
@@ -52,22 +53,23 @@ def score(
     """
     job = resolve_job(source, out, config, options)
     protect_files(to, job.folder, job.inputs)
-    scores = _score(job, Runner())
+    scores, id_column = _score(job, Runner())
     if to is not None:
         write_scores(scores, str(to))
     frame: pd.DataFrame = scores.to_pandas()
-    return frame
+    return with_integer_ids(frame) if has_numeric_ids(job.sources, id_column) else frame
 
 
 def score_job(job: Job, target: str | None, runner: Runner) -> int:
     """Write each customer's segment to a target, or as CSV to standard output."""
     protect_files(target, job.folder, job.inputs)
-    scores = _score(job, runner)
+    scores, _ = _score(job, runner)
     runner.call(write_scores, scores, target)
     return len(scores)
 
 
-def _score(job: Job, runner: Runner) -> pa.Table:
+def _score(job: Job, runner: Runner) -> tuple[pa.Table, str | None]:
+    """The scores, and the source's column of customer ids."""
     with open_store(job.folder) as connection:
         scorer = current_scorer(connection)
         forecasters = current_forecasters(connection)
@@ -78,7 +80,8 @@ def _score(job: Job, runner: Runner) -> pa.Table:
                 "right for a customer's whole history, so name the earlier orders too.",
                 f"{short:,}",
             )
-    return runner.call(assign_segments, customers, scorer, forecasters)
+    scores = runner.call(assign_segments, customers, scorer, forecasters)
+    return scores, customers.columns.get("customer")
 
 
 def _short_histories(connection: Connection, customers: Customers, scorer: Scorer) -> int:

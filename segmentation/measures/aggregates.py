@@ -52,9 +52,16 @@ def checked_aggregate(db: duckdb.DuckDBPyConnection, text: str, columns: Collect
     calls = [node for node in nodes if node["class"] == "FUNCTION"]
     if not any(_is_aggregate(call["function_name"].lower(), kinds) for call in calls):
         raise AggregateError("must aggregate the lines, as sum(amount) or avg(quantity) does.")
+    # An exact amount has too many decimals to be multiplied without overflowing.
+    factors = {
+        id(own): own for call in calls if call["function_name"] == "*" for own in _nodes(call)
+    }
+    for node in factors.values():
+        if node["class"] == "COLUMN_REF" and node["column_names"][-1].lower() == "amount":
+            _wrap(db, node, "inner_part::double")
     for call in calls:
         if call["function_name"].lower() in ("sum", "count_if", "countif"):
-            _default_to_zero(db, call)
+            _wrap(db, call, "coalesce(inner_part, 0)")
     expression["alias"] = ""
     [(printed,)] = db.execute("select json_deserialize_sql($1)", [json.dumps(statement)]).fetchall()
     return str(printed).removeprefix("SELECT ")
@@ -123,9 +130,10 @@ def _is_aggregate(name: str, kinds: dict[str, str]) -> bool:
     )
 
 
-def _default_to_zero(db: duckdb.DuckDBPyConnection, call: Node) -> None:
-    """Turns the call into `coalesce(call, 0)`, in place."""
-    [wrapper] = _parsed(db, "coalesce(1, 0)")["statements"][0]["node"]["select_list"]
-    wrapper["children"][0] = dict(call)
-    call.clear()
-    call.update(wrapper)
+def _wrap(db: duckdb.DuckDBPyConnection, node: Node, wrapper: str) -> None:
+    """Turns the node, in place, into the wrapper with the node for its `inner_part`."""
+    [outer] = _parsed(db, wrapper)["statements"][0]["node"]["select_list"]
+    [inner] = [own for own in _nodes(outer) if own["class"] == "COLUMN_REF"]
+    for target, content in ((inner, dict(node)), (node, outer)):
+        target.clear()
+        target.update(content)

@@ -129,8 +129,7 @@ DISTINCT_PRODUCTS = Measure(
     definition="The number of different products bought.",
     unit=Unit.COUNT,
     # Hashes are quicker to tell apart than names.
-    sql="if(bool_or(_is_sampled), count(distinct hash(_product))"
-    " filter (_is_sampled and amount > 0 and _product is not null), null)",
+    sql="count(distinct if(amount > 0 and _product is not null, hash(_product), null))",
     more="more products",
     less="fewer products",
     over="order_lines",

@@ -3,7 +3,7 @@ with dated_orders as (
     select
         *,
         if(date >= $window_start, amount, 0) as spent,
-        if(date >= $window_start, greatest(-amount, 0), 0) as given_back,
+        if(date >= $window_start, returned, 0) as given_back,
         is_purchase and date >= $window_start as is_counted,
         if(is_purchase, $as_of - date::date, null)::integer as days_ago
     from orders

@@ -12,6 +12,10 @@ from (
         {% endfor %}
     from order_lines
     where date >= {{ window_start | literal }}::date
+        {% if step > 1 %}
+        -- By the high bits, because Dask's shares divide the customers by the low ones.
+        and (hash(customer_id) >> 32) % {{ step }} = 0
+        {% endif %}
 ) as order_lines
 group by customer_id
 {{ 'limit 0' if is_trial }}

@@ -19,6 +19,7 @@ select
     {{ 'currency' if format.has_currency else '0::tinyint as currency' }},
     {{ 'coalesce(min(ordered_at) filter (reason is null), min(ordered_at))' if uncounted else 'min(ordered_at)' }} as ordered_at,
     sum(total)::{{ lines.sum_type }} as total,
+    sum(if(reason is null, greatest(amount, 0) - total, 0))::{{ lines.sum_type }} as returned,
     {% if format.carried.market %}
     max(market) as market,
     {% endif %}

@@ -67,7 +67,8 @@ select
     ordered_at as date,
     {{ money('total', lines) }} as amount,
     is_purchase,
-    {{ 'home' if market else 'null::varchar' }} as market
+    {{ 'home' if market else 'null::varchar' }} as market,
+    {{ money('returned', lines) }} as returned
 from purchases {{ 'join homes using (customer)' if market }}
 {{ 'where coalesce(currency = home_currency, true)' if has_currencies }};
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 import shops
 
-from segmentry import InputError, segment
+from segmentry import InputError, score, segment
 
 ORDERS = shops.orders("retail", customers=150)
 SPENT = "select customer_id, sum(amount)::double as spent from orders group by 1 order by 1"
@@ -45,6 +45,11 @@ def test_numeric_ids_come_back_as_integers_and_are_stored_as_text(as_source):
     both = result.query(SPENT).merge(result.customers)
     pd.testing.assert_series_equal(both.spent, both.spending, check_names=False)
     assert result.query("select typeof(customer_id) from current_customers").iat[0, 0] == "VARCHAR"
+
+
+def test_scores_merge_onto_the_scored_frame(tmp_path):
+    segment(ORDERS, k=2, out=tmp_path / "out")
+    assert len(ORDERS.merge(score(ORDERS, out=tmp_path / "out"), on="customer_id")) == len(ORDERS)
 
 
 def test_ids_that_were_text_stay_text():

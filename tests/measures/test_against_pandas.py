@@ -112,7 +112,9 @@ def test_a_shop_in_four_tables(tmp_path, period):
     rows = tables["orders"]
     for name in ("order_lines", "products", "customers"):
         rows = rows.merge(tables[name])
-    rows.to_csv(tmp_path / "orders.csv", index=False)
+    for name, table in tables.items():
+        table.to_csv(tmp_path / f"{name}.csv", index=False)
+    joins = [str(tmp_path / f"{name}.csv") for name in ("order_lines", "products", "customers")]
     lines = rows.assign(
         customer=rows.customer_id,
         order=rows.order_id,
@@ -122,5 +124,5 @@ def test_a_shop_in_four_tables(tmp_path, period):
         profit=rows.line_total - rows.quantity * rows.unit_cost,
     )
     share = "category_share_home_decor"
-    found = measured(tmp_path / "orders.csv", features=share, **period)
+    found = measured(tmp_path / "orders.csv", join=joins, features=share, **period)
     assert_equal(found, by_pandas(lines, **period, category=(share, "Home & Décor")))

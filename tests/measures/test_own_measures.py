@@ -87,6 +87,37 @@ def test_a_sum_of_no_lines_is_zero_and_other_gaps_are_missing(lines):
     assert found.never.isna().all()
 
 
+def test_arithmetic_on_large_amounts_does_not_overflow(lines):
+    large = lines.assign(line_total=lines.line_total * 1e4, unit_cost=lines.unit_cost * 1e4)
+    found = values_of(large, measure="squares=sum(amount * amount)")
+    squares = (large.line_total**2).groupby(large.customer_id).sum()
+    assert found.squares.tolist() == pytest.approx(squares.tolist())
+    assert found.margin.tolist() == pytest.approx(values_of(lines).margin.tolist(), nan_ok=True)
+
+
+def test_the_return_rate_counts_refund_columns_statuses_and_exchanges():
+    rows = [
+        ("a", 1, 100, 25, "paid"),
+        ("b", 2, 60, 0, "paid"),
+        ("b", 3, 40, 40, "refunded"),
+        ("c", 4, 50, 0, "paid"),
+        ("c", 4, -10, 0, "paid"),
+        ("d", 5, 30, 0, "paid"),
+        ("d", 6, 90, 0, "cancelled"),
+    ]
+    orders = pd.DataFrame(rows, columns=["customer_id", "order_id", "amount", "refunded", "status"])
+    assert values_of(orders).return_rate.tolist() == [0.25, 0.4, 0.2, 0]
+
+
+def test_a_large_shop_counts_products_for_a_sample_unless_it_clusters_on_them(lines, monkeypatch):
+    exact = values_of(lines).distinct_products
+    monkeypatch.setattr("segmentry.sources.orders.measuring.SAMPLE", 70)
+    sampled = values_of(lines).distinct_products.dropna()
+    assert 40 < len(sampled) < 120
+    assert sampled.equals(exact[sampled.index])
+    assert values_of(lines, features="distinct_products").distinct_products.equals(exact)
+
+
 def test_the_users_measure_or_column_takes_the_place_of_a_built_in_one(lines):
     assert (values_of(lines, measure="margin=max(1)").margin == 1).all()
     assert (values_of(lines.assign(margin="thin"), keep="margin").margin == "thin").all()

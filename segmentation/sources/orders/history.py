@@ -11,6 +11,7 @@ share. Their amounts add up to the same sum for each customer.
     amount       DECIMAL    net of refunds: below zero for a refund, zero for a cancelled order
     is_purchase  BOOLEAN    whether it is above zero, and no refund reverses it
     market       VARCHAR    the customer's value of --per, or null
+    returned     DECIMAL    the refunds that `amount` is net of, as a sum above zero
 
 `order_lines` has one row a line that counts: `customer_id`, `order_id` (VARCHAR, null if the
 source has none), `date` and `amount`, then those of the source's own columns that the query

@@ -53,7 +53,7 @@ def _profit(
 ) -> str | None:
     for name in numeric:
         if _is_only(name, "profit", _MONEY_WORDS):
-            return _money(name)
+            return _exact(_number(name))
     quantities = [name for name in numeric if concepts_of(name) - {"order"} == {"quantity"}]
     for name in numeric:
         if not _is_only(name, "cost", {*_MONEY_WORDS, "cost", "unit", "price"}):
@@ -66,8 +66,8 @@ def _profit(
             cost, quantity = lines.by_name[name], [lines.by_name[own] for own in quantities[:1]]
             is_of_unit = bool(quantity) and _is_unit_cost(table, roles, cost, *quantity)
         if is_of_unit is not None:
-            times = f" * {_money(quantities[0])}" if is_of_unit and quantities else ""
-            return f"amount - if(amount < 0, -1, 1) * abs({_money(name)}{times})"
+            times = f" * {_number(quantities[0])}" if is_of_unit and quantities else ""
+            return _exact(f"amount::double - if(amount < 0, -1, 1) * abs({_number(name)}{times})")
     return None
 
 
@@ -94,9 +94,13 @@ def _unsteadiness(ratios: list[float]) -> float:
     return sum(min(abs(ratio / middle - 1), 1) for ratio in ratios) / len(ratios) if middle else 1
 
 
-def _money(name: str) -> str:
-    """Exact, so that its sum does not depend on the order of the lines."""
-    return f"try_cast({sql.ident(name)} as decimal(18, 4))"
+def _number(name: str) -> str:
+    return f"try_cast({sql.ident(name)} as double)"
+
+
+def _exact(money: str) -> str:
+    """As a decimal, so that its sum does not depend on the order of the lines."""
+    return f"try_cast({money} as decimal(18, 4))"
 
 
 def _says(name: str, kind: str) -> bool:

@@ -22,7 +22,7 @@ from segmentry.sources.engine import gist
 from segmentry.sources.orders.history import OrderHistory
 from segmentry.sources.orders.line_columns import LineColumns
 from segmentry.sources.orders.line_facts import line_facts
-from segmentry.sources.parsing.table import Table
+from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.words import match_name, name_key
 
 DIGITS = 12
@@ -69,6 +69,13 @@ class Measuring:
         defaults = [measure for measure in self._measures.values() if measure.is_default]
         self.features = tuple(dict.fromkeys(measure.name for measure in named or defaults))
 
+    @property
+    def columns(self) -> list[Column]:
+        """The source's columns that the measures read, for the reader's first pass to keep."""
+        of_lines = (own for own in self._measures.values() if own.over == "order_lines")
+        texts = (f"{own.sql} {self._facts.get(own.needs or '', '')}" for own in of_lines)
+        return list(self._lines.named_in(" ".join(texts)).values())
+
     def customers(self, history: OrderHistory) -> CustomerMeasures:
         shown = [column.name for column in self._carried.shown]
         of_orders = [own for own in self._measures.values() if own.over == "orders"]
@@ -79,27 +86,36 @@ class Measuring:
             measures=of_orders,
             has_carried=bool(shown),
         )
-        if of_lines:
-            rows = self._over_lines(history, of_lines, customers=len(table))
-            places = pc.index_in(table[0], rows[0].combine_chunks())
-            for i, measure in enumerate(of_lines):
-                values = _as_numbers(measure, rows[i + 1]).take(places)
-                table = table.add_column(_ROSTER_WIDTH + len(of_orders) + i, measure.name, values)
+        sampled = [own for own in of_lines if own.is_costly and own.name not in self.features]
+        step = max(1, len(table) // SAMPLE)
+        sampled = sampled if step > 1 else []
+        exact = [own for own in of_lines if own not in sampled]
+        found = self._of_customers(table[0], history, exact)
+        found |= self._of_customers(table[0], history, sampled, step)
+        for i, measure in enumerate(of_lines, start=_ROSTER_WIDTH + len(of_orders)):
+            table = table.add_column(i, measure.name, found[measure.name])
         meanings = {measure.meaning: measure.name for measure in (*of_orders, *of_lines)}
         return CustomerMeasures(table, [*meanings.values(), *shown], meanings, [])
 
-    def _over_lines(
-        self, history: OrderHistory, measures: list[Measure], customers: int
-    ) -> pa.Table:
+    def _of_customers(
+        self, ids: pa.ChunkedArray, history: OrderHistory, measures: list[Measure], step: int = 1
+    ) -> dict[str, pa.Array]:
+        """Measures over lines, row for row with `ids`, for one customer in `step`."""
+        if not measures:
+            return {}
+        rows = self._over_lines(history, measures, step)
+        places = pc.index_in(ids, rows[0].combine_chunks())
+        return {
+            measure.name: _as_numbers(measure, values).take(places)
+            for measure, values in zip(measures, rows.columns[1:], strict=True)
+        }
+
+    def _over_lines(self, history: OrderHistory, measures: list[Measure], step: int) -> pa.Table:
         """All in one pass over the lines. If that fails, each of the user's is tried alone."""
-        is_exact = any(own.is_costly and own.name in self.features for own in measures)
-        step = 1 if is_exact else max(1, customers // SAMPLE)
 
         def query(measures: list[Measure], is_trial: bool = False) -> pa.Table:
             needed = {measure.needs for measure in measures}
             derived = {name: text for name, text in self._facts.items() if name in needed}
-            # By the high bits, because Dask's shares divide the customers by the low ones.
-            derived["_is_sampled"] = f"(hash(customer_id) >> 32) % {step} = 0"
             if history.is_dated and "as_of" not in map(str.lower, self._lines.by_name):
                 derived["as_of"] = f"{sql.literal(history.as_of or date.min)}::date"
             return history.query(
@@ -107,6 +123,7 @@ class Measuring:
                 aggregates=[self._aggregates.get(own.name, own.sql) for own in measures],
                 derived=derived,
                 window_start=history.window_start or date.min,
+                step=step,
                 is_trial=is_trial,
             )
 

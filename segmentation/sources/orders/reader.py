@@ -39,7 +39,7 @@ class Orders:
         self._measuring = Measuring(table, settings, self._columns, self.carried)
         self.features = self._measuring.features
         self._line_columns = LineColumns(table, settings)
-        self._wanted = self._columns_for_mix()
+        self._wanted = [*self._columns_for_mix(), *self._measuring.columns]
         self._latest: tuple[date | None, Share | None, OrderHistory] | None = None
 
     def period(self) -> tuple[date | None, date | None]:
