@@ -1,18 +1,24 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+EXE := .exe
+else
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+endif
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python$(EXE)
 SOURCES := flows reports segmentation sql
 
 .PHONY: install demo test lint
 
 install: .venv/linked
 
-.venv/bin/uv:
+$(BIN)/uv$(EXE):
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt uv
 
 # Bytecode is compiled here because with PYTHONDONTWRITEBYTECODE set it never would be.
-.venv/installed: .venv/bin/uv pyproject.toml constraints.txt
+.venv/installed: $(BIN)/uv$(EXE) pyproject.toml constraints.txt
 	$(INSTALL) --compile-bytecode --constraint constraints.txt --requirements pyproject.toml --extra dev
 	touch $@
 
@@ -28,7 +34,7 @@ demo: install
 
 # The oldest DuckDB 1.x that this Python can install, to check that it opens the outputs.
 # Python 3.15 has none, and that test is then skipped.
-.venv/duckdb1: | .venv/bin/uv
+.venv/duckdb1: | $(BIN)/uv$(EXE)
 	$(INSTALL) --target $@ --resolution lowest --only-binary :all: "duckdb>=1,<2" || rm -rf $@
 
 # Idle BLAS and OpenMP threads spin, and would take the other worker's core.

@@ -45,4 +45,7 @@ def _unraisable(lost: "sys.UnraisableHookArgs") -> None:
 
 
 def _again() -> None:
-    threading.Timer(0.002, os.kill, (os.getpid(), signal.SIGINT)).start()
+    if sys.platform == "win32":  # There os.kill ends the process at once.
+        threading.Timer(0.002, signal.raise_signal, (signal.SIGINT,)).start()
+    else:  # Sent to the process, it also wakes a main thread that is waiting.
+        threading.Timer(0.002, os.kill, (os.getpid(), signal.SIGINT)).start()

@@ -26,7 +26,8 @@ def with_orders(connection: Connection, job: Job) -> Iterator[None]:
     stored = stored.only(stored.options.keys() - _OF_CUSTOMERS)
     given = {name: value for name, value in job.settings if name in job.settings.model_fields_set}
     job = replace(job, settings=Settings.parse(given | dict.fromkeys(_OF_CUSTOMERS)))
-    with tempfile.TemporaryDirectory() as folder:
+    # The connection outlives the block, and on Windows a file that it has open cannot be deleted.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = str(Path(folder, "orders.parquet"))
 
         def write_lines(job: Job) -> Source:

@@ -17,7 +17,7 @@ from segmentry.flows.pipeline import run_job
 from segmentry.flows.result import Result
 from segmentry.flows.runners import Runner
 from segmentry.settings.job import Job, resolve_job
-from segmentry.store.database import open_store, rows_of
+from segmentry.store.database import open_lastingly, rows_of
 from segmentry.store.summary import Summary
 
 _log = logging.getLogger(__name__)
@@ -83,7 +83,7 @@ def _segment(job: Job) -> Result:
 def _published(job: Job, summary: Summary) -> Result:
     for line in inherited(summary):
         _log.warning("%s", line)
-    return _result(job, open_store(job.folder), summary, job.folder)
+    return _result(job, open_lastingly(job.folder), summary, job.folder)
 
 
 def _result(

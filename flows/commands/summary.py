@@ -2,6 +2,7 @@
 
 import shlex
 from collections import Counter
+from pathlib import Path
 
 from segmentry.flows.narration import alerts, findings, reading
 from segmentry.flows.terminal import print_lines, print_table
@@ -15,7 +16,7 @@ def print_summary(summary: Summary) -> None:
         [
             "",
             *(f"! {alert}" for alert in alerts(summary)),
-            f"Tables: duckdb -readonly {shlex.quote(summary['database'])}",
+            f"Tables: duckdb -readonly {shlex.quote(Path(summary['database']).as_posix())}",
             f"Report: {summary['report']}",
         ]
     )

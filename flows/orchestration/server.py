@@ -74,6 +74,7 @@ def _started(port: int) -> Iterator[str]:
             stderr=output,
             env=os.environ | {"PREFECT_API_URL": f"{address}/api"},
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # Windows' way.
         ) as process,
     ):
         deadline = time.monotonic() + _LONGEST_START
@@ -95,7 +96,8 @@ def _listens(port: int) -> bool:
 def _free_port(preferred: int) -> int:
     with socket.socket() as probe:
         # As the server will, or the last one's closed connections would move it for a minute.
-        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        # On Windows the option would let the probe bind a port that is in use.
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, sys.platform != "win32")
         try:
             probe.bind((HOST, preferred))
         except OSError:
@@ -127,7 +129,7 @@ def _deliver_records() -> None:
 
 def _stop_with_parent() -> None:
     os.read(sys.stdin.fileno(), 1)
-    os.kill(os.getpid(), signal.SIGTERM)
+    signal.raise_signal(signal.SIGTERM)  # On Windows, os.kill would skip the server's handler.
     time.sleep(20)
     os._exit(1)
 

@@ -13,7 +13,8 @@ from segmentry import sql
 from segmentry.errors import InputError
 from segmentry.settings import DEFAULT_OUT
 from segmentry.sql import Row
-from segmentry.store.migrations import format_of, present_as_migrated
+from segmentry.store import files
+from segmentry.store.migrations import format_of, migrate, present_as_migrated
 from segmentry.store.schema import FORMAT_VERSION
 
 FILE_NAME = "segments.duckdb"
@@ -53,6 +54,11 @@ def open_store(out: Path | str | None) -> Connection:
     connection = attach(path, "read_only", name="stored")
     present_as_migrated(connection)
     return connection
+
+
+def open_lastingly(out: Path) -> Connection:
+    """As `open_store`, for a reader that may stay open, and must not block the next run."""
+    return in_memory(published_file(out)) if files.OPEN_FILES_BLOCK else open_store(out)
 
 
 def open_as_stored(path: Path) -> Connection:
@@ -108,11 +114,11 @@ def from_bytes(content: bytes) -> Connection:
 
 
 def in_memory(path: Path) -> Connection:
-    """A copy of a database, which leaves its file closed."""
+    """A copy of a database, in today's format, which leaves its file closed."""
     connection = attach(path, "read_only")
-    return connection.execute(
-        "copy from database segmentry to memory; use memory; detach segmentry"
-    )
+    connection.execute("copy from database segmentry to memory; use memory; detach segmentry")
+    migrate(connection)
+    return connection
 
 
 def fetch(

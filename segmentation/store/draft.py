@@ -1,11 +1,11 @@
 """Changes to an output folder, which appear all at once or not at all.
 
 They are made to a copy of the database in a draft folder, beside their pages. Renaming the copy
-into place is the commit: open readers keep the old file, and none ever blocks a run. If the process
-dies before that, the next one deletes the draft. If it dies after, the next one moves the pages.
+into place is the commit: open readers keep the old file, and only on Windows does one block a run.
+If the process dies before that, the next one deletes the draft. If it dies after, the next one
+moves the pages.
 """
 
-import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,6 +18,7 @@ from duckdb import DuckDBPyConnection as Connection
 from segmentry import sql
 from segmentry.errors import InputError, SegmentryError
 from segmentry.store.database import FILE_NAME, WRITABLE, attach
+from segmentry.store.files import flush_file, flush_folder, remove_folder, replace_file
 from segmentry.store.migrations import migrate
 from segmentry.store.schema import create_schema
 
@@ -60,7 +61,7 @@ class Draft:
                 page = self._folder / "pages" / name
                 page.parent.mkdir(parents=True, exist_ok=True)
                 page.write_text(html, encoding="utf-8")
-                _flush(page)
+                flush_file(page)
 
     def page(self, name: str) -> str | None:
         """A page as it would be after publishing, if there is one."""
@@ -74,11 +75,11 @@ class Draft:
                 refuse_wal(self._out)
                 # Read-only: the .wal of someone's write would be replayed onto the next file.
                 model = self._published if self._published.exists() else self._copy
+                flush_file(self._copy)
                 self._copy.chmod(model.stat().st_mode & 0o444)
-                _flush(self._copy)
                 (self._folder / "ready").touch()
-                self._copy.replace(self._published)
-                _flush(self._out)
+                replace_file(self._copy, self._published)
+                flush_folder(self._out)
             elif (self._folder / "pages").exists():
                 self._close()
                 self._copy.unlink(missing_ok=True)
@@ -93,9 +94,9 @@ class Draft:
             for page in sorted(pages.rglob("*.html")):
                 target = self._out / page.relative_to(pages)
                 target.parent.mkdir(exist_ok=True)
-                page.replace(target)
+                replace_file(page, target)
         ready.unlink(missing_ok=True)  # First, or a half-deleted draft could pass for committed.
-        shutil.rmtree(self._folder, ignore_errors=True)
+        remove_folder(self._folder)
 
     def _close(self) -> None:
         if self._opening and not self._opening.exception():
@@ -105,7 +106,7 @@ class Draft:
     def _open_copy(self) -> Connection:
         self._folder.mkdir(exist_ok=True)
         if has_runs := self._published.exists():
-            _flush(shutil.copyfile(self._published, self._copy))
+            flush_file(shutil.copyfile(self._published, self._copy))
         connection = attach(self._copy, WRITABLE)
         connection.execute(f"set temp_directory = {sql.literal(self._folder / 'spill')}")
         if has_runs:
@@ -130,11 +131,3 @@ def refuse_wal(out: Path) -> None:
             f"{wal} holds someone's unsaved changes. Have them close the database, or move "
             "that file away to drop the changes. Open the database read-only."
         )
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -15,7 +15,8 @@ from duckdb import DuckDBPyRelation as Relation
 from segmentry import sql
 from segmentry.errors import InputError, SegmentryError
 
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# As the system words it. DuckDB passes on Windows' own wording, which is the last.
+_NO_ROOM = (*map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)), "not enough space")
 
 # A spreadsheet runs a CSV cell that starts like a formula, quoted or not. Plain numbers are safe.
 _FORMULA, _NUMBER = r"^\s*[-=+@]|^[\t\r]", r"^[-+]?\d+(\.\d+)?$"
@@ -41,7 +42,7 @@ def replacing(path: Path) -> Iterator[Path]:
                 shutil.copymode(path, draft)
             draft.replace(path)
     except (OSError, duckdb.IOException) as error:
-        if full := [why for why in map(os.strerror, _NO_ROOM) if why in str(error)]:
+        if full := [why for why in _NO_ROOM if why in str(error)]:
             raise SegmentryError(
                 f"Cannot write {path}: {full[0]}. Make room on the disk. Nothing was changed."
             ) from None

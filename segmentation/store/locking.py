@@ -37,8 +37,11 @@ def locked(path: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        with suppress(OSError):
-            if is_new and list(path.iterdir()) == [path / ".lock"]:
+        is_unused = is_new and list(path.glob("*")) == [path / ".lock"]
+        if is_unused:  # While it is held, or a waiter could lock a file that is then deleted.
+            with suppress(OSError):  # Windows refuses, but there releasing the lock deletes it.
                 (path / ".lock").unlink()
-                path.rmdir()
         lock.release()
+        if is_unused:
+            with suppress(OSError):
+                path.rmdir()

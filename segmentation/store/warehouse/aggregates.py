@@ -55,7 +55,7 @@ class Aggregates:
 
     def spelled(self, name: str) -> str:
         """DuckDB ignores the case of a name, and Postgres does not."""
-        return self._spellings.get(name.lower(), name)
+        return str(self._spellings.get(name.lower(), name))
 
     def condition(self) -> str | None:
         """--where, over the source's columns."""
