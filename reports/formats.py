@@ -25,6 +25,10 @@ class MoneyFormat:
                 return self.marked(number(value / size)) + word
         return self.marked(amount(value))
 
+    def roughly(self, value: float | None, digits: int = 3) -> str:
+        """To a few significant digits, for a forecast: £1,980,000."""
+        return self(None if value is None else float(f"{value:.{digits}g}"))
+
     def exact(self, value: float | None) -> str:
         """To the cent, for figures that must add up."""
         return MISSING if value is None else self.marked(f"{value:z,.2f}")

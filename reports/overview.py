@@ -9,6 +9,7 @@ from segmentry.measures.builtin import RECENCY, TENURE
 from segmentry.profiles.wording import counted, percent
 from segmentry.reports import customer_tables
 from segmentry.reports.movement import Movement, movement
+from segmentry.reports.outlook import Outlook, outlook
 from segmentry.reports.rows import DistributionRow, SegmentRow, UnclusteredRow
 from segmentry.reports.stored import ShownMeasure, StoredRun
 from segmentry.reports.svg import SvgPath, ribbon
@@ -37,6 +38,7 @@ class FirstScreen:
     bands: list[SvgPath]
     steps: list[NextStep]
     movement: Movement | None
+    outlook: Outlook | None
     top_spenders: SegmentRow | None
     """Without revenue, the segment that is highest on `spending_columns`, if there are any."""
     spending_columns: list[str]
@@ -58,6 +60,7 @@ def first_screen(stored: StoredRun) -> FirstScreen:
         share_bands(stored),
         next_steps(stored),
         stored.once(movement),
+        stored.once(outlook),
         top_spenders=top if columns else None,
         spending_columns=columns,
     )
@@ -108,7 +111,30 @@ def share_bands(stored: StoredRun) -> list[SvgPath]:
 
 
 def next_steps(stored: StoredRun) -> list[NextStep]:
-    """The segments to act on first, each with what is at stake: keep, win back, then grow."""
+    """The segments to act on first, each with what is at stake."""
+    ahead = stored.once(outlook)
+    steps = _by_risk(stored, ahead) if ahead and ahead.is_ranked else _by_role(stored)
+    return with_inactive(stored, steps[:STEPS])
+
+
+def _by_risk(stored: StoredRun, ahead: Outlook) -> list[NextStep]:
+    """The most revenue at risk first. Those with none follow, by their expected revenue."""
+    sums, roughly = ahead.segments, stored.money.roughly
+    ranked = [row for row in stored.segments if row.action and row.segment_id in sums]
+    ranked.sort(key=lambda row: -sums[row.segment_id].expected_spending)
+    ranked.sort(key=lambda row: -sums[row.segment_id].revenue_at_risk)
+    steps = []
+    for row in ranked:
+        own = sums[row.segment_id]
+        stake = f"{roughly(own.revenue_at_risk)} of revenue at risk"
+        if not own.revenue_at_risk:
+            stake = f"{roughly(own.expected_spending)} of revenue expected"
+        steps.append(NextStep(row, f"{counted(row.customers, 'customer')}, {stake}"))
+    return steps
+
+
+def _by_role(stored: StoredRun) -> list[NextStep]:
+    """Without a forecast to go by: keep, win back, then grow."""
     ranked = [row for row in stored.clusters if row.customers and row.action]
     ranked.sort(key=lambda row: -(row.revenue_share or _distinctness(stored, row)))
     ranked.sort(key=lambda row: -customer_tables.typical_spending(stored, row))
@@ -127,13 +153,14 @@ def next_steps(stored: StoredRun) -> list[NextStep]:
         if row in away:
             stake += f", away about {counted(round(recency[row.segment_id].median), 'day')}"
         steps.setdefault(row.segment_id, NextStep(row, stake))
-    return with_inactive(stored, list(steps.values())[:STEPS])
+    return list(steps.values())
 
 
 def with_inactive(stored: StoredRun, steps: list[NextStep]) -> list[NextStep]:
     """Under --window-days those who stopped buying are in segment 0. If many, they get a step."""
     inactive = sum(row.customers for row in stored.rows(UnclusteredRow) if row.reason == "inactive")
-    if inactive < MANY_INACTIVE * stored.run.customers:
+    has_step = any(not step.segment.segment_id for step in steps)
+    if has_step or inactive < MANY_INACTIVE * stored.run.customers:
         return steps
     stake = (
         f"{counted(inactive, 'customer')} with no order in {stored.settings['window_days']} days"

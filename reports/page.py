@@ -11,6 +11,7 @@ from segmentry.reports.cohorts import cohorts_section
 from segmentry.reports.diagnostics import diagnostics_section
 from segmentry.reports.mix import mixes
 from segmentry.reports.movement_section import movement_section
+from segmentry.reports.outlook import outlook
 from segmentry.reports.overview import first_screen, segments_section
 from segmentry.reports.places import PagePlace
 from segmentry.reports.profiles import profiles_section
@@ -33,6 +34,7 @@ class Section:
 SECTIONS = (
     # What a marketer acts on.
     Section("segments", "Segments", segments_section),
+    Section("outlook", "Outlook", outlook),
     Section("mix", "What they buy", mixes),
     # What explains it.
     Section("movement", "Movement", movement_section, is_folded=True),

@@ -31,6 +31,13 @@ class PagePlace:
         words += ["--to", f"segment-{segment_id}.xlsx"]
         return f"segmentry export --out {_for_a_shell(self.folder)} {shlex.join(words)}"
 
+    def slipping_command(self, market: str | None) -> str:
+        if self.folder is None:
+            return "result.slipping"
+        words = ["--slipping", *([] if market is None else ["--market", market])]
+        out = _for_a_shell(self.folder)
+        return f"segmentry export --out {out} {shlex.join(words)} --to slipping.xlsx"
+
 
 def _for_a_shell(folder: Path) -> str:
     """A page gets mailed, so it does not spell out the home folder."""
