@@ -18,12 +18,14 @@ from segmentry.store.database import current_run_id, known_run_id, open_store, r
 from segmentry.store.file_export import replacing
 from segmentry.store.lookup import segment_ids
 from segmentry.store.protection import protect_files
+from segmentry.store.slipping import slipping_customers
 
 
 def export(
     to: Path | str,
     *,
     segment: int | str | Sequence[int | str] = (),
+    slipping: bool = False,
     run: int | None = None,
     market: str | None = None,
     table: str | None = None,
@@ -34,19 +36,23 @@ def export(
     """Write a run's customers, or those of some segments or of a market, and give their number.
 
     `to` is a .csv, .parquet or .xlsx file, or a Postgres URL. A .sql file gets the model instead,
-    as an expression, and a .dbt.sql file as a dbt model that reads `table`.
+    as an expression, and a .dbt.sql file as a dbt model that reads `table`. With `slipping`, only
+    the valuable customers who are slipping are written, those with the most at risk first.
     """
     folder, target = output_folder(out, config), str(to)
     with open_store(folder) as connection:
         protect_files(target, folder)
         if target.lower().endswith(".sql") and not is_url(target):
+            if slipping:
+                raise InputError("--slipping lists customers, and a .sql file gets the model.")
             if known_run_id(connection, run) != current_run_id(connection):
                 raise InputError("Only the current run's model can be written. Leave out --run.")
             _export_model(connection, Path(target), dialect, table)
             return None
         if dialect:
             raise InputError("--dialect applies to the model: --to model.sql or model.dbt.sql.")
-        rows = _customers(connection, [str(word) for word in as_tuple(segment)], run, market)
+        segments = [str(word) for word in as_tuple(segment)]
+        rows = _customers(connection, segments, run, market, slipping)
         ((count,),) = rows.count("*").fetchall()
         deliver(rows, target, table=table or "customer_segments")
     return int(count)
@@ -70,16 +76,21 @@ def _export_model(
 
 
 def _customers(
-    connection: Connection, segments: list[str], run: int | None, market: str | None
+    connection: Connection, segments: list[str], run: int | None, market: str | None, slipping: bool
 ) -> Relation:
     run_id = known_run_id(connection, run)
-    is_current = run_id == current_run_id(connection)
-    rows = connection.table("current_customers") if is_current else _earlier(connection, run_id)
     markets = [row["market"] for row in rows_of(connection, "runs", run_id) if row["market"]]
     if market is not None:
         if not markets:
             raise InputError(f"--market needs a run with --per, and run {run_id} had none.")
         market = match_name(market, markets, "--market", f"run {run_id}")
+    if slipping:
+        rows = slipping_customers(connection, run_id, market)
+    elif run_id == current_run_id(connection):
+        rows = connection.table("current_customers")
+    else:
+        rows = _earlier(connection, run_id)
+    if market is not None:
         rows = rows.filter(f"market = {sql.literal(market)}")
     if not markets:
         rows = rows.project("* exclude (market)")

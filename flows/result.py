@@ -24,6 +24,7 @@ from segmentry.settings.job import Job
 from segmentry.store.database import as_bytes, from_bytes
 from segmentry.store.models import current_scorer
 from segmentry.store.schema import run_tables
+from segmentry.store.slipping import slipping_customers
 from segmentry.store.summary import Summary
 
 
@@ -57,6 +58,14 @@ class Result:
     @cached_property
     def segments(self) -> pd.DataFrame:
         return self.table("segments")
+
+    @cached_property
+    def slipping(self) -> pd.DataFrame:
+        """The valuable customers who are slipping, with the most revenue at risk first."""
+        with self._lock:
+            return self.query(
+                slipping_customers(self._connection, self.summary["run_id"]).sql_query()
+            )
 
     @cached_property
     def k_selection(self) -> pd.DataFrame:

@@ -8,7 +8,8 @@ from segmentry.flows.exporting import export
 from segmentry.profiles.wording import counted
 
 USAGE = (
-    "--to TARGET [--segment ID|NAME]... [--run ID] [--market NAME] [--table NAME] [--dialect NAME]"
+    "--to TARGET [--segment ID|NAME]... [--slipping] [--run ID] [--market NAME] [--table NAME] "
+    "[--dialect NAME]"
 )
 
 
@@ -26,6 +27,11 @@ def configure(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         help="Only this segment's customers. Repeat it for several, or list ids: 1,3.",
+    )
+    parser.add_argument(
+        "--slipping",
+        action="store_true",
+        help="Only the valuable customers who are slipping, with the most revenue at risk first.",
     )
     parser.add_argument("--run", type=int, metavar="ID", help="The run. Default: the current one.")
     parser.add_argument("--market", metavar="NAME", help="With --per, only this market.")
@@ -46,6 +52,7 @@ def execute(arguments: Namespace) -> None:
     count = export(
         arguments.to,
         segment=arguments.segment,
+        slipping=arguments.slipping,
         run=arguments.run,
         market=arguments.market,
         table=arguments.table,
