@@ -54,7 +54,9 @@ def export(
         segments = [str(word) for word in as_tuple(segment)]
         rows = _customers(connection, segments, run, market, slipping)
         ((count,),) = rows.count("*").fetchall()
-        deliver(rows, target, table=table or "customer_segments")
+        deliver(
+            rows, target, table=table or ("slipping_customers" if slipping else "customer_segments")
+        )
     return int(count)
 
 

@@ -1,8 +1,10 @@
 """A run's summary in sentences, for the terminal and for Prefect."""
 
 from segmentry.profiles.wording import counted
+from segmentry.reports.formats import MoneyFormat
 from segmentry.settings.inheritance import as_typed
 from segmentry.sql import Row
+from segmentry.store.slipping import NOT_RANKED
 from segmentry.store.summary import Summary
 
 
@@ -53,7 +55,26 @@ def findings(summary: Summary) -> list[str]:
         lines.append(f"Segments: {', '.join(changes)}.")
     if summary["migrations"]:
         lines.append(_movement(summary))
-    return lines + proposals(summary)
+    return lines + proposals(summary) + _forecasts(summary)
+
+
+def _forecasts(summary: Summary) -> list[str]:
+    if summary["horizon"] and not summary["forecasts"]:
+        return ["There is no forecast, which takes orders with dates."]
+    lines, money = [], MoneyFormat().roughly
+    too_small = {part["market"] for part in summary["markets"] if part["problem"]}
+    for row in summary["forecasts"]:
+        if row["market"] in too_small:
+            continue
+        line = f"Next {counted(row['horizon'], 'day')}{_in(row)}: "
+        line += f"these customers are expected to spend {money(row['expected_spending'])}"
+        if row["spending_low"] is not None:
+            line += f" ({money(row['spending_low'], 2)} to {money(row['spending_high'], 2)})"
+        if row["trust"] in NOT_RANKED:
+            lines.append(f"{line}. None are ranked, because {NOT_RANKED[row['trust']]}.")
+        else:
+            lines.append(f"{line}, and another {money(row['revenue_at_risk'])} is at risk.")
+    return lines
 
 
 def inherited(summary: Summary) -> list[str]:

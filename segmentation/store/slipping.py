@@ -8,9 +8,9 @@ from segmentry.errors import InputError
 from segmentry.store.database import current_run_id, rows_of
 
 NOT_RANKED = {
-    "alike": "on the shop's own past, the forecast could not tell its customers apart",
-    "too few": "too few customers came back to show that the forecast tells them apart",
-    "too short": "the history is too short to check the forecast, which takes twice --horizon",
+    "alike": "the forecast could not tell them apart on the shop's own past",
+    "too few": "too few came back to show that the forecast tells them apart",
+    "too short": "the history is too short to check the forecast, which takes twice the horizon",
 }
 """Why, for each value of `forecasts.trust` but "ranked"."""
 

@@ -22,7 +22,16 @@ _OF_MARKET = (
     "model_change",
     "refit_reason",
 )
-_TABLES = ("segments", "excluded", "statuses", "notices", "segment_changes", "migrations")
+_TABLES = (
+    "segments",
+    "excluded",
+    "statuses",
+    "notices",
+    "segment_changes",
+    "migrations",
+    "forecasts",
+    "segment_forecasts",
+)
 
 
 def summarise(connection: Connection, run_id: int, *, is_new: bool) -> Summary:
@@ -50,6 +59,7 @@ def summarise(connection: Connection, run_id: int, *, is_new: bool) -> Summary:
         **{name: None if has_markets else run[name] for name in _OF_MARKET},
         "markets": [_market(market) for market in runs if has_markets],
         **{name: rows_of(connection, name, run_id) for name in _TABLES},
+        "horizon": json.loads(run["settings"]).get("horizon", 0),
         "changed_options": run["changed_options"],
         "proposals": [row for row in rows_of(connection, "proposals", run_id) if row["is_open"]],
         "inherited_from": None,

@@ -7,6 +7,7 @@ import shops
 
 import segmentry
 from segmentry.errors import InputError
+from segmentry.flows.narration import findings
 from segmentry.flows.steps import read_customers
 from segmentry.settings.job import resolve_job
 from segmentry.sources.shares import combine
@@ -110,10 +111,10 @@ def test_shares_carry_each_customers_orders(orders, tmp_path):
     assert shared.roster["orders"].equals(read_customers(job, None).roster["orders"])
 
 
-def test_undated_orders_have_no_forecast_and_say_so_when_asked(orders):
-    undated = segmentry.segment(orders.drop(columns="order_date"), k=3, horizon=30)
+def test_undated_orders_have_no_forecast_and_say_so(orders):
+    undated = segmentry.segment(orders.drop(columns="order_date"), k=3)
     assert "buy_probability" not in undated.customers
-    assert "There is no forecast" in " ".join(undated.table("notices").message)
+    assert "There is no forecast" in " ".join(findings(undated.summary))
     with pytest.raises(InputError, match="has no forecast"):
         _ = undated.slipping
 
