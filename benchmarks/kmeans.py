@@ -29,7 +29,7 @@ from segmentry.cluster.arrays import Floats
 
 KS = range(1, 11)
 PEERS = {"scikit-learn": sklearn.cluster.KMeans, "intelex": sklearnex.cluster.KMeans}
-HEADER = ["Work", "Data", "Segmentry", "Peer", "Its time", "Speed-up", "Target", "Cost / peer's"]
+HEADER = ["Work", "Data", "Segmentry", "Peer", "Its time", "Speed-up", "Cost / peer's"]
 
 Row = list[object]
 Data = Callable[..., Iterator[tuple[str, Floats]]]
@@ -40,12 +40,12 @@ def timed(function: Callable[[], object]) -> tuple[float, object]:
     return best_time(function, repeats=5, enough=0.5)
 
 
-def compare(work: str, data: str, target: int, ours: Callable, peer: str, theirs: Callable) -> Row:
+def compare(work: str, data: str, ours: Callable, peer: str, theirs: Callable) -> Row:
     """`ours` and `theirs` return a cost, such as WCSS, or one for each K."""
     (our_time, our_cost), (their_time, their_cost) = timed(ours), timed(theirs)
     times = [duration(our_time), peer, duration(their_time), f"{their_time / our_time:.1f}x"]
     ratio = "" if our_cost is None else f"{np.max(np.divide(our_cost, their_cost)):.5f}"
-    return [work, data, *times, f"{target}x", ratio]
+    return [work, data, *times, ratio]
 
 
 def fastest(trials: dict[str, Callable[[], object]]) -> str:
@@ -68,13 +68,12 @@ def sweeps(data: Data) -> Iterator[Row]:
     def theirs(peer: str, X: Floats, ks: range = KS, n_init: int = 10) -> list[float]:
         return [peer_fit(peer, X, k, n_init) for k in ks]
 
-    sizes = {(10**6, 2): 50, (10**6, 3): 50, (10**5, 2): 20, (10**5, 3): 20}
-    sizes |= {(200_000, 8): 10, (200_000, 20): 10, (1000, 3): 3}
-    for size, target in sizes.items():
+    sizes = [(10**6, 2), (10**6, 3), (10**5, 2), (10**5, 3), (200_000, 8), (200_000, 20), (1000, 3)]
+    for size in sizes:
         for name, X in data(size):
             trial = (X, KS, 10) if len(X) <= 1000 else (X[:50_000], range(6, 7), 3)
             peer = fastest({p: partial(theirs, p, *trial) for p in [*PEERS, "faiss"]})
-            yield compare("`sweep`", name, target, partial(ours, X), peer, partial(theirs, peer, X))
+            yield compare("`sweep`", name, partial(ours, X), peer, partial(theirs, peer, X))
 
 
 def single_runs(data: Data) -> Iterator[Row]:
@@ -85,17 +84,17 @@ def single_runs(data: Data) -> Iterator[Row]:
         start = X[np.random.default_rng(0).choice(len(X), k, replace=False)]
         peer = fastest({p: partial(run, PEERS[p], X, start, 10) for p in PEERS})
         ours, theirs = (partial(run, e, X, start) for e in (segmentry.KMeans, PEERS[peer]))
-        yield compare(f"One Lloyd run, K={k}", name, 3, ours, peer, theirs)
+        yield compare(f"One Lloyd run, K={k}", name, ours, peer, theirs)
 
 
 def predictions(data: Data) -> Iterator[Row]:
     def predict(model: object, X: Floats) -> None:
         model.predict(X)
 
-    for name, X in data((10**6, 3)):
+    for name, X in data((10**6, 3), (200_000, 50)):
         peers = {p: partial(predict, PEERS[p](8, n_init=1).fit(X[:9999]), X) for p in PEERS}
         peer, ours = fastest(peers), partial(predict, segmentry.KMeans(8).fit(X[:9999]), X)
-        yield compare("`predict`, K=8", name, 2, ours, peer, peers[peer])
+        yield compare("`predict`, K=8", name, ours, peer, peers[peer])
 
 
 def silhouettes(data: Data) -> Iterator[Row]:
@@ -104,7 +103,7 @@ def silhouettes(data: Data) -> Iterator[Row]:
         ours, theirs = (
             partial(m.silhouette_score, X, labels) for m in (segmentry, sklearn.metrics)
         )
-        yield compare("Exact silhouette", name, 20, ours, "scikit-learn", theirs)
+        yield compare("Exact silhouette", name, ours, "scikit-learn", theirs)
 
 
 def minibatches(data: Data) -> Iterator[Row]:
@@ -113,7 +112,7 @@ def minibatches(data: Data) -> Iterator[Row]:
 
     for name, X in data((10**6, 3), (200_000, 20)):
         ours, theirs = (partial(fit, module, X) for module in (segmentry, sklearn.cluster))
-        yield compare("`MiniBatchKMeans`, K=8", name, 2, ours, "scikit-learn", theirs)
+        yield compare("`MiniBatchKMeans`, K=8", name, ours, "scikit-learn", theirs)
 
 
 def medoids(data: Data) -> Iterator[Row]:
@@ -124,7 +123,7 @@ def medoids(data: Data) -> Iterator[Row]:
         return kmedoids.fasterpam(sklearn.metrics.pairwise_distances(X), 8, random_state=0).loss
 
     for name, X in data((2000, 3), (10_000, 3), (10_000, 20)):
-        yield compare("`KMedoids`, K=8", name, 2, partial(ours, X), "kmedoids", partial(theirs, X))
+        yield compare("`KMedoids`, K=8", name, partial(ours, X), "kmedoids", partial(theirs, X))
 
 
 def growth(data: Data) -> Iterator[Row]:

@@ -24,8 +24,10 @@ CALLS = [
     ("SoftKMeans(8).fit(X)", "sklearn.mixture", MIXTURE),
     ("FuzzyCMeans(8).fit(X)", "sklearn.mixture", MIXTURE),
     ("KMedoids(8).fit(X[:10_000])", "kmedoids", MEDOIDS),
+    ("KMedoids(8, n_init=1).fit(X[:10_000])", "kmedoids", MEDOIDS),
     ("sweep(X, range(1, 11))", "sklearn.cluster", BARE_SWEEP),
     ("choose_k(X)", "sklearn.cluster", BARE_SWEEP),
+    ("choose_k(X).table", "sklearn.cluster", BARE_SWEEP),
     ("gap_statistic(X)", "sklearn.cluster", BARE_SWEEP),
     (SCORE, "sklearn.metrics", SCORE),
 ]
@@ -34,6 +36,10 @@ METHODS = ("predict", "transform", "score", "predict_proba", "partial_fit")
 
 def name_in(call: str) -> str:
     return call.lstrip("[").partition("(")[0]
+
+
+def title(call: str) -> str:
+    return name_in(call) + ("(n_init=1)" * ("n_init=1)" in call)) + (".table" * (".table" in call))
 
 
 def row(name: str, ours: float, theirs: float) -> list[str]:
@@ -48,7 +54,7 @@ def cold() -> Iterator[list[str]]:
         return best_time(process, 2)[0]
 
     for ours, module, theirs in CALLS:
-        yield row(name_in(ours), run("segmentry", ours), run(module, theirs))
+        yield row(title(ours), run("segmentry", ours), run(module, theirs))
 
 
 def warm(n: int, d: int) -> Iterator[list[str]]:
@@ -66,7 +72,7 @@ def warm(n: int, d: int) -> Iterator[list[str]]:
 
     for call, module, peers_call in CALLS:
         (ours, model), (theirs, peer) = run("segmentry", call), run(module, peers_call)
-        yield row(name_in(call), ours, theirs)
+        yield row(title(call), ours, theirs)
         for method in METHODS:
             broken = (module, method) == ("kmedoids", "transform")  # It raises in kmedoids 0.5.5.
             if hasattr(model, method) and hasattr(peer, method) and not broken:
@@ -74,7 +80,7 @@ def warm(n: int, d: int) -> Iterator[list[str]]:
                 theirs = best_time(partial(getattr(peer, method), X), 5, 0.2)[0]
                 time.sleep(0.1)
                 ours = best_time(partial(getattr(model, method), X), 5, 0.2)[0]
-                yield row(f"{name_in(call)}.{method}", ours, theirs)
+                yield row(f"{title(call)}.{method}", ours, theirs)
 
 
 if __name__ == "__main__":

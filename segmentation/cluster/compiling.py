@@ -19,6 +19,7 @@ import numpy as np
 from llvmlite import binding
 from numba.core.caching import FunctionCache
 
+from segmentry.cluster.codegen import KernelCompiler
 from segmentry.errors import SegmentryError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -30,7 +31,12 @@ flag = cast(Callable[[bool], bool], np.bool_)
 
 _PACKAGE = Path(__file__).parents[1]
 # Without `_nrt` a kernel cannot allocate, and so compiles and runs without reference counting.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "pipeline_class": KernelCompiler,
+}
 
 
 def kernel(function: Function) -> Function:
@@ -51,6 +57,11 @@ def inner_kernel(function: Function) -> Function:
     return cast(
         Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
     )
+
+
+def subroutine(function: Function) -> Function:
+    """A long function that kernels call, and do not inline. Python must not call it."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def is_compiled() -> bool:
@@ -103,8 +114,8 @@ def kernel_sources() -> list[Path]:
 @cache
 def _cache_key() -> str:
     """A hash of all kernel sources, and of the compiler and processor: machines share caches."""
-    asked = numba.config.CPU_NAME, numba.config.CPU_FEATURES
-    digest = hashlib.sha256(repr((numba.__version__, binding.get_host_cpu_name(), asked)).encode())
+    processor = numba.config.CPU_NAME or binding.get_host_cpu_name(), numba.config.CPU_FEATURES
+    digest = hashlib.sha256(repr((numba.__version__, processor)).encode())
     for path in kernel_sources():
         digest.update(path.read_bytes())
     return digest.hexdigest()[:12]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segmentry.cluster.assignment import assign
-from segmentry.cluster.compiling import index, inner_kernel, kernel
+from segmentry.cluster.compiling import index, inner_kernel, kernel, subroutine
 from segmentry.cluster.nearest import squared_distance
 from segmentry.cluster.rows import Rows, add_rows, compare_rows, sum_at
 from segmentry.cluster.simd import SINGLES
@@ -22,9 +22,9 @@ class StepLimits(NamedTuple):
 @inner_kernel
 def _refill(rows: Rows, state: LloydState, empty: int) -> None:
     """Moves the row farthest from its centre to an empty cluster, leaving no other one empty."""
-    chosen, farthest = -1, 0.0
+    chosen, farthest = index(-1), 0.0
     for i in range(len(state.labels)):
-        label = state.labels[i]
+        label = index(state.labels[i])
         if rows.weights[i] > 0 and state.sums[label, -1] > 1:
             distance = squared_distance(rows.points, i, state.centers, label)
             tied = distance == farthest and chosen >= 0
@@ -82,7 +82,7 @@ def advance(rows: Rows, state: LloydState, k: int, momentum: bool) -> tuple[floa
     return shift, push == 0
 
 
-@kernel
+@subroutine
 def converge(
     rows: Rows, state: LloydState, scratch: ThreadScratch, k: int, limits: StepLimits
 ) -> int:

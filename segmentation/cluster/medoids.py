@@ -23,6 +23,7 @@ _RESTART_ROWS = 256
 _EXACT_ROWS = 10_000  # Up to here, every row is tried as a medoid.
 _NEIGHBORS = 16  # Above, this many around each medoid are.
 _CREEP = 1e-5  # Those passes end when one gains less than this share of the cost.
+_WORTH_SHARING = 1_000_000  # Pairs of points * columns from which a restart can occupy a thread.
 _STRIDE = 5_000_000  # Values to go through between two looks at the clock.
 
 
@@ -65,13 +66,17 @@ def find_medoids(data: Prepared, k: int, plan: SearchPlan, metric: Metric) -> Me
     if len(small) < k:  # A few rows hold nearly all the weight.
         small, weights = data.sample(data.distinct)
     points = data.points[small]
+    pool = new_seed_pool(points, weights)
+    seeded = [plus_plus(pool, points, k, derive(plan.seed, at)) for at in range(plan.n_init)]
+    starts = nearest(np.concatenate(seeded), points).reshape(plan.n_init, k)
+    order = _shuffled(weights, plan.seed)
 
-    def restart(number: int) -> Medoids:
-        start = plus_plus(new_seed_pool(points, weights), points, k, derive(plan.seed, number))
-        found = _improve(points, weights, nearest(start, points), metric, plan)
+    def restart(start: Ints) -> Medoids:
+        found = _improve(points, weights, start, metric, plan, order)
         return found._replace(positions=small[found.positions])
 
-    found = parallel_map(restart, range(plan.n_init))
+    each = parallel_map if points.size * len(points) > _WORTH_SHARING else map
+    found = list(each(restart, starts))
     if len(small) == data.distinct:
         check_told_apart(found[0].cost, k, data.distinct)
         return min(found, key=lambda medoids: medoids.cost)
@@ -84,14 +89,25 @@ def find_medoids(data: Prepared, k: int, plan: SearchPlan, metric: Metric) -> Me
     def improve(start: Medoids) -> Medoids:
         # The medoids may be missing from this sample, so they join it without weight.
         joined, joined_weights = np.append(start.positions, large), np.append(np.zeros(k), weights)
-        better = _improve(data.points[joined], joined_weights, np.arange(k), metric, plan)
+        better = _improve(
+            data.points[joined],
+            joined_weights,
+            np.arange(k),
+            metric,
+            plan,
+            _shuffled(joined_weights, plan.seed),
+        )
         return better._replace(positions=joined[better.positions])
 
     leaders = sorted({medoids.cost: medoids for medoids in found}.values(), key=cost)[:2]
     best = min(parallel_map(improve, leaders), key=lambda medoids: medoids.cost)
     if len(large) == data.distinct:
         return best
-    return _improve(data.points, data.weights, best.positions, metric, plan, nearby=True)
+    return _improve(data.points, data.weights, best.positions, metric, plan, order=None)
+
+
+def _shuffled(weights: Floats, seed: int) -> Ints:
+    return np.random.default_rng(seed).permutation(np.flatnonzero(weights))
 
 
 def _improve(
@@ -100,26 +116,22 @@ def _improve(
     start: Ints,
     metric: Metric,
     plan: SearchPlan,
-    nearby: bool = False,
+    order: Ints | None,
 ) -> Medoids:
-    """Swaps until no candidate gains. Candidates are all points, or those `nearby` a medoid."""
+    """Swaps until no candidate gains. Those in `order` are tried, or else those near a medoid."""
     pam = new_pam_state(points, weights, start, metric == "manhattan", metric == "cosine")
     cost = measure(pam)
-    candidates: Ints = np.flatnonzero(weights)
-    if not nearby:
-        np.random.default_rng(plan.seed).shuffle(candidates)
     stride = DOUBLES * (1 + _STRIDE // points.size)
     n_iter = idle = 0
     reason: StopReason | None = None
     while not reason:
         n_iter, before = n_iter + 1, cost
-        if nearby:
-            candidates, idle = _neighbors(pam), 0
+        candidates, idle = (_neighbors(pam), 0) if order is None else (order, idle)
         for span in blocks(len(candidates), stride):
             cost, idle = swap(pam, candidates[span], cost, idle, len(candidates))
             if plan.stopping.out_of_time():
                 break
-        crept = nearby and before * (1 - _CREEP) < cost < before
+        crept = order is None and before * (1 - _CREEP) < cost < before
         reason = "no_change" if idle >= len(candidates) else plan.stopping.reason(n_iter, crept)
     return Medoids(pam.medoids, cost, n_iter, reason)
 

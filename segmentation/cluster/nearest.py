@@ -20,11 +20,13 @@ from segmentry.cluster.simd import (
     if_less,
     load,
     load_padded,
+    prefetch,
     splat,
     splat_short,
     sqrt,
     store,
     total,
+    transpose,
 )
 from segmentry.cluster.threads import blocks, parallel_map
 from segmentry.errors import InputError
@@ -103,7 +105,10 @@ def new_tile(columns: int) -> Floats:
 def fill_tile(tile: Floats, points: Floats, start: int, count: int) -> None:
     """Puts `count` points from `start` in the lanes. The last one also fills any left over."""
     d = points.shape[1]
-    for j in range(d):
+    whole = d - d % SHORT if count == DOUBLES else 0
+    for j in range(0, whole, SHORT):
+        transpose(points, start * d + j, d, tile, j * DOUBLES)
+    for j in range(whole, d):
         if count == DOUBLES:  # Without `min`, the loop unrolls.
             for r in range(DOUBLES):
                 tile[j, r] = element(points, (start + r) * d + j)
@@ -137,6 +142,24 @@ def tile_distance(tile: Floats, points: Floats, row: int, manhattan: bool) -> An
             step = load(tile, j * DOUBLES) - splat(element(points, row * d + j))
             distance = distance + step * step
     return distance
+
+
+@inner_kernel
+def _two_distances(
+    tile: Floats, points: Floats, a: int, b: int, manhattan: bool
+) -> tuple[Any, Any]:
+    """`tile_distance` from two rows. One sum alone would leave the adders waiting for it."""
+    if manhattan:
+        return tile_distance(tile, points, a, manhattan), tile_distance(tile, points, b, manhattan)
+    d = points.shape[1]
+    first = second = splat(0.0)
+    for j in range(d):
+        column = load(tile, j * DOUBLES)
+        step = column - splat(element(points, a * d + j))
+        first = first + step * step
+        step = column - splat(element(points, b * d + j))
+        second = second + step * step
+    return first, second
 
 
 @kernel
@@ -185,18 +208,24 @@ def fill_nearest(
 
     `tile` is from `new_tile`. The result is finite if all the points are.
     """
-    n, d = points.shape
+    (n, d), k = points.shape, len(centers)
     checksum = splat(0.0)
     for start in range(0, n, DOUBLES):
         count = min(DOUBLES, n - start)
         fill_tile(tile, points, start, count)
         best, runner_up, label = splat(np.inf), splat(np.inf), splat(0.0)
-        for c in range(len(centers)):
-            distance = tile_distance(tile, centers, c, manhattan)
-            loser = if_less(best, distance, distance, best)
-            runner_up = if_less(loser, runner_up, loser, runner_up)
-            label = if_less(distance, best, splat(np.float64(c)), label)
-            best = if_less(distance, best, distance, best)
+        ahead = (start + 2 * DOUBLES) * d
+        for c in range(0, k, 2):
+            # Wide rows are fetched from memory a share at a time, while the distances are summed.
+            for at in range(c * d * DOUBLES // k, (c + 2) * d * DOUBLES // k if d > 8 else 0, 8):
+                prefetch(points, ahead + at)
+            pair = _two_distances(tile, centers, c, min(c + 1, k - 1), manhattan)
+            for other in range(c, min(c + 2, k)):
+                distance = pair[0] if other == c else pair[1]
+                loser = if_less(best, distance, distance, best)
+                runner_up = if_less(loser, runner_up, loser, runner_up)
+                label = if_less(distance, best, splat(np.float64(other)), label)
+                best = if_less(distance, best, distance, best)
         checksum = checksum + best
         store(tile, d * DOUBLES, label)
         store(tile, (d + 1) * DOUBLES, best)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.cluster.compiling import kernel
+from segmentry.cluster.compiling import index, kernel
 from segmentry.cluster.rng import scramble
 from segmentry.cluster.rows import bounds, compare_rows
 from segmentry.cluster.sampling import STRATUM_BITS, strata
@@ -138,7 +138,7 @@ def _gather(X: Floats, entries: Ints, mask: int, points: Floats) -> None:
 @kernel
 def _break_ties(points: Floats, entries: Ints, mask: int, runs: Ints) -> int:
     """Sorts short runs of one key by value. Lists the long, mixed ones and returns their number."""
-    found = start = 0
+    found = start = index(0)
     while start < len(points):
         stop, mixed = start + 1, False
         while stop < len(points) and entries[stop] | mask == entries[start] | mask:
@@ -164,7 +164,7 @@ def _merge_copies(
     points: Floats, entries: Ints, mask: int, weights: Floats, merged: Floats, inverse: Ints
 ) -> int:
     """Moves the distinct points and their keys to the front, and returns their number."""
-    last = -1
+    last = index(-1)
     for i in range(len(points)):
         prefetch(inverse, entries[min(i + _AHEAD, len(entries) - 1)] & mask)
         row, key = entries[i] & mask, entries[i] & ~mask

@@ -147,6 +147,30 @@ def gather(_: Any, array: Any, offset: Any, steps: Any, first: Any) -> Any:
 
 
 @_operation
+def transpose(_: Any, source: Any, offset: Any, stride: Any, target: Any, at: Any) -> Any:
+    """Copies SHORT columns of DOUBLES rows, `stride` apart, to `target.flat[at:]` as vectors."""
+    row, column = SimdVector(source.dtype, SHORT), SimdVector(source.dtype)
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
+        def pick(a: Any, b: Any, lanes: range) -> Any:
+            return builder.shuffle_vector(a, b, ir.VectorType(_INDEX, len(lanes))(list(lanes)))
+
+        array, first, step, into, place = values
+        starts = (builder.add(first, builder.mul(step, step.type(r))) for r in range(DOUBLES))
+        addresses = (_address(context, builder, source, (array, s), of=row.vector) for s in starts)
+        parts = [builder.load(address, align=8) for address in addresses]
+        while len(parts) > 2:
+            pairs = zip(parts[::2], parts[1::2], strict=True)
+            parts = [pick(a, b, range(2 * a.type.count)) for a, b in pairs]
+        vectors = _address(context, builder, target, (into, place), of=column.vector)
+        for j in range(SHORT):
+            lanes = pick(parts[0], parts[1], range(j, SHORT * DOUBLES, SHORT))
+            builder.store(lanes, builder.gep(vectors, [_INDEX(j)]), align=8)
+
+    return types.none(source, types.intp, types.intp, target, types.intp), emit
+
+
+@_operation
 def element(_: Any, array: Any, offset: Any) -> Any:
     """`array.flat[offset]` of a C-contiguous array, without the test for a negative index."""
 

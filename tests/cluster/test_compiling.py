@@ -81,6 +81,12 @@ def test_versions_and_processors_never_share_a_cache_file(python, installed):
     assert len(list(installed.glob("cluster/__pycache__/outer.*.1.nbc"))) == 3
 
 
+def test_a_cache_built_for_a_named_processor_serves_another_machine(python, installed):
+    where = {"PYTHONPATH": installed.parent, "NUMBA_CACHE_DIR": "", "NUMBA_CPU_NAME": "generic"}
+    elsewhere = "import llvmlite.binding as b; b.get_host_cpu_name = lambda: 'other'; "
+    assert [python(script, **where) for script in (CALL, elsewhere + CALL)] == ["1 0", "1 1"]
+
+
 def test_a_kernel_has_one_signature_so_that_first_runs_at_once_write_the_same_file(python):
     script = """
 import gc, numba, numpy as np, segmentry
