@@ -20,6 +20,7 @@ from .flows.running import segment as segment
 from .flows.scheduling import schedule as schedule
 from .flows.scoring import score as score
 from .flows.undoing import undo as undo
+from .model.transformer import CustomerScaler as CustomerScaler
 from .selection.choice import choose_k as choose_k
 from .selection.gap import gap_statistic as gap_statistic
 from .selection.indices import calinski_harabasz_score as calinski_harabasz_score

@@ -8,7 +8,7 @@ from segmentry.cluster.prepared import Prepared, prepare
 from segmentry.cluster.search import sweep, trace
 from segmentry.cluster.variants import fit_variant
 from segmentry.model.markets import Market
-from segmentry.model.scaling import Floats, Scaling, fit_scaling
+from segmentry.model.scaling import RHYTHM_MEASURES, Floats, Scaling, fit_scaling, typical_gap
 from segmentry.selection.choice import Choice, choose_k
 from segmentry.settings.run import Settings
 
@@ -34,9 +34,17 @@ def scale_customers(
         weights=settings.weights,
         meanings=market.meanings,
         fill_missing=settings.missing == "median",
+        rhythm=None if like else _rhythm(market, settings.window_days),
         like=like,
     )
     return ScaledCustomers(values, scaling, scaling.transform(values))
+
+
+def _rhythm(market: Market, window_days: int | None) -> float | None:
+    if not market.meanings.keys() >= set(RHYTHM_MEASURES):
+        return None
+    columns = tuple(market.meanings[name] for name in RHYTHM_MEASURES)
+    return typical_gap(*market.matrix(columns).T, window_days=window_days)
 
 
 @dataclass(frozen=True)

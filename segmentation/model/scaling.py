@@ -8,13 +8,16 @@ from numpy.typing import NDArray
 
 from segmentry.cluster.threads import parallel_map
 from segmentry.errors import InputError
+from segmentry.measures.builtin import FREQUENCY, RECENCY, TENURE, measure_of
+from segmentry.measures.measure import Unit
 
 Floats = NDArray[np.float64]
 
+RHYTHM_MEASURES = (FREQUENCY.name, RECENCY.name, TENURE.name)
+"""The arguments of `typical_gap`."""
+
+# A feature that is never negative is logged if its skewness is above this, and the log reduces it.
 SKEWED = 0.75
-# Lapsed customers flatten recency's skew, yet 10 days against 100 still says more than 400 against
-# 490.
-SKEWED_RECENCY = 0.25
 # How much more skew it takes to log a feature that the stored model does not.
 STEADY = 0.5
 # The clipping fences stand this far outside the central 96% of values, as a share of its width:
@@ -24,6 +27,7 @@ FENCE = 0.35
 # Where those 96% are all one value, z-scores would put the rest 7 or more away, and they would take
 # a segment at every K. The farthest of them is put this far away instead.
 RARE = 2.0
+FEWEST_REPEATERS = 10  # The customers with two or more order days whom it takes to know a rhythm.
 
 
 @dataclass(frozen=True)
@@ -106,12 +110,14 @@ def fit_scaling(
     weights: Mapping[str, float] | None = None,
     meanings: Mapping[str, str] | None = None,
     fill_missing: bool = False,
+    rhythm: float | None = None,
     like: Scaling | None = None,
 ) -> Scaling:
     """Fit a scaling to (rows, features). `meanings` is as in Customers.
 
-    With `like`, what is logged there stays logged, and another feature must be clearly skewed, so
-    that a skew near the threshold cannot change the space from one week to the next.
+    `rhythm` is the shop's `typical_gap`. With `like`, recency and whatever is logged there keep
+    their form, and another feature must be clearly skewed, so that a skew near the threshold
+    cannot change the space from one week to the next.
     """
     meaning_of = {column: meaning for meaning, column in (meanings or {}).items()}
     in_order = _weights_in_order(weights or {}, features)
@@ -126,11 +132,24 @@ def fit_scaling(
             scale = replace(scale, fill=float(np.median(column[known])))
             column = np.sort(np.where(known, column, scale.fill or 0.0))
         if method == "log":
-            scale = _with_log(scale, column, like.scales[j] if like else None)
+            before = like.scales[j] if like else None
+            scale = replace(scale, log_offset=_log_offset(scale.meaning, column, rhythm, before))
             scale = _with_fences(scale, column)
         return _with_spread(scale, scale.forward(column), method, in_order[j])
 
     return Scaling(tuple(parallel_map(fit, range(len(features)))), unit_length=method == "unit")
+
+
+def typical_gap(
+    frequency: Floats, recency: Floats, tenure: Floats, *, window_days: int | None = None
+) -> float | None:
+    """The median repeat customer's mean days between orders, or None if too few came back."""
+    # A window hides the earlier orders, so the rest are spread from where it starts.
+    span = np.minimum(tenure, window_days or np.inf) - recency
+    came_back = (frequency > 1) & (span > 0)
+    if np.count_nonzero(came_back) < FEWEST_REPEATERS:
+        return None
+    return float(np.median(span[came_back] / (frequency[came_back] - 1)))
 
 
 def _weights_in_order(weights: Mapping[str, float], features: Collection[str]) -> list[float]:
@@ -147,24 +166,29 @@ def _weights_in_order(weights: Mapping[str, float], features: Collection[str]) -
     return in_order
 
 
-def _with_log(scale: FeatureScale, ordered: Floats, like: FeatureScale | None) -> FeatureScale:
+def _log_offset(
+    meaning: str | None, ordered: Floats, rhythm: float | None, like: FeatureScale | None
+) -> float | None:
+    """What to add to a feature before its log is taken, or None to take no log."""
     if like and like.log_offset is not None and ordered[0] + like.log_offset > 0:
-        return replace(scale, log_offset=like.log_offset)
+        return like.log_offset
     if ordered[0] < 0 or ordered[0] == ordered[-1]:
-        return scale
-    if ordered[0] > 0 and scale.meaning not in ("recency", "tenure"):
+        return None
+    if meaning == RECENCY.name:
+        # log(recency + 1) would make 2 days and 20 as different as 2 months and 2 years. With the
+        # usual gap as the offset, a silence counts by how many orders it has missed.
+        return None if like else rhythm or float(np.median(ordered[ordered > 0]))
+    measure = measure_of(meaning)
+    if ordered[0] > 0 and not (measure and measure.unit is Unit.DAYS):
         offset = 0.0
     elif (ordered == np.round(ordered)).all():
         offset = 1.0
     else:  # Zeros among fractions: an offset in the feature's own units keeps them near the rest.
         offset = float(np.quantile(ordered[ordered > 0], 0.1))
-    logged = replace(scale, log_offset=offset)
     # Skew is judged without the extremes, so that one mistyped value does not earn a log.
     body = np.quantile(ordered[:: max(1, len(ordered) // 10_000)], np.linspace(0.005, 0.995, 500))
     skew = _skew(body) - (STEADY if like and like.log_offset is None else 0)
-    if scale.meaning == "recency":
-        return logged if skew > SKEWED_RECENCY else scale
-    return logged if skew > SKEWED and abs(_skew(logged.bend(body))) < skew else scale
+    return offset if skew > SKEWED and abs(_skew(np.log(body + offset))) < skew else None
 
 
 def _tail(ordered: Floats) -> int:

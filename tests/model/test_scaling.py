@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segmentry.errors import InputError
-from segmentry.model.scaling import fit_scaling
+from segmentry.model.scaling import FeatureScale, Scaling, fit_scaling, typical_gap
 
 NAMES = ["skewed", "even"]
 
@@ -82,11 +82,31 @@ def test_weights_that_do_not_fit_the_features_are_refused(weights):
         fit_scaling(customers(), NAMES, weights=weights)
 
 
-def test_recency_is_logged_though_many_customers_have_lapsed():
-    random = np.random.default_rng(0)
-    days = np.r_[random.integers(0, 30, 400), random.integers(30, 1000, 600)][:, None] * 1.0
-    assert fit_scaling(days, ["days"]).scales[0].log_offset is None
-    assert fit_scaling(days, ["days"], meanings={"recency": "days"}).scales[0].log_offset == 1
+RECENCY = {"features": ["days"], "meanings": {"recency": "days"}}
+
+
+@pytest.mark.parametrize("rhythm", [7.0, None])
+def test_recency_scales_alike_in_a_shop_whose_rhythm_is_ten_times_slower(rhythm):
+    days = np.random.default_rng(0).integers(0, 100, (1000, 1)) * 1.0
+    quick = fit_scaling(days, **RECENCY, rhythm=rhythm)
+    slow = fit_scaling(10 * days, **RECENCY, rhythm=rhythm and 10 * rhythm)
+    assert quick.scales[0].log_offset == (rhythm or np.median(days[days > 0]))
+    np.testing.assert_allclose(slow.transform(10 * days), quick.transform(days), atol=1e-9)
+
+
+@pytest.mark.parametrize("offset", [1.0, None])
+def test_a_stored_model_keeps_its_form_of_recency(offset):
+    days = np.random.default_rng(0).exponential(50, (1000, 1)).round()
+    stored = Scaling((FeatureScale("days", "recency", offset),))
+    assert fit_scaling(days, **RECENCY, rhythm=30, like=stored).scales[0].log_offset == offset
+
+
+def test_the_typical_gap_is_that_of_customers_who_came_back():
+    monthly, once, twice_in_a_day = [4, 10, 100], [1, 50, 50], [2, 5, 5]
+    history = np.repeat([monthly, once, twice_in_a_day], [10, 100, 100], axis=0).T * 1.0
+    assert typical_gap(*history) == 30
+    assert typical_gap(*history, window_days=70) == 20
+    assert typical_gap(*history[:, 1:]) is None
 
 
 def test_a_later_run_takes_a_new_log_only_of_a_clearly_skewed_feature():
