@@ -31,10 +31,15 @@ def choosing(sizes: list[tuple[int, int]]) -> Iterator[list[str]]:
         X = customers(n, d, seed=11)
         choose_k(X[:5_000])
         ours, _ = best_time(partial(choose_k, X))
+        tabled, _ = best_time(lambda X=X: choose_k(X).table)
         peer, _ = best_time(
             lambda X=X: [cluster.KMeans(k, n_init=10, random_state=0).fit(X) for k in range(1, 11)]
         )
-        yield [f"{n:,} x {d}", duration(ours), duration(peer), f"{peer / ours:.1f}x"]
+        yield [
+            f"{n:,} x {d}",
+            duration(peer),
+            *(f"{duration(t)}, {peer / t:.1f}x" for t in (ours, tabled)),
+        ]
 
 
 def scoring() -> Iterator[list[str]]:
@@ -53,5 +58,5 @@ if __name__ == "__main__":
             header = ["Score", "Size", "Segmentry", "scikit-learn", "Ratio", "Relative difference"]
             print_table(header, scoring())
         else:
-            header = ["Size", "`choose_k`", "scikit-learn's bare sweep", "Ratio"]
+            header = ["Size", "scikit-learn's bare sweep", "`choose_k`", "With its `table`"]
             print_table(header, choosing(SIZES[table]))

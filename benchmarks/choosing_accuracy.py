@@ -1,6 +1,6 @@
 """How often the choice of K is right: python -m benchmarks.choosing_accuracy [TABLE ...]
 
-The tables `known`, `shops` and `seeds` read public data from ../shared/data.
+The tables `known`, `shops`, `seeds` and `bootstrap` read public data from ../shared/data.
 """
 
 import sys
@@ -17,8 +17,9 @@ import segmentry
 from benchmarks.datasets import KINDS
 from benchmarks.timing import print_table
 from segmentry.cluster.arrays import Floats
+from segmentry.cluster.quick import QuickFits, best_fit
+from segmentry.cluster.threads import parallel_map
 from segmentry.flows.demo_shop import write_orders
-from segmentry.model.scaling import fit_scaling
 from segmentry.selection import evidence, silhouette
 from segmentry.selection.choice import Choice, choose_k
 
@@ -109,15 +110,12 @@ def shops() -> Rows:
 
 def variations(source: Path) -> Iterator[Floats]:
     """A shop's scaled customers on five dates: all of them, and a random half."""
-    features = ["spending", "frequency", "recency"]
-    last = date.fromisoformat(str(segmentry.segment(source).summary["as_of"]))
+    last = date.fromisoformat(str(segmentry.segment(source, k_max=1).summary["as_of"]))
     for days in range(0, 150, 30):
-        found = segmentry.segment(source, as_of=last - timedelta(days)).customers
-        everyone = found.loc[found.segment_id > 0, features]
+        found = segmentry.segment(source, as_of=last - timedelta(days), k_max=1).customers
+        everyone = found[found.segment_id > 0]
         for part in everyone, everyone.sample(frac=0.5, random_state=days):
-            values = part.to_numpy(float)
-            scaling = fit_scaling(values, features, meanings={name: name for name in features})
-            yield scaling.transform(values)
+            yield segmentry.CustomerScaler().fit_transform(part)
 
 
 def seeds() -> Rows:
@@ -129,37 +127,59 @@ def seeds() -> Rows:
             yield [source.name, steady, ", ".join(map(str, sorted(set.union(*ks))))]
 
 
-def plain_stability(X: Floats, choice: Choice, ks: range, resamples: int = 16) -> Floats:
-    """The weakest segment's overlap, with ten restarts on all the rows of each resample."""
-    overlaps: dict[int, list[Floats]] = {k: [] for k in ks}
-    for seed in range(resamples):
-        rows = np.random.default_rng(seed).integers(len(X), size=len(X))
-        for k, refit in segmentry.sweep(X[rows], ks, random_state=seed, swaps=False).items():
-            both = np.eye(k)[choice.fit_at(k).labels[rows]].T @ np.eye(k)[refit.labels]
-            overlaps[k].append((both / (both.sum(1)[:, None] + both.sum(0) - both)).max(axis=1))
-    return np.array([np.mean(overlaps[k], axis=0).min() for k in ks])
+def plain_stability(X: Floats, choice: Choice, k: int) -> float:
+    """The weakest segment's overlap, with ten restarts on all the rows of each resample.
+
+    Resamples are added until the standard error is under 0.01, so that the noise in this figure
+    is small beside that in the one it checks.
+    """
+    labels, overlaps = choice.fit_at(k).labels, []
+    for seed in range(1_000):
+        rows = np.random.default_rng([1, seed]).integers(len(X), size=len(X))
+        rows, copies = np.unique(rows, return_counts=True)
+        refit = best_fit(QuickFits(X[rows], copies * 1.0, k).restarts(k, 10, seed=1_000 + seed))
+        both = (np.eye(k)[labels[rows]].T * copies) @ np.eye(k)[refit.labels]
+        overlaps.append((both / (both.sum(1)[:, None] + both.sum(0) - both)).max(axis=1))
+        if seed >= 50 and np.std(overlaps, axis=0).max() < 0.01 * np.sqrt(seed):
+            break
+    return float(np.mean(overlaps, axis=0).min())
+
+
+def against_plain(X: Floats, choice: Choice) -> list[str]:
+    """How far stability is from a plain bootstrap's: at the chosen K, on average and at most."""
+    ks = range(2, 11)
+    plain = parallel_map(lambda k: plain_stability(X, choice, k), ks)
+    apart = (choice.table.set_index("k").stability[ks] - plain).abs()
+    return [f"{figure:.3f}" for figure in (apart[choice.k], apart.mean(), apart.max())]
+
+
+def bootstrap() -> Rows:
+    for name in SHOPS[:4]:
+        found = segmentry.segment(DATA / "transactions" / name, k_max=1).customers
+        X = segmentry.CustomerScaler().fit_transform(found[found.segment_id > 0])
+        yield [name, *against_plain(X, choose_k(X))]
 
 
 def shortcuts(n: int = 20_000) -> Rows:
-    """The choice from samples and summaries, and with the same figures from all rows."""
+    """The figures from samples and summaries, against the same figures from all rows."""
     for kind, make in KINDS.items():
         for d in (2, 3, 8):
             X = make(n, d, 11)
             quick = choose_k(X)
-            stable = [np.ones(1), *plain_stability(X, quick, range(2, 11))[:, None]]
             with (
                 patch.multiple(silhouette, EXACT_ROWS=n * d, SAMPLE_ROWS=n),
-                patch.multiple(evidence, GAP_ROWS=n, stabilities=lambda *_, found=stable: found),
+                patch.multiple(evidence, GAP_ROWS=n),
             ):
                 full = choose_k(X)
-            apart = (quick.table - full.table).abs().max()
             yield [
                 f"{kind}, {d} columns",
-                *(f"{choice.k}, {choice.verdict}" for choice in (quick, full)),
-                *(f"{apart[figure]:.3f}" for figure in ("silhouette", "gap", "stability")),
+                *(f"{(quick.table[own] - full.table[own]).abs().max():.3f}" for own in SAMPLED),
+                *against_plain(X, quick),
             ]
 
 
+SAMPLED = ["silhouette", "gap"]
+STABILITY = ["Stability at the chosen K", "On average", "At most"]
 PICKS = ["Data", "True K", "`choose_k`", *METHODS.values()]
 TABLES = {
     "known": (PICKS, known),
@@ -167,7 +187,8 @@ TABLES = {
     "noise": (["50 clouds", "natural", "constructed", "unstable", "Gap picks 1"], noise),
     "shops": (["Orders", "K for five seeds", "Verdict", "Stability", "Smallest"], shops),
     "seeds": (["Orders", "The same K for five seeds", "Ks chosen"], seeds),
-    "shortcuts": (["Data", "Sampled", "All rows", "Silhouette", "Gap", "Stability"], shortcuts),
+    "bootstrap": (["Orders", *STABILITY], bootstrap),
+    "shortcuts": (["Data", "Silhouette", "Gap", *STABILITY], shortcuts),
 }
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Why this K: each method's curve with its own pick, and the silhouette plot."""
+"""Why this K: the tests that each K passed, each method's curve, and the silhouette plot."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ from segmentry.reports.palette import PAPER
 from segmentry.reports.scales import Scale
 from segmentry.reports.stored import StoredRun
 from segmentry.reports.tables import TableRow
-from segmentry.selection.stability_bars import STABLE
+from segmentry.selection.thresholds import FINER, OUTSIDE, STABLE, Criterion
 
 ACCENT = "#c2410c"
 
@@ -30,6 +30,9 @@ class TriedKRow(TableRow):
     calinski_harabasz: float | None
     stability: float | None
     smallest_share: float | None
+    stability_se: float | None
+    passed: str | None
+    ruled_out_by: str | None
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,7 @@ _KINDS = (
         "Stability",
         f"How well the weakest segment survives resampling. From {STABLE} (dashed) it is stable.",
         "stability",
+        "stability_se",
     ),
     CurveKind(
         "calinski_harabasz",
@@ -107,17 +111,37 @@ class MethodCurve:
 
 
 @dataclass(frozen=True)
+class TestedK:
+    """A row of the table that shows the rule at work."""
+
+    k: int
+    passed: set[str]
+    ruled_out_by: str | None
+
+    @property
+    def outcome(self) -> str:
+        said = {None: "Chosen", FINER: "A finer K passes", OUTSIDE: "Outside --k-min and --k-max"}
+        return said.get(self.ruled_out_by) or f"Fails {self.ruled_out_by}"
+
+
+@dataclass(frozen=True)
 class ChoiceSection:
     tried: list[TriedKRow]
+    tested: list[TestedK]
+    """Empty for a run that was stored without its tests."""
     curves: list[MethodCurve]
     silhouettes: Chart | None
+    criteria: tuple[Criterion, ...] = tuple(Criterion)
 
 
 def choice_section(stored: StoredRun) -> ChoiceSection | None:
     tried = stored.rows(TriedKRow)
     picks = {row.method: row.k for row in stored.rows(PickRow)}
     curves, silhouettes = method_curves(tried, picks, stored.run.k), silhouette_plot(stored)
-    return ChoiceSection(tried, curves, silhouettes) if curves or silhouettes else None
+    tested = [
+        TestedK(row.k, set(row.passed.split(", ")), row.ruled_out_by) for row in tried if row.passed
+    ]
+    return ChoiceSection(tried, tested, curves, silhouettes) if curves or silhouettes else None
 
 
 def method_curves(

@@ -12,7 +12,7 @@ from segmentry.profiles import wording
 from segmentry.reports import svg
 from segmentry.reports.formats import MINUS, percents
 from segmentry.reports.privacy import file_name, masked
-from segmentry.selection.stability_bars import DISSOLVED, STABLE
+from segmentry.selection.thresholds import DISSOLVED, STABLE
 from segmentry.template_cache import template_cache
 
 

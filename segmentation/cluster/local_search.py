@@ -119,7 +119,7 @@ class LocalSearch:
             workspace = new_workspace(self.rows, self.k + _DEEPEST_BREATH)
         seeded = [move._replace(seed=seed + at) for at, move in enumerate(moves)]
         limits = StepLimits(self.stopping.max_iter, floor, not self.plain)
-        descents = descend_from(workspace, base, cost, seeded, limits, polish)
+        descents = descend_from(workspace, base, cost, np.array(seeded, np.intp), limits, polish)
         self._idle.append(workspace)
         return list(
             map(

@@ -1,6 +1,5 @@
 """The kernels of the local search: change some centres, run Lloyd, and record where it ends."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +32,7 @@ class Perturbation(NamedTuple):
 
 
 class Descents(NamedTuple):
-    """The Lloyd run that followed each move, one a row, with room for the largest k."""
+    """The Lloyd run that followed each move, one a row."""
 
     start: Floats  # (moves, k, d)
     centers: Floats  # (moves, k, d)
@@ -73,21 +72,21 @@ def descend_from(
     workspace: Workspace,
     base: Floats,
     cost: float,
-    moves: Sequence[Perturbation],
+    moves: Ints,
     limits: StepLimits,
     polish: float = 0.0,
     labelled: bool = False,
 ) -> Descents:
     """Makes each move from the best centres so far, which at first are `base` with WCSS `cost`.
 
-    With `cost` 0 the moves are independent, and their ks may differ. A run that ends within the
-    factor `polish` of the best gets Hartigan's moves as well.
+    `moves` has a `Perturbation` in each row, all of one k. With `cost` 0 they are independent. A
+    run that ends within the factor `polish` of the best gets Hartigan's moves as well.
     """
     (n, d), count = workspace.rows.points.shape, len(moves)
-    start, centers = np.empty((2, count, max(moves).k, d))
+    start, centers = np.empty((2, count, moves[0, 0], d))
     labels = np.empty((count, n if labelled else 0), np.int32)
     descents = Descents(start, centers, np.empty(count), np.empty(count, np.intp), labels)
-    descend_all(workspace, base, cost, np.array(moves, np.intp), limits, polish, descents)
+    descend_all(workspace, base, cost, moves, limits, polish, descents)
     return descents
 
 
@@ -182,7 +181,7 @@ def descend_all(
     polish: float,
     descents: Descents,
 ) -> None:
-    """`descend_from`, with a row of `moves` for each `Perturbation`."""
+    """The kernel of `descend_from`."""
     rows, state = workspace.rows, workspace.state
     brief = StepLimits(index(_BREATH_STEPS), limits.floor, limits.momentum)
     for at in range(len(moves)):

@@ -1,6 +1,6 @@
 """Plain k-means fits of small sets of points, such as resamples, without building an index."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,46 +23,49 @@ class QuickFit(NamedTuple):
 
 
 class QuickFits:
-    """Fits of up to `largest_k` centres. The fit at one K does not depend on the others.
+    """Fits of up to `largest_k` centres, for one thread at a time.
 
     A run also ends when its centres' squared shift is under `floor`. With fewer than k weighted
     points, some clusters stay empty.
     """
 
     def __init__(self, points: Floats, weights: Floats, largest_k: int, floor: float = 0.0) -> None:
-        self._workspace = new_workspace(weighted_rows(points, weights), largest_k)
+        self._workspace = new_workspace(weighted_rows(points, weights.copy()), largest_k)
         self._limits = StepLimits(_MOST_STEPS, floor, True)
 
-    def restarts(self, ks: Sequence[int], count: int, seed: int) -> list[QuickFit]:
-        """At each K, the best of `count` runs from k-means++."""
-        moves = [
-            Perturbation(k, k, greedy=True, seed=((seed % 2**31) << 31) + k * count + at)
-            for k in ks
-            for at in range(count)
-        ]
-        fits = self._make(self._workspace.rows.points, moves)
-        return [min((next(fits) for _ in range(count)), key=lambda fit: fit.wcss) for _ in ks]
+    def reweigh(self, weights: Floats | Ints) -> None:
+        """Gives the points other weights, which must have the same total."""
+        workspace = self._workspace
+        workspace.rows.weights[:] = workspace.pool.weights[: len(weights)] = weights
+        workspace.state.labels[:], workspace.state.sums[:] = -1, 0
+
+    def restarts(self, k: int, count: int, seed: int) -> list[QuickFit]:
+        """`count` runs from k-means++."""
+        moves = np.empty((count, len(Perturbation._fields)), np.intp)
+        moves[:] = Perturbation(k, k, greedy=True, seed=((seed % 2**31) << 31) + k * count)
+        moves[:, Perturbation._fields.index("seed")] += np.arange(count)
+        return self._descend(self._workspace.rows.points, moves, k)
 
     def runs(self, starts: Sequence[Floats]) -> list[QuickFit]:
-        """One run from each set of centres."""
-        moves, first = [], 0
-        for start in starts:
-            moves.append(Perturbation(len(start), 0, first=first))
-            first += len(start)
-        return list(self._make(np.concatenate(starts), moves))
+        """One run from each set of centres. All sets have the same size."""
+        k = len(starts[0])
+        moves = [Perturbation(k, 0, first=k * at) for at in range(len(starts))]
+        return self._descend(np.concatenate(starts), np.array(moves, np.intp), k)
 
-    def _make(self, base: Floats, moves: list[Perturbation]) -> Iterator[QuickFit]:
-        work = self._workspace.rows.points.size * max(moves).k
-        for span in blocks(len(moves), 1 + _CALL_WORK // work):
+    def _descend(self, base: Floats, moves: Ints, k: int) -> list[QuickFit]:
+        fits: list[QuickFit] = []
+        for span in blocks(len(moves), 1 + _CALL_WORK // (self._workspace.rows.points.size * k)):
             stop_if_abandoned()
-            descents = descend_from(
+            ends = descend_from(
                 self._workspace, base, 0.0, moves[span], self._limits, labelled=True
             )
-            for at, (move, wcss) in enumerate(
-                zip(moves[span], descents.wcss.tolist(), strict=True)
-            ):
-                yield QuickFit(descents.centers[at, : move.k], descents.labels[at], wcss)
+            fits += map(QuickFit, ends.centers, ends.labels, ends.wcss.tolist())
+        return fits
+
+
+def best_fit(fits: list[QuickFit]) -> QuickFit:
+    return min(fits, key=lambda fit: fit.wcss)
 
 
 def quick_fit(points: Floats, k: int, seed: int = 0, restarts: int = 3) -> QuickFit:
-    return QuickFits(points, np.ones(len(points)), k).restarts([k], restarts, seed)[0]
+    return best_fit(QuickFits(points, np.ones(len(points)), k).restarts(k, restarts, seed))

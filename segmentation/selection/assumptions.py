@@ -9,11 +9,11 @@ from segmentry.cluster.arrays import Floats
 from segmentry.selection.connected_pieces import ConnectedPieces
 from segmentry.selection.partition import Partition
 from segmentry.selection.samples import SharedSamples, StratifiedSample, covering_sample
-from segmentry.selection.separation import separation, separation_sample
+from segmentry.selection.separation import Separation
 
 ELONGATED = 3.0  # A group's length over its width.
-UNEQUAL_SIZES = 15.0
-UNEQUAL_SPREADS = 3.0
+UNEQUAL_SIZES = 15.0  # The largest segment's customers over the smallest's.
+UNEQUAL_SPREADS = 3.0  # The loosest segment's width over the tightest's.
 MANY_FEATURES = 10
 DUPLICATE = 0.95  # Correlation.
 ENOUGH_ROWS = 20  # To judge a segment's shape or spread.
@@ -28,17 +28,25 @@ class Finding:
     advice: str
 
 
-def findings(samples: SharedSamples, clusters: Partition, names: Sequence[str]) -> list[Finding]:
-    sample = separation_sample(samples, clusters)
+def findings(
+    samples: SharedSamples,
+    clusters: Partition,
+    sample: StratifiedSample,
+    apart: Separation,
+    names: Sequence[str],
+) -> list[Finding]:
+    """`apart` is how the segments separate in `sample`."""
     return [
-        *_shape(ConnectedPieces(samples), sample),
+        *_shape(ConnectedPieces(samples), sample, apart),
         *_balance(clusters, sample),
         *_features(covering_sample(clusters, 4_000), names),
     ]
 
 
-def _shape(connected: ConnectedPieces, sample: StratifiedSample) -> Iterator[Finding]:
-    found = separation(sample).convincing(connected.curved)
+def _shape(
+    connected: ConnectedPieces, sample: StratifiedSample, apart: Separation
+) -> Iterator[Finding]:
+    found = apart.convincing(connected.curved)
     if connected.curved and not found:
         yield Finding(
             "k-means does not suit the shape of this data: its groups are curved or nested "

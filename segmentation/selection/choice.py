@@ -15,10 +15,12 @@ from segmentry.cluster.threads import together
 from segmentry.errors import InputError
 from segmentry.selection.connected_pieces import ConnectedPieces
 from segmentry.selection.evidence import Evidence, gather
-from segmentry.selection.picks import Columns, method_picks, tabulate
-from segmentry.selection.reasons import reason
+from segmentry.selection.picks import Columns, method_picks
+from segmentry.selection.reasons import grounds, how_they_hold
 from segmentry.selection.rule import ChoiceRule, Verdict
 from segmentry.selection.samples import SharedSamples
+from segmentry.selection.stability import Bootstrap
+from segmentry.selection.table import tabulate
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,13 +31,14 @@ class KSearch:
     """What was asked for, kept so that another K can be tried in the same way."""
 
     samples: SharedSamples
+    bootstrap: Bootstrap
     n_init: int
     time_limit: float | None
     seed: int
 
     def run(self, ks: list[int]) -> dict[int, Evidence]:
         plan = SearchPlan(self.seed, self.n_init, Stopping.checked(MAX_ITER, self.time_limit))
-        return gather(self.samples, sweep_points(self.samples.data, ks, plan), self.seed)
+        return gather(self.samples, self.bootstrap, sweep_points(self.samples.data, ks, plan))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,21 +60,29 @@ class Choice:
 
     @property
     def reason(self) -> str:
-        return reason(self._evidence[self.k], self._rule, fixed=self.fixed)
+        """`grounds`, and how well the segments survive resampling."""
+        stability = self._evidence[self.k].stability.weakest
+        return f"{self.grounds} {how_they_hold(self.k, stability)}".strip()
+
+    @property
+    def grounds(self) -> str:
+        """Why this K, which holds whatever algorithm then places the centres."""
+        return grounds(self._evidence[self.k], self._rule, fixed=self.fixed)
 
     @property
     def runner_up(self) -> int | None:
         """The K that the rule would choose if this one were ruled out."""
-        return next((other.k for other in self._rule.ranking if other.k != self.k), None)
+        other = self._rule.best_except(self.k)
+        return other.k if other else None
 
     @property
     def columns(self) -> Columns:
         """`table` as arrays."""
-        return tabulate(self._evidence.values())
+        return tabulate(self._evidence.values(), self._rule)
 
     @cached_property
     def table(self) -> "pd.DataFrame":
-        """One row a K that was tried."""
+        """One row a K that was tried: its figures, the tests it passed and what ruled it out."""
         import pandas as pd
 
         return pd.DataFrame(self.columns)
@@ -79,7 +90,7 @@ class Choice:
     @cached_property
     def picks(self) -> dict[str, int | None]:
         """The K from k_min to k_max that each method would choose alone."""
-        return method_picks(tabulate(self._rule.candidates))
+        return method_picks(tabulate(self._rule.candidates, self._rule))
 
     @cached_property
     def fit(self) -> Fit:
@@ -129,10 +140,14 @@ def choose_k(
         raise InputError(f"min_share is {min_share}. Pass a fraction: 0.02 means 2% of customers.")
     ks = range(k_min, min(k_max, data.distinct) + 1)
     search = KSearch(
-        SharedSamples(data), as_count(n_init, "n_init"), time_limit, as_seed(random_state)
+        SharedSamples(data),
+        Bootstrap(data),
+        as_count(n_init, "n_init"),
+        time_limit,
+        as_seed(random_state),
     )
     evidence, curved = together(
         lambda: search.run(sorted({*ks, *fixed})), lambda: ConnectedPieces(search.samples).curved
     )
     rule = ChoiceRule([evidence[tried] for tried in ks], min_share, curved)
-    return Choice(int(k or rule.ranking[0].k), k is not None, search, rule, evidence)
+    return Choice(int(k or rule.best.k), k is not None, search, rule, evidence)

@@ -9,35 +9,47 @@ from segmentry.cluster.fit import Fit
 from segmentry.cluster.threads import parallel_map, together
 from segmentry.selection.gap import gaps
 from segmentry.selection.indices import calinski_harabasz, davies_bouldin
-from segmentry.selection.partition import partition
+from segmentry.selection.partition import Partition, partition
 from segmentry.selection.samples import SharedSamples
 from segmentry.selection.separation import Separation, separation, separation_sample
-from segmentry.selection.silhouette import affordable_silhouettes, smooth_silhouettes
-from segmentry.selection.stability import stabilities
+from segmentry.selection.silhouette import affordable_silhouettes
+from segmentry.selection.stability import Bootstrap, Stability
 
 GAP_REFERENCES, GAP_ROWS = 12, 1_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Evidence:
     """One K's fit and figures. Those that need two segments are NaN at K=1."""
 
     k: int
     fit: Fit  # Of the prepared points.
+    clusters: Partition
     gap: float
     gap_se: float
-    stability: float
-    smallest_share: float
+    silhouette: float
+    silhouette_se: float
     separation: Separation
     finest: bool  # Each distinct row has a segment, so WCSS is 0 and no higher K exists.
-    silhouette: float = np.nan
-    silhouette_se: float = np.nan
-    smooth_silhouette: float = np.nan
-    davies_bouldin: float = np.nan
-    calinski_harabasz: float = np.nan
+    stability: Stability  # Resampled only when asked, as that costs more than all the rest.
+
+    @property
+    def smallest_share(self) -> float:
+        return float(self.clusters.sizes.min() / self.clusters.sizes.sum())
+
+    @property
+    def davies_bouldin(self) -> float:
+        return davies_bouldin(self.clusters) if len(self.clusters.sizes) > 1 else np.nan
+
+    @property
+    def calinski_harabasz(self) -> float:
+        is_defined = len(self.clusters.sizes) > 1 and not self.finest
+        return calinski_harabasz(self.clusters) if is_defined else np.nan
 
 
-def gather(samples: SharedSamples, fits: Mapping[int, Fit], seed: int) -> dict[int, Evidence]:
+def gather(
+    samples: SharedSamples, bootstrap: Bootstrap, fits: Mapping[int, Fit]
+) -> dict[int, Evidence]:
     data = samples.data
     parts = parallel_map(
         lambda fit: partition(data.points, data.weights, fit.labels), fits.values()
@@ -45,36 +57,24 @@ def gather(samples: SharedSamples, fits: Mapping[int, Fit], seed: int) -> dict[i
     divided = [clusters for clusters in parts if len(clusters.sizes) > 1]
     wcss = {k: fit.wcss for k, fit in fits.items()}
     # Separation is mostly Python and the rest mostly kernels, so they share the cores well.
-    apart, stable, gap, scored = together(
-        lambda: parallel_map(lambda part: separation(separation_sample(samples, part)), parts),
-        lambda: stabilities(data, [fit.centers for fit in fits.values()]),
-        lambda: gaps(data, wcss, GAP_REFERENCES, GAP_ROWS, seed),
-        lambda: (
-            iter(affordable_silhouettes(samples, divided)),
-            iter(smooth_silhouettes(samples, divided)),
-        ),
+    apart, gap, silhouettes = together(
+        lambda: [separation(separation_sample(samples, part)) for part in parts],
+        lambda: gaps(data, wcss, GAP_REFERENCES, GAP_ROWS, seed=0),
+        lambda: affordable_silhouettes(samples, divided),
     )
-    evidence, (silhouettes, smooth) = {}, scored
+    evidence, scores = {}, iter(silhouettes)
     for at, (k, clusters) in enumerate(zip(fits, parts, strict=True)):
-        finest, scores = k == data.distinct, {}
-        if len(clusters.sizes) > 1:
-            silhouette = next(silhouettes)
-            scores = {
-                "silhouette": silhouette.mean,
-                "silhouette_se": silhouette.error,
-                "smooth_silhouette": next(smooth),
-                "davies_bouldin": davies_bouldin(clusters),
-                "calinski_harabasz": np.nan if finest else calinski_harabasz(clusters),
-            }
+        score = next(scores) if len(clusters.sizes) > 1 else None
         evidence[k] = Evidence(
             k,
             fits[k],
+            clusters,
             gap=gap.values[at],
             gap_se=gap.errors[at],
-            stability=float(stable[at].min()),
-            smallest_share=float(clusters.sizes.min() / clusters.sizes.sum()),
+            silhouette=score.mean if score else np.nan,
+            silhouette_se=score.error if score else np.nan,
             separation=apart[at],
-            finest=finest,
-            **scores,
+            finest=k == data.distinct,
+            stability=bootstrap.measure(fits[k].centers),
         )
     return evidence

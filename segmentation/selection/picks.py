@@ -1,35 +1,15 @@
-"""The evidence as a table, and the K that each textbook method would pick from it."""
+"""The K that each textbook method would pick alone."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.selection.evidence import Evidence
 
-LEAST_BEND = 0.05
-FIGURES = (
-    "silhouette",
-    "silhouette_se",
-    "gap",
-    "gap_se",
-    "davies_bouldin",
-    "calinski_harabasz",
-    "stability",
-    "smallest_share",
-)
+LEAST_BEND = 0.05  # A WCSS curve that bends less than this has no elbow.
 
 Columns = dict[str, NDArray[Any]]
-
-
-def tabulate(evidence: Iterable[Evidence]) -> Columns:
-    """One row a K, in rising order."""
-    rows = sorted(evidence, key=lambda found: found.k)
-    ks, wcss = np.array([row.k for row in rows]), np.array([row.fit.wcss for row in rows])
-    figures = {name: np.array([getattr(row, name) for row in rows]) for name in FIGURES}
-    return {"k": ks, "wcss": wcss, "elbow": _bends(ks, wcss), **figures}
 
 
 def method_picks(table: Columns) -> dict[str, int | None]:
@@ -59,11 +39,11 @@ def first_gap(ks: Ints, gap: Floats, gap_se: Floats) -> int | None:
 
 def elbow(ks: Ints, wcss: Floats) -> int | None:
     """The K at the sharpest bend, or None if the curve has no elbow."""
-    bend = _bends(ks, wcss)
+    bend = bends(ks, wcss)
     return int(ks[bend.argmax()]) if bend.max() >= LEAST_BEND else None
 
 
-def _bends(ks: Ints, wcss: Floats) -> Floats:
+def bends(ks: Ints, wcss: Floats) -> Floats:
     """How far each point lies below the straight line between the curve's ends.
 
     This is the distance that Kneedle uses (Satopaa et al. 2011), but as a share of the first WCSS

@@ -1,16 +1,14 @@
-"""The choice of K in one plain sentence."""
-
-import math
+"""The choice of K in plain sentences."""
 
 from segmentry.selection.evidence import Evidence
-from segmentry.selection.rule import USEFUL, ChoiceRule
+from segmentry.selection.rule import ChoiceRule
 from segmentry.selection.separation import APART, CLEARLY_APART
-from segmentry.selection.stability_bars import STABLE
+from segmentry.selection.thresholds import DISSOLVED, STABLE, USEFUL, Criterion
 
 UNSUITED = "k-means does not suit the curved or nested shape of this data"
 
 
-def reason(found: Evidence, rule: ChoiceRule, *, fixed: bool) -> str:
+def grounds(found: Evidence, rule: ChoiceRule, *, fixed: bool) -> str:
     """Why K is `found`, or what the evidence says of it if it was `fixed`."""
     if fixed:
         clauses = _held(found, rule)
@@ -23,18 +21,27 @@ def reason(found: Evidence, rule: ChoiceRule, *, fixed: bool) -> str:
     return "; ".join(clauses) + "."
 
 
+def how_they_hold(
+    k: int, stability: float, *, algorithm: str = "kmeans", is_remembered: bool = False
+) -> str:
+    """A sentence on the least stable of k segments, measured today or when they were drawn."""
+    if k == 1:
+        return ""
+    if stability >= STABLE:
+        said = "survive resampling"
+    elif stability >= DISSOLVED:
+        said = "keep their cores in resampling, with loose borders"
+    else:
+        said = "do not all survive resampling"
+    when = " when they were drawn" if is_remembered else ""
+    these = "These" if algorithm == "kmeans" else f"Drawn by {algorithm} and not k-means, these"
+    return f"{these} {k} segments {said} (stability {stability:.2f}{when})."
+
+
 def _held(found: Evidence, rule: ChoiceRule) -> list[str]:
-    said = {
-        "natural": "are separated groups",
-        "constructed": f"{_hold(found)}, though not all are separate groups",
-        "unstable": "do not all survive resampling",
-    }[rule.verdict(found)]
-    best = rule.ranking[0]
-    view = "agrees" if best is found else f"alone would give {best.k}"
+    view = "agrees" if rule.best is found else f"alone would give {rule.best.k}"
     clauses = [f"K is held at {found.k}, and the evidence {view}"]
-    if found.k > 1:
-        clauses.append(f"these {found.k} segments {said} ({_stability(found)})")
-    if rule.curved and not rule.natural(best):
+    if rule.curved and not rule.natural(rule.best):
         clauses.append(UNSUITED)
     return clauses
 
@@ -53,21 +60,38 @@ def _chosen(found: Evidence, rule: ChoiceRule) -> str:
             f"The customers fall into {found.k} separated groups "
             f"(silhouette {found.silhouette:.2f})"
         )
+    return f"{_shape(found, rule)}, {_cut(found, rule)}"
+
+
+def _shape(found: Evidence, rule: ChoiceRule) -> str:
     if rule.curved:
-        data = UNSUITED
-    elif any(other.separation.groups(CLEARLY_APART) > 1 for other in rule.candidates):
-        data = "The customers fall only partly into separate groups"
-    else:
-        data = "The customers show no separate groups"
-    if rule.verdict(found) == "constructed":
+        return UNSUITED
+    if coarse := [
+        other.k for other in rule.candidates if other.k < found.k and rule.natural(other)
+    ]:
+        return f"The customers fall into {max(coarse)} groups that are too broad to act on"
+    if any(other.separation.groups(CLEARLY_APART) > 1 for other in rule.candidates):
+        return "The customers fall only partly into separate groups"
+    return "The customers show no separate groups"
+
+
+def _cut(found: Evidence, rule: ChoiceRule) -> str:
+    """Which step of the rule chose this K."""
+    k, tests = found.k, rule.step.tests
+    if Criterion.STABILITY in tests:
         return (
-            f"{data}, so these {found.k} segments are the best supported cut, and they "
-            f"{_hold(found)} ({_stability(found)})"
+            f"so K={k} is the finest cut that passes the elbow, gap, silhouette and stability tests"
         )
-    return (
-        f"{data}, and no useful cut survives resampling, so these {found.k} segments are only the "
-        f"least unstable ({_stability(found)})"
-    )
+    if Criterion.DETAIL in tests:
+        return (
+            f"and no fine cut is fully stable, so K={k} is the finest that passes the elbow, gap, "
+            "silhouette and survival tests"
+        )
+    if Criterion.SURVIVAL in tests:
+        return f"and no cut passes every test, so K={k} is the finest that passes the survival test"
+    if Criterion.RANGE in tests:
+        return f"and no useful cut survives resampling, so K={k} is only the least unstable"
+    return f"and the options allow no K from {USEFUL[0]} to {USEFUL[-1]}, so K={k} is taken"
 
 
 def _limits(found: Evidence, rule: ChoiceRule) -> list[str]:
@@ -92,16 +116,6 @@ def _more_groups_ahead(rule: ChoiceRule) -> bool:
     last = max(rule.candidates, key=lambda other: other.k)
     mostly_apart = last.separation.groups(APART) > last.k / 2
     return mostly_apart and rule.sharpest(last) and not (rule.curved or last.finest)
-
-
-def _hold(found: Evidence) -> str:
-    if found.stability >= STABLE:
-        return "survive resampling"
-    return "keep their cores in resampling, with loose borders"
-
-
-def _stability(found: Evidence) -> str:
-    return f"stability {math.floor(100 * found.stability) / 100:.2f}"
 
 
 def _too_small(rule: ChoiceRule) -> str:

@@ -58,17 +58,6 @@ def affordable_silhouettes(
     ]
 
 
-def smooth_silhouettes(samples: SharedSamples, partitions: Sequence[Partition]) -> list[float]:
-    """The mean silhouettes without the stripes, which reward cuts between them."""
-    if not partitions:
-        return []
-    size = _sample_rows(samples.data.points.shape[1])
-    labellings = [clusters.labels[samples.positions(size)] for clusters in partitions]
-    widths = _widths(*of_many_clusterings(samples.jittered_rows(size), labellings))
-    alone = [np.bincount(labels)[labels] == 1 for labels in labellings]
-    return list(np.where(alone, 0, widths).mean(axis=1))
-
-
 def _sample_rows(columns: int) -> int:
     return min(SAMPLE_ROWS, _cheap_rows(columns))
 

@@ -1,133 +1,160 @@
-"""Whether segments survive resampling (Hennig 2007, doi:10.1016/j.csda.2006.11.025)."""
+"""Whether segments survive resampling (Hennig 2007, doi:10.1016/j.csda.2006.11.025).
 
-from collections.abc import Sequence
+Each resample draws as many rows as the data has, with replacement, and is clustered afresh. A
+segment's stability is its mean Jaccard overlap with the cluster that matches it best.
+"""
+
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 
-from segmentry.cluster.arrays import Floats
+from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.nearest import nearest, nearest_two
-from segmentry.cluster.prepared import Prepared
-from segmentry.cluster.quick import QuickFit, QuickFits
+from segmentry.cluster.prepared import Prepared, prepare
+from segmentry.cluster.quick import QuickFits, best_fit
 from segmentry.cluster.threads import parallel_map
+from segmentry.cluster.variants import fit_variant
 from segmentry.selection.axes import principal_axes
-from segmentry.selection.stability_bars import DISSOLVED, STABLE
+from segmentry.selection.thresholds import DISSOLVED, STABLE
 
-ROUND, MOST_ROUNDS = 16, 4
-RIVALS = 12
-FEW_POINTS = 2_000  # A resample of no more has optima of its own, and gets a restart as well.
-# Known optima have seen the rows, so a refit from one wins by about this times k / n of WCSS even
-# on noise. Discounting that brings stability close to what full searches from scratch give.
-HEAD_START = 1.5
-# Up to four columns, resamples are drawn on cells. Larger ones would be too alike to outweigh the
-# cells' own grain.
-CELLS, ROWS_ON_CELLS = 1_024, 10_000
-# Above that no small summary keeps a model's borders, so they are drawn from the rows themselves.
-MOST_ROWS = 20_000
+RESTARTS = 10
+# Resamples are added in rounds of two batches, until every segment's mean has this standard error.
+PRECISION, BATCH, MOST_RESAMPLES = 0.02, 12, 168
+SURE = 3  # Standard errors from a threshold at which it is known early to be met or missed.
+MANY_SEGMENTS = 12  # Above this K, refits are slow, and end once a segment has clearly dissolved.
+# Up to four columns, neighbouring rows are merged into cells, about four rows to a cell. Coarser
+# cells would hold Lloyd's algorithm back, and make segments seem less stable than they are.
+ROWS_A_CELL, FEWEST_CELLS, MOST_CELLS = 4, 512, 4_096
+# With more columns, the restarts run on a sample, and the best few go on to the resample itself.
+MOST_ROWS, RESTART_ROWS, FINALISTS = 30_000, 2_048, 2
 MOST_COLUMNS, FEW_VALUES = 24, 100_000  # Beyond both, refits use the leading principal axes.
 SETTLED = 1e-5  # A refit ends at a squared shift of this share of the variance.
 
 
-def stabilities(data: Prepared, models: Sequence[Floats]) -> list[Floats]:
-    """For each model's centres, each segment's mean Jaccard overlap with its match in a refit.
+class Stability:
+    """The stability of one set of segments, resampled no further than each question needs.
 
-    Resampling goes on until it is clear whether the weakest is STABLE, DISSOLVED or neither.
-    """
-    bootstrap = _Bootstrap(data, models)
-    overlaps = [
-        np.ones((1, 1)) if len(model) == 1 else np.empty((0, len(model))) for model in models
-    ]
-    doubtful = [m for m, model in enumerate(models) if len(model) > 1]
-    for first in range(0, MOST_ROUNDS * ROUND, ROUND):
-        if not doubtful:
-            break
-        tables = parallel_map(partial(bootstrap.crossings, doubtful), range(first, first + ROUND))
-        for m, both in zip(doubtful, zip(*tables, strict=True), strict=True):
-            overlaps[m] = np.vstack([overlaps[m], _best_overlaps(np.array(both))])
-        doubtful = [m for m in doubtful if _near_a_bar(overlaps[m])]
-    return [found.mean(axis=0) for found in overlaps]
-
-
-def _best_overlaps(both: Floats) -> Floats:
-    """(resamples, k) from their crossings; 0 for a segment that has no member in a resample."""
-    either = both.sum(axis=2, keepdims=True) + both.sum(axis=1, keepdims=True) - both
-    return np.asarray((both / np.where(either > 0, either, 1)).max(axis=2))
-
-
-def _near_a_bar(overlaps: Floats) -> bool:
-    mean, error = overlaps.mean(axis=0), overlaps.std(axis=0) / np.sqrt(len(overlaps))
-    low, high = (mean - 2 * error).min(), (mean + 2 * error).min()
-    return any(low <= bar <= high for bar in (STABLE, DISSOLVED))
-
-
-class _Bootstrap:
-    """Resamples of one data set, drawn as weights on its points or on a summary of them.
-
-    The draws are the same for every K and take no seed, so two Ks, or two runs, differ by their
-    segments and not by their luck. A full search on each resample would cost a sweep apiece, so
-    the model's rival optima are found once, and each refit starts from the one that suits it best.
+    Figures have two decimals, so that the one that is shown is the one that meets a threshold.
     """
 
-    def __init__(self, data: Prepared, models: Sequence[Floats]) -> None:
-        size, rows = (CELLS, ROWS_ON_CELLS) if data.has_cells else (2 * MOST_ROWS, MOST_ROWS)
-        points, weights, _ = data.summary(size)
-        self._rows = len(data.inverse)
-        # Light points are thinned less, or a small distant group would drop out of the resamples.
-        least = np.minimum(weights, min(2, rows / len(points)))
-        expected = np.maximum(weights * min(1, rows / self._rows), least)
-        counts = np.random.default_rng(0).poisson(expected, (MOST_ROUNDS * ROUND, len(points)))
-        self._draws = counts * (weights / expected)
-        self._labels = [nearest(points, centers) for centers in models]
-        if points.shape[1] > MOST_COLUMNS and points.size > FEW_VALUES:
+    def __init__(self, k: int, batch: Callable[[int], Floats]) -> None:
+        """`batch(first)` gives the (BATCH, k) overlaps in the resamples from that one on."""
+        self._batch, self._overlaps = batch, np.empty((0, k))
+        self._is_finished = False
+        self._reached: dict[float, bool] = {}
+
+    def reaches(self, threshold: float) -> bool:
+        """Whether every segment's stability is at least STABLE, or DISSOLVED."""
+        while threshold not in self._reached:
+            self._add_round()
+        return self._reached[threshold]
+
+    @property
+    def by_segment(self) -> Floats:
+        while not self._is_finished:
+            self._add_round()
+        # Rarely, later resamples just overturn an early answer. It stands, so that
+        # the figure agrees with the K that was chosen on it.
+        means = self._overlaps.mean(axis=0).round(2)
+        for threshold, is_reached in self._reached.items():
+            if is_reached:
+                means = np.maximum(means, threshold)
+            elif means.min() >= threshold:
+                means[means.argmin()] = round(threshold - 0.01, 2)
+        return np.asarray(means)
+
+    @property
+    def weakest(self) -> float:
+        return float(self.by_segment.min())
+
+    @property
+    def error(self) -> float:
+        """The standard error of `weakest`."""
+        weakest = self.by_segment.argmin()
+        return float(self._errors()[weakest])
+
+    def _errors(self) -> Floats:
+        return np.asarray(self._overlaps.std(axis=0, ddof=1) / np.sqrt(len(self._overlaps)))
+
+    def _add_round(self) -> None:
+        so_far = self._overlaps
+        more = parallel_map(self._batch, [len(so_far), len(so_far) + BATCH])
+        self._overlaps = np.vstack([so_far, *more])
+        (resamples, k), errors = self._overlaps.shape, self._errors()
+        means = self._overlaps.mean(axis=0)
+        low, high = (means - SURE * errors).min(), (means + SURE * errors).min()
+        is_finished = (
+            errors.max() <= PRECISION
+            or resamples >= MOST_RESAMPLES
+            or (k > MANY_SEGMENTS and high < DISSOLVED)
+        )
+        for threshold in STABLE, DISSOLVED:
+            if is_finished or not low < threshold <= high:
+                self._reached.setdefault(threshold, bool(means.min().round(2) >= threshold))
+        self._is_finished = is_finished
+
+
+class Bootstrap:
+    """Resamples of one data set, as weights on its points, and their refits by one algorithm.
+
+    The draws take no seed, so two Ks, or two runs, differ by their segments and not by chance.
+    """
+
+    def __init__(self, data: Prepared, algorithm: str = "kmeans") -> None:
+        self._algorithm, self._rows = algorithm, len(data.inverse)
+        if data.has_cells:
+            size = min(max(self._rows // ROWS_A_CELL, FEWEST_CELLS), MOST_CELLS)
+        else:
+            size = MOST_ROWS
+        if algorithm != "kmeans":  # Their fits cost ten to a hundred times as much.
+            size = min(size, RESTART_ROWS)
+        self._unreduced, self._weights, _ = data.summary(size)
+        self._points = self._unreduced
+        has_sample = not data.has_cells and len(self._points) > 2 * RESTART_ROWS
+        self._sample = data.summary(RESTART_ROWS) if has_sample else None
+        if self._points.shape[1] > MOST_COLUMNS and self._points.size > FEW_VALUES:
             mean = data.tree.mean[0]
-            axes = principal_axes(points, weights, mean)[:, -MOST_COLUMNS:]
-            points, *models = [(part - mean) @ axes for part in (points, *models)]
-        self._points, self._floor = points, SETTLED * data.mean_variance * points.shape[1]
-        self._starts = self._best_optima(weights, models)
+            axes = principal_axes(self._points, self._weights, mean)[:, -MOST_COLUMNS:]
+            self._points = (self._points - mean) @ axes
+            if self._sample:
+                self._sample = self._sample._replace(points=(self._sample.points - mean) @ axes)
+        self._floor = SETTLED * data.mean_variance * self._points.shape[1]
+        self._draws: dict[int, Ints] = {}
 
-    def crossings(self, wanted: list[int], draw: int) -> list[Floats]:
-        """For each wanted model, the (k, k) weight that its segments share with a refit's."""
-        drawn = np.flatnonzero(self._draws[draw])
-        starts = [self._starts[m][draw] for m in wanted]
-        if len(drawn) == 0:
-            return [np.zeros((len(centers), len(centers))) for centers in starts]
-        weights, tables = self._draws[draw, drawn], []
-        refits = self._refits(self._points[drawn], weights, starts, draw)
-        for m, refit in zip(wanted, refits, strict=True):
-            k = len(refit.centers)
-            both = np.bincount(self._labels[m][drawn] * k + refit.labels, weights, k * k)
-            tables.append(np.asarray(both, float).reshape(k, k))
-        return tables
+    def measure(self, centers: Floats) -> Stability:
+        """Of the segments that these centres make."""
+        return Stability(len(centers), partial(self._overlaps, centers))
 
-    def _best_optima(self, weights: Floats, models: Sequence[Floats]) -> list[list[Floats]]:
-        """For each model and resample, the centres with the lowest WCSS: its own, or a rival's."""
-        ks = [len(centers) for centers in models]
+    def _overlaps(self, centers: Floats, first: int) -> Floats:
+        """(BATCH, k): each segment's best Jaccard overlap in each resample, 0 if it is absent."""
+        if (k := len(centers)) == 1:
+            return np.ones((BATCH, 1))
+        if first not in self._draws:
+            random, shares = np.random.default_rng(first), self._weights / self._weights.sum()
+            self._draws[first] = random.multinomial(self._rows, shares, BATCH).astype(np.int32)
+        draws, labels = self._draws[first], nearest(self._unreduced, centers)
+        refit = self._kmeans_refits if self._algorithm == "kmeans" else self._variant_refits
+        pairs = np.arange(BATCH)[:, None] * k * k + labels * k + list(refit(draws, k, first))
+        both = np.bincount(pairs.ravel(), draws.ravel(), BATCH * k * k).reshape(BATCH, k, k)
+        either = both.sum(axis=2, keepdims=True) + both.sum(axis=1, keepdims=True) - both
+        return np.asarray((both / np.maximum(either, 1)).max(axis=2))
 
-        def optima(rival: int) -> list[tuple[Floats, Floats]]:
-            fits = QuickFits(self._points, weights, max(ks), self._floor)
-            found = fits.restarts(ks, 1, seed=-rival) if rival else fits.runs(models)
-            return [(fit.centers, self._wcss(fit.centers)) for fit in found]
+    def _kmeans_refits(self, draws: Ints, k: int, first: int) -> Iterator[Ints]:
+        """The points' labels in the best of RESTARTS runs on each resample."""
+        whole, sample = QuickFits(self._points, self._weights, k, self._floor), self._sample
+        sampled = sample and QuickFits(sample.points, sample.weights, k, 10 * self._floor)
+        for seed, weights in enumerate(draws, first):
+            whole.reweigh(weights)
+            if not sampled:
+                yield best_fit(whole.restarts(k, RESTARTS, seed)).labels
+                continue
+            starts = [fit.centers for fit in sampled.restarts(k, RESTARTS, seed)]
+            wcss = [(weights * nearest_two(self._points, start)[1]).sum() for start in starts]
+            yield best_fit(whole.runs([starts[at] for at in np.argsort(wcss)[:FINALISTS]])).labels
 
-        best = []
-        for field in zip(*parallel_map(optima, range(1 + RIVALS)), strict=True):
-            centers, wcss = zip(*field, strict=True)
-            best.append([centers[winner] for winner in np.argmin(wcss, axis=0)])
-        return best
-
-    def _wcss(self, centers: Floats) -> Floats:
-        """In each resample. Not `@`, whose sums depend on the number of BLAS threads."""
-        return np.asarray(np.einsum("ri,i->r", self._draws, nearest_two(self._points, centers)[1]))
-
-    def _refits(
-        self, points: Floats, weights: Floats, starts: list[Floats], seed: int
-    ) -> list[QuickFit]:
-        ks = [len(centers) for centers in starts]
-        fits = QuickFits(points, weights, max(ks), self._floor)
-        if len(points) > FEW_POINTS:
-            return fits.runs(starts)
-        return [
-            warm if warm.wcss * (1 + HEAD_START * k / self._rows) < fresh.wcss else fresh
-            for k, warm, fresh in zip(
-                ks, fits.runs(starts), fits.restarts(ks, 1, seed), strict=True
-            )
-        ]
+    def _variant_refits(self, draws: Ints, k: int, first: int) -> Iterator[Ints]:
+        for seed, weights in enumerate(draws, first):
+            resample = prepare(self._points, weights)
+            most = min(k, resample.distinct)
+            yield fit_variant(self._algorithm, resample, most, random_state=seed).labels

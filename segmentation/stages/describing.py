@@ -35,7 +35,12 @@ def describe_segments(fitted: FittedMarket, settings: Settings) -> DescribedMark
     features, is_kept = model.scaling.features, fitted.summary.model_change == "kept"
     assessment, portrait, opinions, baseline = together(
         lambda: assess(
-            placed.scaled, model.centers, placed.labels, names=features, stability=fitted.is_drawn
+            placed.scaled,
+            model.centers,
+            placed.labels,
+            names=features,
+            algorithm=settings.algorithm,
+            remembered=_remembered_stability(fitted),
         ),
         lambda: portray(population, fitted.earlier_segments.identities),
         lambda: _opinions(fitted, population, settings),
@@ -58,8 +63,13 @@ def describe_segments(fitted: FittedMarket, settings: Settings) -> DescribedMark
         "segment_changes": _segment_changes(fitted, migrations),
     }
     kept_model_run_id = stored.model_run_id if stored and is_kept else None
+    summary = replace(
+        fitted.summary,
+        verdict=assessment.verdict(fitted.summary.verdict),
+        reason=f"{fitted.summary.reason} {assessment.sentence}".strip(),
+    )
     return DescribedMarket(
-        market, members, tables, summary=fitted.summary, kept_model_run_id=kept_model_run_id
+        market, members, tables, summary=summary, kept_model_run_id=kept_model_run_id
     )
 
 
@@ -131,13 +141,18 @@ def _population(
     )
 
 
+def _remembered_stability(fitted: FittedMarket) -> Floats | None:
+    if fitted.is_drawn:
+        return None
+    earlier = fitted.earlier_segments.stability
+    return np.array([earlier.get(id_) for id_ in fitted.model.segment_ids.tolist()], dtype=float)
+
+
 def _segment_rows(fitted: FittedMarket, rows: list[Row], assessment: Assessment) -> list[Row]:
     ids, earlier = fitted.model.segment_ids.tolist(), fitted.earlier_segments
     colours = assign_colours(ids, earlier.colours)
     renamed = {i for i, kept in earlier.identities.items() if kept.is_custom}
-    stability = earlier.stability
-    if fitted.is_drawn:
-        stability = dict(zip(ids, map(_known, assessment.stability), strict=True))
+    stability = dict(zip(ids, map(_known, assessment.stability), strict=True))
     silhouette = dict(zip(ids, map(_known, assessment.silhouette), strict=True))
     return [
         row

@@ -133,7 +133,6 @@ def _continued(
     """The same segments as before, under the same model or one a step further on."""
     model = standing.model
     summary = _summary(same_k, model.k, standing.wcss, change, why)
-    summary = replace(summary, reason=f"In a fresh fit: {summary.reason}")
     match = Match(model.segment_ids.tolist(), [])
     return FittedMarket(stage.market, stage.recalled, model, match, summary, choice_tables(same_k))
 
@@ -160,7 +159,7 @@ def _summary(
     return FitSummary(
         k=k,
         verdict=fresh.choice.verdict,
-        reason=fresh.choice.reason,
+        reason=fresh.choice.grounds,
         runner_up=fresh.choice.runner_up,
         wcss=wcss,
         fresh_wcss=fresh.fit.wcss,

@@ -24,7 +24,10 @@ def choice_tables(fresh: FreshFit) -> Tables:
     choice, trace = fresh.choice, fresh.replay()
     steps = enumerate(zip(trace.wcss.tolist(), trace.centers.tolist(), strict=True))
     restarts = enumerate(np.asarray(fresh.fit.restart_wcss).tolist(), start=1)
-    figures = {name: pa.array(own, mask=np.isnan(own)) for name, own in choice.columns.items()}
+    figures = {
+        name: pa.array(own, mask=own == "" if own.dtype.kind == "U" else np.isnan(own))
+        for name, own in choice.columns.items()
+    }
     return {
         "k_selection": pa.table(figures),
         "k_picks": [{"method": method, "k": k} for method, k in choice.picks.items()],

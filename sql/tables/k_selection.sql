@@ -12,5 +12,8 @@ create table k_selection (
     davies_bouldin double, -- Lower is better.
     calinski_harabasz double, -- Higher is better.
     stability double, -- The least stable segment's bootstrap Jaccard overlap.
-    smallest_share double -- The smallest segment's share of the clustered customers.
+    smallest_share double, -- The smallest segment's share of the clustered customers.
+    stability_se double, -- The standard error of stability.
+    passed varchar, -- The tests that this K passed, with commas: size, groups, range, elbow, gap, detail, silhouette, survival, stability.
+    ruled_out_by varchar -- The test that ruled it out, or 'finer' if a higher K passed too. NULL for the K that the rule chose.
 );

@@ -124,16 +124,22 @@ def test_weights_may_differ_by_many_orders_of_magnitude(cloud, assert_fixed_poin
 def test_quick_fits_take_zero_weights_and_too_few_points(cloud, assert_fixed_point):
     X, weights = cloud(500, 3), np.random.default_rng(0).poisson(1, 500).astype(float)
     fits = QuickFits(X, weights, 6)
-    for fit in *fits.restarts([6, 2], 3, seed=0), *fits.runs([X[:4], X[:5]]):
+    for fit in (
+        *fits.restarts(6, 2, seed=0),
+        *fits.restarts(2, 1, seed=0),
+        *fits.runs([X[:4], X[4:8]]),
+    ):
         assert_fixed_point(X, *fit, weights)
-    assert QuickFits(X, (np.arange(500) < 2).astype(float), 4).restarts([4], 3, 0)[0].wcss == 0
+    assert QuickFits(X, (np.arange(500) < 2).astype(float), 4).restarts(4, 3, 0)[0].wcss == 0
 
 
-def test_a_quick_fit_does_not_depend_on_the_others_made_with_it(cloud):
-    X, weights = cloud(500, 3), np.ones(500)
-    alone = QuickFits(X, weights, 5).restarts([5], 2, seed=1)[0]
-    among = QuickFits(X, weights, 9).restarts([9, 5, 2], 2, seed=1)[1]
-    assert np.array_equal(alone.centers, among.centers)
+def test_a_quick_fit_after_reweighing_is_that_of_the_new_weights_alone(cloud):
+    X, resample = cloud(500, 3), np.random.default_rng(0).multinomial(500, np.full(500, 0.002))
+    used = QuickFits(X, np.ones(500), 9)
+    used.restarts(9, 2, seed=0)
+    used.reweigh(resample)
+    fresh = QuickFits(X, resample.astype(float), 5)
+    assert np.array_equal(*(fits.restarts(5, 2, seed=1)[1].centers for fits in (used, fresh)))
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ import pytest
 from sklearn import datasets, metrics
 from sklearn.cluster import KMeans
 
+from segmentry import KMedoids
 from segmentry.cluster.nearest import nearest
 from segmentry.cluster.search import sweep
 from segmentry.selection.assess import assess
@@ -40,23 +41,36 @@ def test_silhouettes_are_each_segments_own(shop):
         assert quantiles == pytest.approx(np.quantile(members, np.linspace(1, 0, 40)))
 
 
-@pytest.mark.parametrize("kind", ["shop", "wide shop", "flat"])
-def test_stability_agrees_with_a_plain_bootstrap(shop, kind):
-    X = shop(2_000)
-    if kind == "wide shop":
-        X = np.tile(shop(4_000), 10) + np.random.default_rng(0).normal(0, 0.7, (4_000, 30))
-    elif kind == "flat":
-        X = np.random.default_rng(0).random((4_000, 6))
-    found, fit = assessed(X, 4)
-    overlaps = []
-    for seed in range(20):
+def assert_near_a_plain_bootstrap(stability, X, labels, model, resamples):
+    """Within 0.05, beyond the standard error of the plain bootstrap itself."""
+    k, overlaps = labels.max() + 1, []
+    for seed in range(resamples):
         rows = np.random.default_rng(seed).integers(len(X), size=len(X))
-        refit = KMeans(4, n_init=4, tol=0, random_state=seed).fit(X[rows]).labels_
-        ours, theirs = np.eye(4)[fit.labels[rows]], np.eye(4)[refit]
+        refit = model.set_params(random_state=seed).fit(X[rows]).labels_
+        ours, theirs = np.eye(k)[labels[rows]], np.eye(k)[refit]
         both = ours.T @ theirs
         overlaps.append((both / (ours.sum(0)[:, None] + theirs.sum(0) - both)).max(axis=1))
-    allowed = 0.15 if kind == "flat" else 0.07
-    assert found.stability == pytest.approx(np.mean(overlaps, axis=0), abs=allowed)
+    error = np.std(overlaps, axis=0) / np.sqrt(resamples)
+    assert (abs(stability - np.mean(overlaps, axis=0)) <= 0.05 + error).all()
+
+
+@pytest.mark.parametrize(("kind", "k"), [("shop", 6), ("wide shop", 3), ("flat", 4)])
+def test_stability_agrees_with_a_plain_bootstrap(shop, kind, k):
+    X, resamples = shop(1_500), 100
+    if kind == "wide shop":  # Restarts on a sample, in the leading principal axes.
+        X = np.tile(shop(4_200), 10) + np.random.default_rng(0).normal(0, 0.7, (4_200, 30))
+        resamples = 10
+    elif kind == "flat":
+        X = np.random.default_rng(0).random((400, 6))
+    found, fit = assessed(X, k)
+    assert_near_a_plain_bootstrap(found.stability, X, fit.labels, KMeans(k, n_init=10), resamples)
+
+
+def test_another_algorithms_segments_are_refitted_by_that_algorithm(shop):
+    X = shop(300)
+    model = KMedoids(4).fit(X)
+    found = assess(X, model.cluster_centers_, model.labels_, names="sfr", algorithm="kmedoids")
+    assert_near_a_plain_bootstrap(found.stability, X, model.labels_, KMedoids(4), 60)
 
 
 def test_old_centres_are_judged_as_they_stand_even_if_one_is_empty(groups):
@@ -69,11 +83,19 @@ def test_old_centres_are_judged_as_they_stand_even_if_one_is_empty(groups):
     assert found.stability[[0, 2]].min() == 1 > 0.9 > found.stability[3:].max()
 
 
-def test_stability_can_be_left_out(groups):
-    X, labels = groups([50, 50])
-    found = assess(X, np.zeros((2, 2)), labels, names="xy", stability=False)
-    assert np.isnan(found.stability).all()
-    assert found.silhouette.min() > 0.5
+def test_the_verdict_is_on_the_segments_given_and_not_on_a_fresh_fit(groups):
+    X, labels = groups([200, 200])
+    centers = np.array([X[labels == c].mean(axis=0) for c in range(2)])
+    assert assess(X, centers, labels, names="xy").verdict("natural") == "natural"
+
+    across = X.mean(axis=0) + np.outer([1, -1], (centers[1] - centers[0])[::-1] * [1, -1])
+    cut = assess(X, across, nearest(X, across), names="xy")
+    assert cut.verdict("natural") == "unstable"
+    assert f"do not all survive resampling (stability {cut.stability.min():.2f})" in cut.sentence
+
+    kept = assess(X, across, nearest(X, across), names="xy", remembered=np.array([0.9, 0.7]))
+    assert kept.verdict("natural") == "constructed"
+    assert "loose borders (stability 0.70 when they were drawn)" in kept.sentence
 
 
 def test_one_segment_is_stable_and_has_no_silhouette():

@@ -1,8 +1,11 @@
 """choose_k's answers: K, the verdict and the reason."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+import shops
 
 from segmentry.model.scaling import fit_scaling
 from segmentry.selection.choice import choose_k
@@ -88,6 +91,48 @@ def test_groups_that_differ_in_a_whole_number_are_still_groups():
     orders = np.repeat([1, 5, 20], [500, 200, 100])
     choice = choose_k(np.log([orders * rng.lognormal(4, 0.2, 800), orders]).T)
     assert (choice.k, choice.verdict) == (3, "natural")
+
+
+def test_a_continuum_gets_the_finest_cut_that_the_table_shows_passing(shop):
+    choice = choose_k(shop(1_500))
+    table = choice.table.set_index("k")
+    useful = table.loc[3:8]
+    expected = {
+        "size": table.smallest_share >= 0.02,
+        "range": table.index.isin(useful.index),
+        "elbow": table.index >= choice.picks["elbow"],
+        "gap": [not (useful.gap.loc[k + 1 :] > gap + 0.3).any() for k, gap in table.gap.items()],
+        "detail": table.index >= 5,
+        "silhouette": table.silhouette >= useful.silhouette.max() * 2 / 3,
+        "stability": table.stability >= 0.75,
+    }
+    passes = pd.DataFrame(expected, table.index)
+    assert choice.k == passes.index[passes.all(axis=1)].max()
+    for k, row in passes.iterrows():
+        assert set(table.passed[k].split(", ")) - {"survival"} == set(row.index[row])
+        otherwise = "" if k == choice.k else "finer"
+        assert table.ruled_out_by[k] == next(iter(row.index[~row]), otherwise)
+
+
+def test_a_low_silhouette_rules_out_a_stable_cut():
+    choice = choose_k(np.random.default_rng(0).random((2_000, 1)))
+    rule = choice._rule
+    blurred = [replace(e, silhouette=e.silhouette / 2) if e.k > 5 else e for e in rule.candidates]
+    other = replace(rule, candidates=blurred)
+    assert (choice.k > 5, other.best.k) == (True, 5)
+    assert other.ruled_out_by(blurred[choice.k - 1]) == "silhouette"
+
+
+def test_two_groups_that_are_each_a_continuum_are_cut_finer():
+    orders = shops.orders("grocer", 1_000)
+    days = (shops.END - orders.order_date).dt.days.groupby(orders.customer_id)
+    spending = orders.amount.groupby(orders.customer_id).sum()
+    X = np.log([spending, days.size(), days.min() + 8]).T
+    choice = choose_k((X - X.mean(axis=0)) / X.std(axis=0))
+    passed = choice.table.set_index("k").passed[2].split(", ")
+    assert {"groups", "elbow", "gap"} & set(passed) == {"groups"}
+    assert (choice.k >= 5, choice.verdict) == (True, "constructed")
+    assert "2 groups that are too broad" in choice.reason
 
 
 def test_a_cut_that_only_just_survives_is_called_loose():

@@ -1,0 +1,90 @@
+"""Whether the default segments are worth acting on: python -m benchmarks.segment_quality [WORD ...]
+
+Each shop is segmented 90 days before its last order, with five seeds. The table gives the share of
+the variance in the next 90 days' log spending that the segments explain, beside the share that
+eight segments explain. A WORD keeps the shops that have it in their name. Online Retail is read
+from ../shared/data.
+"""
+
+import sys
+from collections.abc import Callable, Iterator
+from datetime import date, timedelta
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import segmentry
+from benchmarks import shops
+from benchmarks.timing import print_table
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "transactions"
+HELD_OUT = timedelta(90)
+SEEDS = range(5)
+COLUMNS = ["InvoiceNo", "Quantity", "InvoiceDate", "UnitPrice", "CustomerID"]
+
+
+def online_retail_2010() -> pd.DataFrame:
+    lines = pd.read_parquet(DATA / "online_retail_II_2009_2010.parquet")
+    lines = lines[["Invoice", "Quantity", "InvoiceDate", "Price", "Customer ID"]]
+    return lines.set_axis(COLUMNS, axis=1).astype({"InvoiceDate": "datetime64[us]"})
+
+
+def online_retail_2011() -> pd.DataFrame:
+    return pd.read_parquet(DATA / "online_retail.parquet", columns=COLUMNS)
+
+
+def online_retail_joined() -> pd.DataFrame:
+    """Both files hold the first nine days of December 2010. Those are taken from the later one."""
+    first, second = online_retail_2010(), online_retail_2011()
+    return pd.concat([first[first.InvoiceDate < second.InvoiceDate.min()], second])
+
+
+SOURCES: dict[str, Callable[[], pd.DataFrame]] = {
+    "Online Retail 2010": online_retail_2010,
+    "Online Retail 2011": online_retail_2011,
+    "Online Retail, both": online_retail_joined,
+    "CDNOW": shops.cdnow,
+    **{f"generated {kind}": partial(shops.orders, kind, 4_000) for kind in shops.SHOPS},
+}
+
+
+def explained(segment_ids: pd.Series, later_spending: pd.Series) -> float:
+    """The R squared of log(1 + spending) on the segments, among the clustered customers."""
+    segment_ids = segment_ids[segment_ids > 0]
+    logs = np.log1p(later_spending[segment_ids.index].clip(lower=0))
+    return float(logs.groupby(segment_ids).transform("mean").var() / logs.var())
+
+
+def measure(orders: pd.DataFrame) -> list[object]:
+    whole = segmentry.segment(orders)
+    cut = date.fromisoformat(str(whole.summary["as_of"])) - HELD_OUT
+    runs = [segmentry.segment(orders, as_of=cut, seed=seed) for seed in SEEDS]
+    ours, eight, at_end = (
+        run.customers.set_index("customer_id")
+        for run in (runs[0], segmentry.segment(orders, as_of=cut, k=8), whole)
+    )
+    later = at_end.spending - ours.spending
+    share, most = explained(ours.segment_id, later), explained(eight.segment_id, later)
+    clustered = ours[ours.segment_id > 0]
+    top = clustered.groupby("segment_id").spending.mean().idxmax()
+    return [
+        ", ".join(str(run.k) for run in runs),
+        runs[0].verdict,
+        f"{runs[0].segments.stability.min():.2f}",
+        f"{share:.3f}",
+        f"{share / most:.0%}",
+        f"{(clustered.segment_id == top).mean():.0%}",
+    ]
+
+
+def rows(words: list[str]) -> Iterator[list[object]]:
+    for name, read in SOURCES.items():
+        if not words or any(word in name for word in words):
+            yield [name, *measure(read())]
+
+
+if __name__ == "__main__":
+    header = ["Orders", "K for five seeds", "Verdict", "Stability", "Explained", "Beside K=8"]
+    print_table([*header, "Top segment"], rows(sys.argv[1:]))
