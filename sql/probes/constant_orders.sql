@@ -1,2 +1,2 @@
--- The orders of several lines, and those of them with one amount throughout.
-select count(*), count(*) filter (has_one_amount) from order_days where rows > 1
+-- The orders of several lines, and those of them that may have one amount throughout.
+select count(*), count(*) filter (is_alike) from order_days where rows > 1

@@ -9,7 +9,7 @@ select
     count(*) filter (is_alike),
     count(*) filter (has_times),
     count(*) filter (has_times and is_alike),
-    count(*) filter (is_alike and not has_one_amount),
-    coalesce(sum(rows) filter (is_alike and not has_one_amount), 0)::bigint
-from (select *, rows > 1 and (has_one_amount or has_pairs) as is_alike from order_days)
+    count(*) filter (is_alike and rows > 3),
+    coalesce(sum(rows) filter (is_alike and rows > 3), 0)::bigint
+from order_days
 group by all

@@ -1,5 +1,5 @@
 -- One row an order on one day, in one currency. An order that does not count, but shows that its
--- customer exists, has a total of zero. The last four columns are signs of repeated rows.
+-- customer exists, has a total of zero. The last three columns are signs of repeated rows.
 {% from 'staging/cells' import because %}
 {% from 'staging/orders' import net %}
 drop table if exists order_days;
@@ -26,8 +26,8 @@ select
     {% if not is_final %}
     count(*)::uinteger as rows,
     max(ordered_at) > min(ordered_at) as has_times,
-    sum(amount) = count(*) * max(amount)::hugeint as has_one_amount,
-    bit_xor((amount & 2147483647)::integer) = 0 as has_pairs,
+    -- Equal amounts cancel in an xor, so this holds if all are in pairs or all are the same.
+    count(*) > 1 and (bit_xor(amount) = 0 or bit_xor(amount) = sum(amount)::{{ lines.sum_type }} // count(*)) as is_alike,
     {% endif %}
 from seen
 group by customer, order_key, seen.ordered_at::date {{ ', currency' if format.has_currency }}

@@ -19,7 +19,8 @@ concat({% for i in positions %}f{{ i }}, '{{ mark }}', {% endfor %}'')
 case
     {# Only for speed: no rule below holds for a full row that starts with most letters or digits. #}
     {% if dense and names and not shape.items %}
-    when least({% for i in dense %}coalesce(f{{ i }}, ''){{ ', ' if not loop.last }}{% endfor %}) >= '0'
+    when {% for i in dense %}f{{ i }} >= '0'{{ ' and ' if not loop.last }}{% endfor %}
+
         and (f0 >= '0' and f0 < ':' or f0 >= 'A' and f0 < 'Su' or f0 >= 'a' and f0 < '{')
         and not contains(f{{ part.header.index(names[0]) }}, {{ names[0] | literal }})
     then null

@@ -210,3 +210,17 @@ def test_codes_that_share_a_word_with_measures_are_not_features(read):
 def test_a_word_or_sign_out_of_its_context_takes_no_money_away(read, columns, usual, odd):
     rows = "".join(f"a,{i},2024-01-01,{i + 1},{usual if i else odd}\n" for i in range(12))
     assert read(f"{ORDERS},{columns}\n{rows}")["spending"] == {"a": 78}
+
+
+@pytest.mark.parametrize(
+    ("columns", "values"),
+    [
+        ("Converted Amount,Amount Refunded", "30,10"),
+        ("total,base_total,base_total_refunded", "30,15,5"),
+        ("base_total,total,refund", "30,60,20"),
+        ("net_amount,gross_amount,refund", "20,30,10"),
+    ],
+)
+def test_naming_the_amount_takes_refunds_off_exactly_once(read, columns, values):
+    rows = f"customer,order,date,{columns}\na,1,2024-01-01,{values}\n"
+    assert read(rows, amount=columns.split(",")[0])["spending"] == {"a": 20}

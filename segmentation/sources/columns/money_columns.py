@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from segmentry.errors import InputError
+from segmentry.sources.columns.computed import as_number
 from segmentry.sources.columns.concepts import CURRENCY_CODES, concepts_of, words_of
 from segmentry.sources.columns.ranks import LAST_RESORT, SURE, rank
 from segmentry.sources.columns.roles import ColumnRoles, candidates, share_of
@@ -64,14 +65,17 @@ def currency_column(roles: ColumnRoles, money: Column) -> Column | None:
     return next(iter(_companions(roles, "currency", money)), None)
 
 
-def refunded_column(roles: ColumnRoles, money: Column) -> Column | None:
+def refunded_column(roles: ColumnRoles, money: Column, decimal: str | None) -> Column | None:
     """What is to be subtracted from an amount."""
     if money in (sides := ledger_sides(roles.table)):
         return sides[money == sides[0]]
     if concepts_of(money.name) >= {"net", "sales"}:
         return None
-    found = _companions(roles, "refunded", money)
-    return next((column for column in found if not is_flag(roles.table, column)), None)
+    table = roles.table
+    # Where no second total gives a rate, the amount and the refunds are in the only currency.
+    found = _companions(roles, "refunded", money) or roles.candidates("refunded")
+    refunded = next((column for column in found if not is_flag(table, column)), None)
+    return None if refunded and _is_net_of(table, money, refunded, decimal) else refunded
 
 
 def dispute_of(table: Table, money: Column) -> Dispute | None:
@@ -94,6 +98,15 @@ def _companions(roles: ColumnRoles, role: str, money: Column) -> list[Column]:
     table, is_converted = roles.table, "converted" in concepts_of(money.name)
     others = [c for c in table.columns if ("converted" in concepts_of(c.name)) != is_converted]
     return candidates(table, role, [*roles.found.values(), *others])
+
+
+def _is_net_of(table: Table, money: Column, refunded: Column, decimal: str | None) -> bool:
+    """Whether an amount called net is another total less the refunds."""
+    if "net" not in concepts_of(money.name) or "items" in concepts_of(refunded.name):
+        return False
+    others = [c for c in table.columns if c not in (money, refunded) and rank("amount", c.name)]
+    net, refund, *totals = (as_number(table, c, decimal) for c in (money, refunded, *others))
+    return bool(table.engine.row("probes/is_net", net=net, refund=refund, totals=totals)[0])
 
 
 def _is_count(table: Table, column: Column) -> bool:

@@ -102,7 +102,7 @@ def order_columns(table: Table, settings: SourceSettings) -> OrderColumns:
     statuses = (found["status"],) if "status" in found else status_columns(table)
     currency = money_columns.currency_column(roles, money)
     refunded = converted_refund(table, money, settings.decimal)
-    refunded = refunded or money_columns.refunded_column(roles, money)
+    refunded = refunded or money_columns.refunded_column(roles, money, settings.decimal)
     order = found.get("order") or (_bare_id(roles) if statuses or currency else None)
     is_of_line = "amount" in found and not concepts_of(money.name) & {"order", "invoice"}
     divisor = divisor_of(money)

@@ -24,16 +24,18 @@ def in_own_currency(table: Table, settings: SourceSettings) -> Column | None:
 
 
 def converted_refund(table: Table, amount: Column, decimal: str | None) -> Column | None:
-    """A refund that is given only in the currency paid, at the rate of its order's two totals."""
-    paid = [column for column in _twins(table, amount) if not _is_converted(column)]
-    refunds = candidates(table, "refunded") if paid and _is_converted(amount) else []
-    if not refunds or any(_is_converted(c) and rank("refunded", c.name) for c in table.columns):
+    """A refund that is given only in the other currency, at the rate of its order's two totals."""
+    is_converted = _is_converted(amount)
+    twins = [column for column in _twins(table, amount) if _is_converted(column) != is_converted]
+    refunds = candidates(table, "refunded") if twins else []
+    named = [column for column in table.columns if rank("refunded", column.name)]
+    if not refunds or any(_is_converted(column) == is_converted for column in named):
         return None
     if not share_of(table.values(refunds[0]), numbers.is_number):
         return None
-    cells = (refunds[0], amount, paid[0])
-    refund, own, foreign = (as_number(table, column, decimal) for column in cells)
-    return computed(refunds[0].name, f"round({refund} * {own} / nullif({foreign}, 0), 4)", cells)
+    cells = (refunds[0], amount, twins[0])
+    refund, own, other = (as_number(table, column, decimal) for column in cells)
+    return computed(refunds[0].name, f"round({refund} * {own} / nullif({other}, 0), 4)", cells)
 
 
 def _is_converted(column: Column) -> bool:

@@ -24,6 +24,9 @@ class LineCounts:
     )
     turnover: float = 0
     """The sum of all amounts in units, whatever their sign."""
+    counted_turnover: float = 0
+    largest: int = 0
+    """The largest amount that counts, whatever its sign."""
 
 
 class LineTable:
@@ -50,14 +53,19 @@ class LineTable:
     @property
     def counts(self) -> LineCounts:
         if self._counts is None:
-            counts, turnover = LineCounts(), 0.0
-            for reason, day, rows, position, money in self.rows("probes/counts"):
+            counts, found = LineCounts(), self.rows("probes/counts")
+            for reason, day, rows, position, *_ in found:
                 counts.rows[reason] += rows
                 counts.days[reason][day] = rows
                 first = counts.first_position.get(reason, position)
                 counts.first_position[reason] = min(first, position)
-                turnover += money
-            self._counts = replace(counts, turnover=turnover)
+            counted = [(money, largest) for reason, *_, money, largest in found if reason is None]
+            self._counts = replace(
+                counts,
+                turnover=sum(money for *_, money, _ in found),
+                counted_turnover=sum(money for money, _ in counted),
+                largest=max((largest for _, largest in counted), default=0),
+            )
         return self._counts
 
     @property

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.orders.conflicts import Alternative, ConflictError
-from segmentry.sources.orders.line_table import LineTable
+from segmentry.sources.orders.line_table import LineCounts, LineTable
 from segmentry.sources.reasons import Reason
 
 _ROWS_FOR_EACH = 20
@@ -33,6 +33,8 @@ def set_aside_outlying_amounts(lines: LineTable, settings: SourceSettings) -> No
     unit = 10**lines.format.digits
     if settings.largest_amount is not None:
         lines.change("staging/outlying_amounts", above=settings.largest_amount * unit, rows=None)
+        return
+    if not lines.format.has_currency and not _may_have_outliers(lines.counts):
         return
     for rows, total, largest in lines.rows("probes/largest_amounts", count=_MOST_STRAYS + 1):
         sizes = [abs(amount) for amount, _ in largest]
@@ -77,6 +79,12 @@ def date_range(lines: LineTable) -> DateRange:
             )
             return DateRange(first, last, note)
     return DateRange(first, past[-1] if past else None)
+
+
+def _may_have_outliers(counts: LineCounts) -> bool:
+    """False if the largest amount is too small for `_count_outliers` to find any."""
+    rest = counts.counted_turnover - _MOST_STRAYS * counts.largest
+    return counts.largest > rest or counts.largest * counts.rows[None] >= _ABSURD_RATIO * rest
 
 
 def _count_outliers(sizes: list[int], rows: int, total: int) -> int:

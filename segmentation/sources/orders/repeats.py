@@ -38,7 +38,7 @@ class _Signs:
     """Orders whose rows differ in time."""
     retimed_alike: int
     paired: int
-    """Orders of several amounts, all in pairs..."""
+    """Those that are alike and have four rows or more..."""
     paired_rows: int
     """...and their rows."""
 
@@ -115,7 +115,8 @@ def drop_repeated_orders(lines: LineTable, statuses: Statuses, settings: SourceS
 
 
 def _may_repeat(signs: _Signs) -> bool:
-    is_common = signs.rows <= FEW_ROWS or signs.paired_rows > _PAIRED_BY_CHANCE * signs.rows
+    is_beyond_chance = signs.paired_rows > _PAIRED_BY_CHANCE * signs.rows
+    is_common = signs.rows <= FEW_ROWS or (is_beyond_chance and signs.paired > signs.alike / 4)
     return (
         signs.alike >= max(_NEARLY_ALL * signs.several, 1)
         or signs.retimed_alike >= max(_NEARLY_ALL * signs.retimed, 1)
