@@ -5,6 +5,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection as Connection
 
+from segmentry.errors import InputError
 from segmentry.flows.pages import page_name, pages_of, was_left_anonymous
 from segmentry.settings.config_file import output_folder
 from segmentry.store.database import known_run_id, open_store, published_file
@@ -14,21 +15,35 @@ from segmentry.store.handing_down import make_anonymous
 from segmentry.store.lookup import segment_ids
 from segmentry.store.renaming import rename_segment, runs_with
 
+FIGURE_FORMATS = ("png", "svg", "pdf")
+
 
 def report(
     *,
     run: int | None = None,
     anonymous: bool = False,
+    figures: Path | str | None = None,
+    format: str | None = None,
     out: Path | str | None = None,
     config: Path | str | None = None,
 ) -> Path:
     """Render a stored run again, by default the current one, and give the page's path.
 
     `anonymous` lasts: the run's reports stay so, and the runs that follow it inherit it.
+    `figures` is a folder for every chart as a file, in the `format` png, svg or pdf.
     """
+    if format and (figures is None or format.lower() not in FIGURE_FORMATS):
+        raise InputError(
+            f"--format goes with --figures, and is one of: {', '.join(FIGURE_FORMATS)}."
+        )
     folder = published_file(output_folder(out, config)).parent
     with changing(folder) as draft, open_store(folder) as connection:
         run_id = known_run_id(connection, run)
+        if figures is not None:
+            from segmentry.flows.figures import write_figures  # It imports matplotlib.
+
+            ending = (format or FIGURE_FORMATS[0]).lower()
+            write_figures(connection, run_id, folder, Path(figures).expanduser(), ending)
         hides_ids = anonymous or was_left_anonymous(connection, folder, run_id)
         pages = pages_of(connection, run_id, folder, anonymous=hides_ids)
         draft.add(pages)

@@ -2,7 +2,8 @@
 
 import re
 import weakref
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -20,6 +21,7 @@ from segmentry.model.model import Ids
 from segmentry.reports.index import render_index
 from segmentry.reports.page import render_report
 from segmentry.reports.places import PagePlace
+from segmentry.reports.plots import RunPlots
 from segmentry.settings.job import Job
 from segmentry.store.database import as_bytes, from_bytes
 from segmentry.store.models import current_scorer
@@ -74,6 +76,16 @@ class Result:
     @cached_property
     def excluded(self) -> pd.DataFrame:
         return self.table("excluded")
+
+    @property
+    def plot(self) -> RunPlots:
+        """The run's charts in matplotlib, such as `plot.sizes()` and `plot.elbow(ax=ax)`."""
+        return RunPlots(self._locked, self.summary["run_id"])
+
+    @contextmanager
+    def _locked(self) -> Iterator[Connection]:
+        with self._lock:
+            yield self._connection
 
     def table(self, name: str) -> pd.DataFrame:
         """This run's rows of any table in segments.duckdb."""

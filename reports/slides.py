@@ -12,6 +12,7 @@ from segmentry.reports.diagnostics import diagnostics_section
 from segmentry.reports.flow_chart import FlowChart
 from segmentry.reports.mix import mixes
 from segmentry.reports.movement_section import movement_section
+from segmentry.reports.outlook import outlook
 from segmentry.reports.overview import headline
 from segmentry.reports.palette import Key
 from segmentry.reports.profiles import profiles_section
@@ -180,6 +181,14 @@ def _breakdowns(stored: StoredRun) -> list[Slide]:
     ]
 
 
+def _forecast(stored: StoredRun) -> list[Slide]:
+    found = stored.once(outlook)
+    if not (found and found.check):
+        return []
+    chart, cut = found.check.chart, found.check.cut
+    return [Slide(chart.title, f"Forecast with nothing after {cut.day} {cut:%B %Y}.", chart)]
+
+
 def _restarts(stored: StoredRun) -> list[Slide]:
     chart = stored.once(diagnostics_section).restarts
     note = "When many starts end at the same low value, the result does not hang on luck."
@@ -206,6 +215,7 @@ KINDS = {
     "buyers": SlideKind(_buyers, "orders with a category or product column: see --describe-by"),
     "breakdown": SlideKind(_breakdowns, "--describe-by"),
     "cohorts": SlideKind(_cohorts, "orders with dates in at least three months"),
+    "forecast": SlideKind(_forecast, "a forecast, and enough history to check it on"),
     "movement": SlideKind(_movement, "an earlier run in the same folder"),
     "trends": SlideKind(_trends, "a run of an earlier day in the same folder"),
     **{method: _curve(method) for method in CURVES},

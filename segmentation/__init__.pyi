@@ -9,6 +9,7 @@ from .errors import InputError as InputError
 from .errors import SegmentryError as SegmentryError
 from .flows.configuring import init as init
 from .flows.exporting import export as export
+from .flows.loading import load as load
 from .flows.querying import query as query
 from .flows.querying import runs as runs
 from .flows.reporting import rename as rename
@@ -21,11 +22,10 @@ from .flows.scheduling import schedule as schedule
 from .flows.scoring import score as score
 from .flows.undoing import undo as undo
 from .model.transformer import CustomerScaler as CustomerScaler
-from .selection.choice import choose_k as choose_k
+from .reports.plotted_choice import choose_k as choose_k
 from .selection.gap import gap_statistic as gap_statistic
 from .selection.indices import calinski_harabasz_score as calinski_harabasz_score
 from .selection.indices import davies_bouldin_score as davies_bouldin_score
 from .selection.silhouette import silhouette_score as silhouette_score
-from .store.models import load as load
 
 __version__: str

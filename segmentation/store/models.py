@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from datetime import date
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,10 +16,9 @@ from segmentry.lineage.proposals import Proposal
 from segmentry.model.model import Ids, Model
 from segmentry.model.scaling import FeatureScale, Floats, Scaling
 from segmentry.profiles.population import Identity
-from segmentry.settings import DEFAULT_OUT
 from segmentry.settings.run import Settings, stored_settings
 from segmentry.sql import Row
-from segmentry.store.database import current_run_id, fetch, open_store, rows_of
+from segmentry.store.database import current_run_id, fetch, rows_of
 
 
 @dataclass(frozen=True)
@@ -65,12 +63,6 @@ class Scorer:
             raise InputError(
                 f"Each customer needs a number for: {', '.join(self.features)}."
             ) from None
-
-
-def load(out: Path | str = DEFAULT_OUT) -> Scorer:
-    """The model of an output folder's current run."""
-    with open_store(out) as connection:
-        return current_scorer(connection)
 
 
 def current_scorer(connection: Connection) -> Scorer:
