@@ -33,6 +33,6 @@ def tables(orders: pd.DataFrame, products: int = 300, seed: int = 0) -> dict[str
     return {
         "customers": customers,
         "orders": orders.drop(columns="amount"),
-        "order_lines": lines,
+        "order_lines": lines.drop_duplicates(["order_id", "product_id"], ignore_index=True),
         "products": catalogue,
     }

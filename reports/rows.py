@@ -48,7 +48,7 @@ class SegmentRow(TableRow):
     segment_id: int
     name: str
     description: str
-    action: str
+    action: str | None
     rule: str | None
     rule_accuracy: float | None
     customers: int

@@ -28,6 +28,9 @@ def ruled_out(stored: StoredModel, settings: Settings) -> str | None:
     if settings.k is None and is_outside:
         return f"The stored model's K={k} is outside --k-min and --k-max."
     changed = [o for o in _MODEL_OPTIONS if getattr(settings, o) != getattr(stored.settings, o)]
+    features, own, was = stored.model.scaling.features, settings.measures, stored.settings.measures
+    if any(own.get(feature) != was.get(feature) for feature in features):
+        changed.append("measures")
     return f"{' and '.join(map(flag, changed))} changed." if changed else None
 
 

@@ -43,12 +43,18 @@ def test_a_measure_is_inherited_and_reaches_rules_sql_scores_and_backfill(lines,
     )
     assert ask(differing) == [(0,)]
     assert any("bulk is" in rule.lower() for (rule,) in ask("select rule from current_segments"))
-    comment = "select comment from duckdb_columns() where column_name = 'items'"
+    comment = """select comment from duckdb_columns()
+        where table_name = 'current_customers' and column_name = 'items'"""
     assert ask(comment) == [("sum(quantity), over the customer's order lines.",)]
 
     cli("backfill", "orders.csv", "--every", "year")
     medians = ask("select distinct median from measures where measure = 'items'")
     assert len(medians) > 1
+    reason = "select refit_reason from runs where is_current"
+    cli("run", "orders.csv", "--measure", BULK, "--measure", "items=count(*)")
+    assert ask(reason) == [(None,)]
+    cli("run", "orders.csv", "--measure", "bulk=avg(quantity)")
+    assert ask(reason) == [("--measure changed.",)]
     cli("run", "orders.csv", "--reset", "measure,features", "--force")
     assert ask(comment) == []
 
