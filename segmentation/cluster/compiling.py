@@ -6,6 +6,7 @@ Two things here are private to Numba, and have no public equal: the option `_nrt
 import hashlib
 import os
 import stat
+import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -92,6 +93,8 @@ def _cache_for(function: Callable[..., Any]) -> _KernelCache:
 
 def _private_folder() -> str:
     """The cache holds machine code, so a folder that someone else can write is never read."""
+    if sys.platform == "win32":  # Each user has a temporary folder of their own.
+        return str(Path(tempfile.gettempdir(), "segmentry-kernels"))
     folder = Path(tempfile.gettempdir(), f"segmentry-kernels-{os.getuid()}")
     folder.mkdir(mode=0o700, exist_ok=True)
     found = folder.lstat()
