@@ -6,7 +6,6 @@ from enum import StrEnum
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.forecast.forecaster import Forecast
@@ -96,6 +95,8 @@ def range_factor(expected: Floats, actual: Floats, one_purchase: float) -> float
 
     `one_purchase` is added to both sides, so that a group in which nobody bought has an error too.
     """
+    from scipy.special import stdtrit
+
     errors = np.log((np.maximum(actual, 0) + one_purchase) / (expected + one_purchase))
     spread = np.sqrt(np.mean(np.r_[errors, _PRIOR_ERROR] ** 2))
     return float(np.exp(stdtrit(len(errors) + 1, (1 + COVERAGE) / 2) * spread))

@@ -7,7 +7,6 @@ Fader, Hardie and Lee (2005).
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import digamma, gammaln
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.forecast.likelihood import dot, maximize
@@ -27,6 +26,8 @@ class GammaGamma:
 
 def fit_gamma_gamma(purchases: Ints, spent: Floats) -> GammaGamma:
     """From each customer's number of purchases and their sum. Sums of 0 are left out."""
+    from scipy.special import digamma, gammaln
+
     purchases, spent = purchases[spent > 0], spent[spent > 0]
     customers, having = len(spent), np.bincount(purchases)[1:].astype(float)
     counts, x = np.arange(1.0, len(having) + 1), purchases.astype(float)

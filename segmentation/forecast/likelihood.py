@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.optimize import minimize
 
 from segmentry.cluster.arrays import Floats, Ints
 
@@ -21,6 +20,9 @@ def maximize(
     start: Sequence[float] | None = None,
 ) -> list[float]:
     """The best parameters. `log_likelihood` gives its value and its gradient."""
+    # Here and in the other fits, SciPy loads late: it takes 0.2 s, and scoring does not need it.
+    from scipy.optimize import minimize
+
     center, scale = np.log(guess), max(observations, 1)
 
     def loss(logs: Floats) -> tuple[float, Floats]:

@@ -11,7 +11,6 @@ to the last, and `age` is the time from the first to the cut.
 from dataclasses import astuple, dataclass
 
 import numpy as np
-from scipy.special import digamma, gammaln
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.forecast.likelihood import dot, logistic, maximize
@@ -57,6 +56,8 @@ class MbgNbd:
 
 
 def fit_mbg_nbd(repeats: Ints, active: Floats, age: Floats, start: MbgNbd | None = None) -> MbgNbd:
+    from scipy.special import digamma, gammaln
+
     customers, having = len(repeats), np.bincount(repeats).astype(float)
     counts, x = np.arange(len(having), dtype=float), repeats.astype(float)
 
@@ -99,6 +100,8 @@ class DropoutTerms:
 
 def weigh_dropout(a: float, b: float, repeats: Ints, surprise: Floats) -> DropoutTerms:
     """`surprise` is minus the log of the chance of each customer's silence, had they stayed."""
+    from scipy.special import digamma, gammaln
+
     having = np.bincount(repeats).astype(float)
     stays = b + np.arange(len(having))
     odds = surprise + np.log(a / stays)[repeats]

@@ -5,6 +5,7 @@ from datetime import date
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from segmentry.sources.customer_data import Customers
 from segmentry.sources.engine import explained
@@ -28,9 +29,23 @@ def with_dated_amounts(
         return customers
     with explained(source.name):
         orders = history.query("marts/orders_by_customer")
-    customer = orders["customer"].to_numpy()
-    starts = np.flatnonzero(np.r_[len(customer) > 0, customer[1:] != customer[:-1]])
-    names = ["day", "amount"]
-    entries = pa.StructArray.from_arrays([orders[name].combine_chunks() for name in names], names)
+    customer, day, amount = (column.to_numpy() for column in orders.columns)
+    is_same_customer = customer[1:] == customer[:-1]
+    amount = _ties_sorted(amount, is_same_customer & (day[1:] == day[:-1]))
+    starts = np.flatnonzero(np.r_[len(customer) > 0, ~is_same_customer])
+    entries = pa.StructArray.from_arrays([day, amount], ["day", "amount"])
     lists = pa.LargeListArray.from_arrays(np.r_[starts, len(customer)], entries)
     return replace(customers, roster=customers.roster.append_column(ORDERS, lists))
+
+
+def _ties_sorted(amount: NDArray[np.float64], is_tied: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """One day's orders by amount, so that their sum cannot depend on the source's row order.
+
+    `is_tied` says whether each row and the next are of one customer and day. Few are, and a third
+    sort key in the query would double its time.
+    """
+    rows = np.flatnonzero(np.r_[is_tied, False] | np.r_[False, is_tied])
+    days = np.cumsum(~np.r_[False, is_tied][rows])
+    amount = np.require(amount, requirements="W")
+    amount[rows] = amount[rows[np.lexsort((amount[rows], days))]]
+    return amount

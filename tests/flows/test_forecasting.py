@@ -104,11 +104,16 @@ def test_each_market_has_its_own_forecast_and_a_tiny_one_no_ranking(orders, tmp_
         segmentry.export(tmp_path / "x.csv", slipping=True, market="malta", out=tmp_path)
 
 
-def test_shares_carry_each_customers_orders(orders, tmp_path):
+def test_shares_carry_each_customers_orders_sorted(orders, tmp_path):
+    orders = orders.assign(order_date=orders.order_date.dt.floor("30D"))  # Many share a day.
     orders.to_parquet(tmp_path / "orders.parquet")
     job = resolve_job(tmp_path / "orders.parquet", None, None, {})
-    shared = combine([read_customers(job, (i, 3)) for i in range(3)])
-    assert shared.roster["orders"].equals(read_customers(job, None).roster["orders"])
+    roster = combine([read_customers(job, (i, 3)) for i in range(3)]).roster
+    plain = orders.sort_values(["customer_id", "order_date", "amount"])
+    assert roster["orders"].combine_chunks().flatten().field("amount").to_pylist() == pytest.approx(
+        plain.amount.tolist()
+    )
+    assert roster["orders"].equals(read_customers(job, None).roster["orders"])
 
 
 def test_undated_orders_have_no_forecast_and_say_so(orders):
