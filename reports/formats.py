@@ -4,10 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from segmentry.profiles.wording import MISSING, amount, number, percent
+from segmentry.profiles.wording import MISSING, amount, in_currency, number, percent
+from segmentry.reports.tables import TableRow
 
 MINUS = "\N{MINUS SIGN}"
-_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
+
+
+@dataclass(frozen=True)
+class CurrencyRow(TableRow):
+    TABLE = "currencies"
+    currency: str
 
 
 @dataclass(frozen=True)
@@ -38,13 +44,7 @@ class MoneyFormat:
         return ("+" if value > 0 else MINUS) + self(abs(value)) if value else MISSING
 
     def marked(self, digits: str) -> str:
-        """A written number with the currency between its sign and its digits."""
-        if not self.currency:
-            return digits
-        symbol = _SYMBOLS.get(self.currency, self.currency)
-        space = "\N{NO-BREAK SPACE}" if symbol[-1].isalpha() else ""
-        sign = "-" if digits.startswith("-") else ""
-        return f"{sign}{symbol}{space}{digits.removeprefix('-')}"
+        return in_currency(digits, self.currency)
 
 
 def rounded_shares(shares: Sequence[float], digits: int = 0) -> list[float]:

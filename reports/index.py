@@ -26,6 +26,7 @@ class IndexRow(TableRow):
     is_current: bool
     customers: int
     revenue: float | None
+    currency: str | None
     alerts: int
     is_refit: bool
     k: int | None
@@ -33,6 +34,10 @@ class IndexRow(TableRow):
     problem: str | None
     segments: list[tuple[int, str, int | None, int]] | None
     """Each one's id, name, colour and customers."""
+
+    @property
+    def money(self) -> MoneyFormat:
+        return MoneyFormat(self.currency)
 
     @property
     def is_single(self) -> bool:

@@ -14,7 +14,7 @@ from segmentry.measures.builtin import measure_of
 from segmentry.measures.measure import Unit
 from segmentry.profiles.axes import Axis
 from segmentry.profiles.wording import capital, number, percent, plain
-from segmentry.reports.formats import MoneyFormat, percents
+from segmentry.reports.formats import CurrencyRow, MoneyFormat, percents
 from segmentry.reports.palette import Key
 from segmentry.reports.privacy import without_values
 from segmentry.reports.rows import (
@@ -71,7 +71,7 @@ class StoredRun:
         self.run = found[0]
         self.settings: Mapping[str, object] = json.loads(self.run.settings or "{}")
         self.anonymous = anonymous or bool(self.settings.get("anonymous"))
-        self.money = MoneyFormat()
+        self.money = MoneyFormat(*(row.currency for row in self.rows(CurrencyRow)))
         self._views: dict[object, object] = {}
 
     def once(self, build: Callable[["StoredRun"], View]) -> View:

@@ -33,6 +33,7 @@ class Market:
     features: tuple[str, ...]
     described_by: tuple[str, ...]
     meanings: dict[str, str]
+    currency: str | None = None
 
     @cached_property
     def clustered(self) -> NDArray[np.bool_]:
@@ -77,8 +78,9 @@ def split_markets(customers: Customers, *, fill_missing: bool) -> list[Market]:
                 reason = pc.coalesce(reason, pc.if_else(missing, f"missing {feature}", None))
         roster = roster.drop_columns("reason").append_column("reason", reason)
     shared = customers.features, customers.described_by, customers.meanings
+    currencies, usual = customers.currencies, customers.currencies.get(None)
     if roster["market"].null_count == len(roster):
-        return [Market(None, slice(None), roster, customers.values, *shared)]
+        return [Market(None, slice(None), roster, customers.values, *shared, usual)]
     order = pc.sort_indices(roster["market"]).to_numpy().astype(np.int64)
     counts = pc.value_counts(roster["market"].take(order)).to_pylist()
     if len(counts) > MOST_MARKETS:
@@ -88,6 +90,13 @@ def split_markets(customers: Customers, *, fill_missing: bool) -> list[Market]:
         )
     parts = np.split(order, np.cumsum([entry["counts"] for entry in counts])[:-1])
     return [
-        Market(entry["values"], rows, roster.take(rows), customers.values.take(rows), *shared)
+        Market(
+            entry["values"],
+            rows,
+            roster.take(rows),
+            customers.values.take(rows),
+            *shared,
+            currencies.get(entry["values"], usual),
+        )
         for entry, rows in zip(counts, parts, strict=True)
     ]

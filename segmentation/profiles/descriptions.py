@@ -6,7 +6,7 @@ from segmentry.measures.builtin import CORE, FREQUENCY, RECENCY, SPENDING, TENUR
 from segmentry.measures.measure import Unit
 from segmentry.profiles.statistics import MeasureProfile
 from segmentry.profiles.traits import Trait, traits_of
-from segmentry.profiles.wording import amount, counted, listed, number, percent
+from segmentry.profiles.wording import amount, counted, in_currency, listed, number, percent
 
 
 def describe(profiles: list[MeasureProfile], segment_id: int, ruled_by: Collection[str]) -> str:
@@ -52,7 +52,7 @@ def _buying(units: dict[str, MeasureProfile], segment_id: int) -> str:
         units[own.name].spreads[segment_id].median if own.name in units else 0
         for own in (SPENDING, FREQUENCY, TENURE)
     )
-    spent = f"has spent {amount(spending)}"
+    spent = f"has spent {in_currency(amount(spending), units[SPENDING.name].currency)}"
     if (usual := units[SPENDING.name].overall.median) > 0:
         spent += f" ({_compared(spending / usual)})"
     spent += f" on {counted(orders, 'order')}"

@@ -47,6 +47,7 @@ class AssignedMarket:
     """At most 1,000 representative rows of `scaled`."""
     window_days: int | None = None
     """The days over which spending and frequency were counted, if not all."""
+    currency: str | None = None
 
     @property
     def is_from_orders(self) -> bool:

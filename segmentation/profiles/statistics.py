@@ -53,6 +53,8 @@ class MeasureProfile:
     """The features that say much the same as this one."""
     gaps: dict[int, float] = field(default_factory=dict)
     """For recency: the days that usually pass between a segment's orders, where that is known."""
+    currency: str | None = None
+    """For money, if the source names one."""
 
     @property
     def unit(self) -> Unit:
@@ -113,6 +115,7 @@ def _profile(
         meaning=None if is_vague else meaning,
         measure=measure if population.is_from_orders else None,
         is_feature=name in population.features,
+        currency=population.currency if measure and measure.unit is Unit.MONEY else None,
         axis=axis,
         overall=_spread(everyone),
         spreads=spreads,

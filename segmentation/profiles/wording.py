@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from segmentry.sources import words
 
 MISSING = "\N{EN DASH}"
+_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 _SPELLED_OUT = {
     "acct": "account",
     "amt": "amount",
@@ -45,6 +46,16 @@ def number(value: float | None) -> str:
 def amount(value: float | None) -> str:
     """Money as `number` gives it, but with its cents where they matter: 58.50, 3,712."""
     return f"{value:.2f}" if value is not None and 0.1 <= abs(value) < 100 else number(value)
+
+
+def in_currency(digits: str, currency: str | None) -> str:
+    """A written number with the currency, if any, between its sign and its digits."""
+    if not currency:
+        return digits
+    symbol = _SYMBOLS.get(currency, currency)
+    space = "\N{NO-BREAK SPACE}" if symbol[-1].isalpha() else ""
+    sign = "-" if digits.startswith("-") else ""
+    return f"{sign}{symbol}{space}{digits.removeprefix('-')}"
 
 
 def percent(share: float | None, digits: int = 0) -> str:

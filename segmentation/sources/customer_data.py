@@ -1,5 +1,6 @@
 """What reading a source gives: one row a customer, and an account of every other row."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
@@ -42,6 +43,8 @@ class Customers:
     statuses: pa.Table
     notes: tuple[str, ...]
     """Sentences on how the source was read, such as the number of duplicate rows kept."""
+    currencies: Mapping[str | None, str] = field(default_factory=dict)
+    """Where the source names them: by market, or under None for all."""
     sales: Sales = field(default_factory=Sales, compare=False, repr=False)
     """For the cohorts and the mix. Empty until `Source.with_sales` adds it."""
     ledger: Ledger | None = field(default=None, compare=False, repr=False)

@@ -1,6 +1,7 @@
 """What orders and customer tables both give, for `Source` to make `Customers` of."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import date
 
 import pyarrow as pa
@@ -21,5 +22,5 @@ class Measured:
     notes: list[str]
     first_date: date | None
     as_of: date | None
-    currency: str | None = None
-    """The code or symbol of the money, if the source names exactly one."""
+    currencies: Mapping[str | None, str] = field(default_factory=dict)
+    """By market, where a column or the amounts' symbols name them."""

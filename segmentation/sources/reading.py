@@ -9,12 +9,15 @@ from typing import Any
 import duckdb
 
 from segmentry.errors import InputError
+from segmentry.measures.builtin import SPENDING
 from segmentry.settings.source import SourceSettings
+from segmentry.sources.columns.currency_names import is_currency, named_currency
 from segmentry.sources.columns.row_kind import row_kind
 from segmentry.sources.customer_data import Customers
 from segmentry.sources.customers.reader import CustomerTable
 from segmentry.sources.engine import explained, open_engine
 from segmentry.sources.joins.assembly import open_table
+from segmentry.sources.measured import Measured
 from segmentry.sources.orders.history import OrderHistory
 from segmentry.sources.orders.period import Share
 from segmentry.sources.orders.reader import Orders
@@ -31,6 +34,7 @@ class Source:
 
     def __init__(self, name: str, table: Table, settings: SourceSettings) -> None:
         self.name, self._engine, self._as_of = name, table.engine, settings.as_of
+        self._table = table
         self.rows = row_kind(table, settings)
         if settings.measures and self.rows != "orders":
             raise InputError(f"--measure needs order lines, and {name} has one row a customer.")
@@ -69,10 +73,20 @@ class Source:
             first_date=found.first_date,
             as_of=found.as_of,
             notes=(*self._notes, *found.notes),
+            currencies=self._currencies(found),
             ledger=found.ledger if share else None,
             **accounts,
         )
         return customers if share else refuse_if_empty(customers)
+
+    def _currencies(self, found: Measured) -> dict[str | None, str]:
+        if found.currencies:
+            return {market: own for market, own in found.currencies.items() if is_currency(own)}
+        names = (self.columns.get("amount"), self.columns.get("price"))
+        name = next(filter(None, names), found.meanings.get(SPENDING.name))
+        column = next((own for own in self._table.columns if own.name == name), None)
+        named = column and named_currency(column.name, self._table.values(column))
+        return {None: named} if named else {}
 
     def with_sales(
         self, customers: Customers, as_of: date | None = None, share: Share | None = None

@@ -68,6 +68,8 @@ def describe_segments(fitted: FittedMarket, settings: Settings) -> DescribedMark
         verdict=assessment.verdict(fitted.summary.verdict),
         reason=f"{fitted.summary.reason} {assessment.sentence}".strip(),
     )
+    if market.currency:
+        tables["currencies"] = [{"currency": market.currency}]
     return DescribedMarket(
         market, members, tables, summary=summary, kept_model_run_id=kept_model_run_id
     )
@@ -138,6 +140,7 @@ def _population(
         logged={scale.feature for scale in scaling.scales if scale.log_offset is not None},
         sample=np.sort(sample),
         window_days=settings.window_days,
+        currency=market.currency,
     )
 
 

@@ -20,7 +20,9 @@ select
     any_value(source) as source,
     bool_or(is_current) as is_current,
     sum(customers) as customers,
-    sum(revenue) as revenue,
+    -- Markets with different currencies have no total.
+    if(count(distinct currency) > 1, null, sum(revenue)) as revenue,
+    any_value(currency) as currency,
     coalesce(sum(alerts), 0) as alerts,
     bool_or(model_change = 'redrawn') as is_refit,
     -- These describe one market, and are only shown where the row is one.
@@ -30,6 +32,8 @@ select
     any_value(segments) as segments
 from runs
 left join parts on parts.run_id = runs.run_id and parts.market is not distinct from runs.market
+left join currencies
+    on currencies.run_id = runs.run_id and currencies.market is not distinct from runs.market
 left join alerts on alerts.run_id = runs.run_id and alerts.market is not distinct from runs.market
 where $run_id is null or runs.run_id = $run_id
 group by all

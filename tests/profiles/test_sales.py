@@ -3,9 +3,11 @@
 import sqlite3
 from contextlib import closing
 
+import four_tables
 import numpy as np
 import pandas as pd
 import pytest
+import shops
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -16,12 +18,13 @@ from segmentry.profiles.ranges import number_ranges
 from segmentry.settings.job import resolve_job
 from segmentry.sources.shares import combine
 
-QUICK = {"k": 3, "k_max": 3, "restarts": 1}
+QUICK = {"k": 3, "k_max": 3, "restarts": 1, "horizon": 0}
 
 
 def assert_mix(result, lines, column):
     """`lines` has customer_id, amount and the column."""
-    members = result.customers[["customer_id", "segment_id", "market"]].fillna("")
+    members = result.customers[["customer_id", "segment_id", "market"]].fillna({"market": ""})
+    members = members.astype({"customer_id": str})
     lines = lines.merge(members).assign(value=lambda own: own[column].astype(str))
     stored = result.table("segment_mix").query("column_name == @column").fillna({"market": ""})
     assert len(stored)
@@ -105,14 +108,28 @@ def test_chinook_by_genre(shared):
     path = shared / "transactions" / "chinook.sqlite"
     query = """
         select CustomerId as customer_id, InvoiceId as order_id, InvoiceDate as date,
-            InvoiceLine.UnitPrice * Quantity as amount, Genre.Name as genre
+            InvoiceLine.UnitPrice * Quantity as amount, Genre.Name as Genre
         from Invoice join InvoiceLine using (InvoiceId) join Track using (TrackId)
         join Genre using (GenreId)"""
-    result = segment(path, query=query, amount_per="line", **QUICK)
+    result = segment(path, **QUICK)
     with closing(sqlite3.connect(f"file:{path}?immutable=1", uri=True)) as connection:
         lines = pd.read_sql(query, connection, parse_dates="date").astype({"customer_id": str})
-    assert_mix(result, lines, "genre")
+    assert_mix(result, lines, "Genre")
     assert_cohorts(result, lines.assign(is_purchase=True))
+
+
+def test_a_shop_in_four_tables(tmp_path):
+    tables = four_tables.tables(shops.orders("retail", 300))
+    for name, table in tables.items():
+        table.to_csv(tmp_path / f"{name}.csv", index=False)
+    joined = [tmp_path / f"{name}.csv" for name in ("order_lines", "products", "customers")]
+    result = segment(tmp_path / "orders.csv", join=joined, **QUICK)
+    lines = tables["orders"].merge(tables["order_lines"]).merge(tables["products"])
+    lines = lines.astype({"customer_id": str}).assign(
+        amount=lines.line_total, date=lines.order_date
+    )
+    assert_mix(result, lines, "category")
+    assert_cohorts(result, lines.assign(is_purchase=lines.amount > 0))
 
 
 def test_the_mix_follows_the_window_and_the_cohorts_only_the_as_of_date(lines):

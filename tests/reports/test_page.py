@@ -264,7 +264,7 @@ def test_shares_that_a_huge_refund_inflates_make_no_headline(visit, folder, demo
     assert "inflates every other share" in page.inner_text("header")
 
 
-def test_money_has_no_currency_symbol(visit, shop):
+def test_money_has_no_symbol_where_the_source_names_no_currency(visit, shop):
     assert not re.search("[$£€]", visit(shop.report).inner_text("body"))
 
 

@@ -165,6 +165,36 @@ def test_medians_stand_beside_the_customers_that_they_are_of(visit, awkward, wid
 
 
 @both_widths
+def test_money_shows_the_currency_that_the_source_names(visit, awkward, width):
+    page = visit(awkward.report, width)
+    for part in (".lede", ".figures", ".summary", "#reconciliation", "#profiles .x-ticks"):
+        assert "£" in page.inner_text(part)
+    assert "has spent £" in page.inner_text("#segment-1")
+    assert "£" in visit(awkward.path / "reports" / "index.html", width).inner_text(".runs")
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "currencies"),
+    [
+        (lambda f: f.rename(columns={"amount": "Amount (EUR)"}), {}, ["EUR"]),
+        (lambda f: f.assign(amount=f.amount.map("£{:.2f}".format)), {}, ["GBP"]),
+        (lambda f: f.assign(currency=["chf", "sek"] * 40), {"per": "currency"}, ["CHF", "SEK"]),
+        (lambda f: f.assign(currency=978), {}, []),
+        (
+            lambda f: f.assign(total_spent=f.pop("amount").map("${:.2f}".format)),
+            {"rows": "customers"},
+            ["USD"],
+        ),
+    ],
+)
+def test_a_currency_is_named_by_a_column_a_header_or_a_symbol(change, options, currencies):
+    days = pd.date_range("2025-01-01", periods=80)
+    frame = pd.DataFrame({"customer_id": range(1, 81), "date": days, "amount": range(10, 90)})
+    result = segment(change(frame), k=2, k_max=2, horizon=0, **{"rows": "orders"} | options)
+    assert sorted(result.table("currencies").currency) == currencies
+
+
+@both_widths
 def test_unpaid_rows_have_one_count(visit, awkward, width):
     rows = visit(awkward.report, width).locator("#reference tr", has_text="unpaid")
     counts = {

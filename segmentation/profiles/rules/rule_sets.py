@@ -15,7 +15,7 @@ from segmentry.profiles.rules.boxes import END, Box, factored
 from segmentry.profiles.rules.rule_tree import fit_boxes
 from segmentry.profiles.rules.thresholds import Thresholds
 from segmentry.profiles.statistics import MeasureProfile
-from segmentry.profiles.wording import capital, exact
+from segmentry.profiles.wording import capital, exact, in_currency
 
 ENOUGH = 0.85
 """The share of customers that rules must get right before shortness matters more."""
@@ -149,7 +149,8 @@ def _condition(profile: MeasureProfile, low: float, high: float) -> str:
     else:
         form = words.upwards if high == math.inf else words.between
     name = profile.name.replace("_", " ") if measure else profile.name
-    text = form.format(name=name, low=exact(low), high=exact(high), below_low=exact(low - 1))
+    start, end = (in_currency(exact(value), profile.currency) for value in (low, high))
+    text = form.format(name=name, low=start, high=end, below_low=exact(low - 1))
     return re.sub(r"(^1 order|(?<= )1 day)s", r"\1", text)
 
 

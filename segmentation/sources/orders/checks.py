@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from segmentry.errors import InputError
+from segmentry.sources.columns.carried import NO_MARKET
 from segmentry.sources.orders.line_table import LineTable
 from segmentry.sources.parsing import faults
 from segmentry.sources.reasons import UNREADABLE, Reason
@@ -68,15 +69,16 @@ def details(lines: LineTable, faulty: Sequence[tuple[int, str]]) -> dict[int, st
     return faults.describe_cells(lines.table, cells, columns.customer)
 
 
-def currencies(lines: LineTable) -> list[str]:
-    """The currencies that count. Several are refused, unless each market has one."""
+def currencies(lines: LineTable) -> dict[str | None, str]:
+    """Each market's currency, if any is named. Several in one market are refused."""
     format, table = lines.format, lines.table
     if not format.has_currency:
-        return []
+        return {}
     pairs = table.engine.rows("probes/currencies", has_market=bool(format.carried.market))
     found = sorted({currency for _, currency in pairs})
     if len({market for market, _ in pairs}) == len(pairs):
-        return found
+        unnamed = NO_MARKET if format.carried.market else None
+        return {market or unnamed: currency for market, currency in pairs}
     if column := format.columns.currency:
         where, per = f"\"{column.name}\" ilike '{found[0]}'", f'--per "{column.name}"'
     else:

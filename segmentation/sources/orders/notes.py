@@ -32,7 +32,7 @@ def notes(settled: SettledLines, settings: SourceSettings) -> list[str]:
         *_of_money(lines),
         *_of_statuses(lines, settled.statuses),
     ]
-    if len(settled.currencies) > 1:
+    if settled.has_several_currencies:
         found.append(
             "Each market has its own currency. A customer's orders in another were left out."
         )

@@ -51,7 +51,6 @@ class Orders:
         history = self.history(as_of, share)
         found = self._measuring.customers(history)
         strays = [self._dates.note] if self._dates.note and not as_of else []
-        currencies = self._settled.currencies
         return Measured(
             found.table,
             found.names,
@@ -60,7 +59,7 @@ class Orders:
             [*self._notes, *strays, *found.notes],
             history.first_date,
             history.as_of,
-            currencies[0] if len(currencies) == 1 else None,
+            self._settled.currencies,
         )
 
     def history(self, as_of: date | None, share: Share | None) -> OrderHistory:
@@ -85,7 +84,7 @@ class Orders:
         columns = self._line_columns.as_given(query)
         self._wanted = [typed.column for typed in columns.values()]
         period, self._latest = self._period(as_of, None), None
-        if len(self._settled.currencies) > 1:
+        if self._settled.has_several_currencies:
             self._match_refunds(period)  # A customer's currency is that of their latest purchase.
         define_order_lines(self._settled, period, columns, has_order_id=True)
         lines = self._settled.lines
@@ -122,7 +121,7 @@ class Orders:
 
     def _match_refunds(self, period: Period) -> None:
         """Define `orders`, and `customer_columns` for --keep and --describe-by."""
-        lines, has_currencies = self._settled.lines, len(self._settled.currencies) > 1
+        lines, has_currencies = self._settled.lines, self._settled.has_several_currencies
         lines.group(is_final=True)
         lines.rows(
             "staging/period", period=period, has_currencies=has_currencies, no_market=NO_MARKET

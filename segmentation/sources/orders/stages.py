@@ -34,7 +34,12 @@ class SettledLines:
 
     lines: LineTable
     statuses: Statuses
-    currencies: list[str]
+    currencies: dict[str | None, str]
+    """By market."""
+
+    @property
+    def has_several_currencies(self) -> bool:
+        return len(set(self.currencies.values())) > 1
 
 
 def settle_lines(source: OrderSource, settings: SourceSettings) -> SettledLines:
