@@ -3,6 +3,7 @@
 from hashlib import sha256
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 Counts = NDArray[np.int64]
@@ -11,6 +12,13 @@ Counts = NDArray[np.int64]
 def generator_for(campaign: str) -> np.random.Generator:
     """The same random numbers for one name, and unrelated ones for any other."""
     return np.random.default_rng(int.from_bytes(sha256(campaign.encode()).digest()))
+
+
+def segment_sizes(members: pa.Table) -> Counts:
+    """How many of these customers, who are sorted by market and segment, each segment has."""
+    counts = members.group_by(["market", "segment_id"]).aggregate([([], "count_all")])
+    in_order = counts.sort_by([("market", "ascending"), ("segment_id", "ascending")])
+    return np.asarray(in_order["count_all"], dtype=np.int64)
 
 
 def draw_holdout(sizes: Counts, share: float, random: np.random.Generator) -> NDArray[np.bool_]:
