@@ -1,0 +1,142 @@
+"""campaign(): a list of customers to contact, less a hold-out that is stored for `lift`."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+from duckdb import DuckDBPyConnection as Connection
+
+from segmentry import sql
+from segmentry.campaigns.campaign import Campaign
+from segmentry.campaigns.drawing import draw_campaign
+from segmentry.campaigns.lists import Reach, list_columns, within_reach
+from segmentry.campaigns.options import CampaignOptions
+from segmentry.errors import InputError
+from segmentry.flows.delivery import deliver
+from segmentry.flows.pages import current_pages
+from segmentry.reports.campaign_words import before_sending, overlap_warning
+from segmentry.settings.config_file import as_tuple, output_folder
+from segmentry.settings.run import stored_settings
+from segmentry.store.campaigns import find_campaign, store_campaign
+from segmentry.store.database import current_run_id, fetch, open_store, published_file, rows_of
+from segmentry.store.draft import Pages
+from segmentry.store.folder import changing
+from segmentry.store.lookup import customers_in
+from segmentry.store.protection import names_in_sql, protect_files
+
+
+@dataclass(frozen=True)
+class CampaignList:
+    """What `campaign` did."""
+
+    campaign: Campaign
+    is_new: bool
+    """False if the name had been drawn before, and its list was only written again."""
+    listed: int
+    left_out: dict[str, int]
+    """How many of the chosen customers could not be on the list, by reason."""
+    advice: list[str]
+    """What the test can detect, and what would spoil it, in sentences."""
+
+
+def campaign(
+    name: str,
+    to: Path | str,
+    *,
+    segment: int | str | Sequence[int | str] = (),
+    where: str | None = None,
+    holdout: float | str | None = None,
+    date: datetime.date | str | None = None,
+    days: int | str | None = None,
+    layout: str | None = None,
+    suppress: Path | str | Sequence[Path | str] = (),
+    out: Path | str | None = None,
+    config: Path | str | None = None,
+) -> CampaignList:
+    """Split the chosen customers, store the groups, and write those to contact to a file.
+
+    The keywords are the options of `segmentry campaign`. A name that is stored keeps its groups.
+    """
+    options = CampaignOptions.parse(
+        name=name, segment=segment, where=where, holdout=holdout, date=date, days=days, layout=layout
+    )
+    folder, target = published_file(output_folder(out, config)).parent, str(to)
+    opt_outs = [Path(str(path)).expanduser() for path in as_tuple(suppress)]
+    protect_files(target, folder, [*opt_outs, *names_in_sql(where or "")])
+    if options.layout and target != "-" and not target.lower().endswith(".csv"):
+        raise InputError(f"--layout {options.layout} is a CSV file, so --to must end in .csv.")
+
+    with changing(folder) as draft, open_store(folder) as connection:
+        everyone = connection.table("current_customers").to_arrow_table()
+        reach_of = partial(within_reach, everyone, layout=options.layout, suppress=opt_outs)
+        if found := find_campaign(connection, options.name):
+            options.refuse_redraw(found)
+            drawn, reach = found, reach_of(_contacted(connection, found))
+            listed = reach.customers
+        else:
+            reach = reach_of(_chosen(connection, options))
+            drawn, members = _draw(connection, options, reach)
+            held_out = members.filter(members["is_holdout"])["customer_id"].combine_chunks()
+            listed = reach.customers.filter(~pc.field("customer_id").isin(held_out))
+            draft.change(partial(_store, drawn=drawn, members=members, folder=folder))
+        advice = [*before_sending(drawn), *_overlaps(connection, drawn, listed)]
+        rows = connection.from_arrow(list_columns(listed, options.layout))
+        deliver(rows, target, table="segmentry_campaign")
+    return CampaignList(drawn, not found, len(listed), reach.left_out, advice)
+
+
+def _chosen(connection: Connection, options: CampaignOptions) -> pa.ChunkedArray:
+    customers = customers_in(connection, options.segment)
+    try:
+        chosen = customers.filter(options.where) if options.where else customers
+        return chosen.project("customer_id").to_arrow_table()["customer_id"]
+    except duckdb.Error as error:
+        raise InputError(
+            f"--where takes a condition on the columns of current_customers. {error}"
+        ) from None
+
+
+def _contacted(connection: Connection, stored: Campaign) -> pa.ChunkedArray:
+    query = "select customer_id from campaign_members where campaign = $name and not is_holdout"
+    return connection.sql(query, params={"name": stored.campaign}).to_arrow_table()["customer_id"]
+
+
+def _draw(
+    connection: Connection, options: CampaignOptions, reach: Reach
+) -> tuple[Campaign, pa.Table]:
+    if not len(reach.customers):
+        why = "".join(f" {count:,} left out: {reason}." for reason, count in reach.left_out.items())
+        raise InputError(f"No customer is left for this campaign.{why} Check --segment and --where.")
+    markets = set(reach.customers["market"].unique().to_pylist())
+    runs = rows_of(connection, "runs", current_run_id(connection))
+    currencies = {run.get("currency") for run in runs if run["market"] in markets}
+    if len(currencies - {None}) > 1:
+        raise InputError(
+            "These customers pay in several currencies, which one lift cannot add up. Make a "
+            "campaign for each, with --where \"market = '...'\"."
+        )
+    run, columns = runs[0], reach.customers.column_names
+    is_dated = run["source_kind"] == "orders" and "tenure" in columns
+    has_forecast = is_dated and "expected_spending" in columns
+    horizon = getattr(stored_settings(run["settings"]), "horizon", 0) if has_forecast else 0
+    connection.register("audience", reach.customers)
+    query = sql.render("campaigns/candidates", horizon=horizon, is_dated=is_dated)
+    candidates = connection.sql(query, params={"days": options.days}).to_arrow_table()
+    return draw_campaign(options, candidates, max(currencies, key=bool), run["as_of"])
+
+
+def _store(connection: Connection, drawn: Campaign, members: pa.Table, folder: Path) -> Pages:
+    store_campaign(connection, drawn, members)
+    return current_pages(connection, folder)
+
+
+def _overlaps(connection: Connection, drawn: Campaign, listed: pa.Table) -> list[str]:
+    connection.register("listed", listed.select(["customer_id"]))
+    days = {"campaign": drawn.campaign, "first_day": drawn.first_day, "last_day": drawn.last_day}
+    found = fetch(connection, sql.load("campaigns/overlaps"), days)
+    return [overlap_warning(row["campaign"], row["customers"], row["examples"]) for row in found]

@@ -1,0 +1,2 @@
+-- One row a customer.
+select distinct customer_id from orders
