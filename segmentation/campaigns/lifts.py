@@ -15,7 +15,7 @@ Verdict = Literal["raised spending", "lowered spending", "too small to tell"]
 
 # With fewer in a group, or fewer buyers, an interval would rest on one or two purchases.
 FEWEST = 5
-_COVARIATES = ("expected_spending", "buy_probability", "spending")
+COVARIATES = ("expected_spending", "buy_probability", "spending")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def measure_lifts(campaign: str, outcomes: pa.Table) -> list[Lift]:
     sums = [
         holdout_sums(
             _matrix(members, ("spent", "has_bought")),
-            _matrix(members, _COVARIATES),
+            _matrix(members, COVARIATES),
             members["is_holdout"].to_numpy(),
             random,
         )
