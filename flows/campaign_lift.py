@@ -9,12 +9,12 @@ from duckdb import DuckDBPyConnection as Connection
 
 from segmentry.campaigns.campaign import Campaign
 from segmentry.campaigns.lifts import Lift
-from segmentry.campaigns.spending import spending_during
 from segmentry.errors import InputError
 from segmentry.flows.rereading import for_rereading, read_inheriting
 from segmentry.reports.campaign_words import lift_sentence, too_early
 from segmentry.settings.job import Job, resolve_job
-from segmentry.sources.orders.history import OrderHistory
+from segmentry.sources.customer_data import Customers
+from segmentry.sources.dated_amounts import ORDERS, with_dated_amounts
 from segmentry.sources.reading import Source, open_source
 from segmentry.sources.words import listed
 from segmentry.store.campaigns import find_campaign, lifts_of, stored_campaigns
@@ -81,10 +81,13 @@ def lift(
 def lift_job(name: str, job: Job) -> LiftSummary:
     with open_store(job.folder) as connection:
         campaign = _tested_campaign(connection, name)
-        as_of, spending = _read_spending(connection, job, campaign)
-        if spending is None:
-            return _summary(campaign, "too early", too_early(campaign, as_of), [])
-        lifts = lifts_of(connection, campaign.campaign, spending)
+        stored = for_rereading(inheritance_of(connection))
+        stored = stored.only(stored.options.keys() - _FOR_SEGMENTS_ONLY)
+        customers = read_inheriting(job, stored, _read_orders).found
+        if not campaign.is_over(customers.as_of):
+            return _summary(campaign, "too early", too_early(campaign, customers.as_of), [])
+        _refuse_other_orders(connection, campaign, customers)
+        lifts = lifts_of(connection, campaign, customers)
     return _summary(campaign, lifts[0].verdict, lift_sentence(campaign, lifts[0]), lifts)
 
 
@@ -99,41 +102,26 @@ def _tested_campaign(connection: Connection, name: str) -> Campaign:
     return campaign
 
 
-def _read_spending(
-    connection: Connection, job: Job, campaign: Campaign
-) -> tuple[date | None, pa.Table | None]:
-    """The orders' last day, and each customer's spending if the campaign is over by then."""
-    found: list[tuple[date | None, pa.Table | None]] = []
-
-    def read(job: Job) -> Source:
-        with open_source(list(job.sources), job.settings) as source:
-            history = source.orders()
-            if not history.is_dated:
-                raise InputError(f"{source.name} has no dates. Pass --date if it has them.")
-            is_over = campaign.is_over(history.as_of)
-            if is_over:
-                _refuse_other_orders(connection, campaign, history, source.name)
-            found.append((history.as_of, spending_during(history, campaign) if is_over else None))
-            return source
-
-    stored = for_rereading(inheritance_of(connection))
-    read_inheriting(job, stored.only(stored.options.keys() - _FOR_SEGMENTS_ONLY), read)
-    return found[-1]
+def _read_orders(job: Job) -> Customers:
+    with open_source(list(job.sources), job.settings) as source:
+        customers = with_dated_amounts(source.customers(), source)
+    if ORDERS not in customers.roster.column_names:
+        raise InputError(f"A lift needs orders with dates, and {source.name} has none.")
+    return customers
 
 
-def _refuse_other_orders(
-    connection: Connection, campaign: Campaign, history: OrderHistory, name: str
-) -> None:
+def _refuse_other_orders(connection: Connection, campaign: Campaign, customers: Customers) -> None:
     """Orders that miss the campaign's days or its customers would pass for a campaign in vain."""
-    if not campaign.starts_within(history.first_date):
+    if not campaign.starts_within(customers.first_date):
         raise InputError(
-            f'{name} starts on {history.first_date}, and "{campaign.campaign}" on '
+            f'{customers.source} starts on {customers.first_date}, and "{campaign.campaign}" on '
             f"{campaign.first_day}. Name the orders of all of its days."
         )
-    connection.register("seen", history.query("marts/customer_ids"))
-    known = "from current_customers semi join seen using (customer_id) limit 1"
-    if not fetch(connection, known):
-        raise InputError(f"{name} has none of this folder's customers. Check --customer and --out.")
+    connection.register("seen", customers.roster.select(["customer_id"]))
+    if not fetch(connection, "from current_customers semi join seen using (customer_id) limit 1"):
+        raise InputError(
+            f"{customers.source} has none of this folder's customers. Check --customer and --out."
+        )
 
 
 def _summary(campaign: Campaign, verdict: str, sentence: str, lifts: list[Lift]) -> LiftSummary:

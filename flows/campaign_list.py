@@ -18,7 +18,7 @@ from segmentry.campaigns.lists import Reach, list_columns, within_reach
 from segmentry.campaigns.options import CampaignOptions
 from segmentry.errors import InputError
 from segmentry.flows.delivery import deliver
-from segmentry.flows.pages import current_pages
+from segmentry.flows.pages import pages_of, was_left_anonymous
 from segmentry.reports.campaign_words import before_sending, overlap_warning
 from segmentry.settings.config_file import as_tuple, output_folder
 from segmentry.settings.run import stored_settings
@@ -26,7 +26,7 @@ from segmentry.store.campaigns import find_campaign, store_campaign
 from segmentry.store.database import current_run_id, fetch, open_store, published_file, rows_of
 from segmentry.store.draft import Pages
 from segmentry.store.folder import changing
-from segmentry.store.lookup import customers_in
+from segmentry.store.lookup import in_segments
 from segmentry.store.protection import names_in_sql, protect_files
 
 
@@ -91,7 +91,7 @@ def campaign(
 
 
 def _chosen(connection: Connection, options: CampaignOptions) -> pa.ChunkedArray:
-    customers = customers_in(connection, options.segment)
+    customers = in_segments(connection, connection.table("current_customers"), options.segment)
     try:
         chosen = customers.filter(options.where) if options.where else customers
         return chosen.project("customer_id").to_arrow_table()["customer_id"]
@@ -113,7 +113,8 @@ def _draw(
         why = "".join(f" {count:,} left out: {reason}." for reason, count in reach.left_out.items())
         raise InputError(f"No customer is left for this campaign.{why} Check --segment and --where.")
     markets = set(reach.customers["market"].unique().to_pylist())
-    runs = rows_of(connection, "runs", current_run_id(connection))
+    run_id = current_run_id(connection)
+    runs = rows_of(connection, "runs", run_id)
     currencies = {run.get("currency") for run in runs if run["market"] in markets}
     if len(currencies - {None}) > 1:
         raise InputError(
@@ -122,8 +123,8 @@ def _draw(
         )
     run, columns = runs[0], reach.customers.column_names
     is_dated = run["source_kind"] == "orders" and "tenure" in columns
-    has_forecast = is_dated and "expected_spending" in columns
-    horizon = getattr(stored_settings(run["settings"]), "horizon", 0) if has_forecast else 0
+    forecasts = rows_of(connection, "forecasts", run_id)
+    horizon = forecasts[0]["horizon"] if forecasts else None
     connection.register("audience", reach.customers)
     query = sql.render("campaigns/candidates", horizon=horizon, is_dated=is_dated)
     candidates = connection.sql(query, params={"days": options.days}).to_arrow_table()
@@ -132,11 +133,12 @@ def _draw(
 
 def _store(connection: Connection, drawn: Campaign, members: pa.Table, folder: Path) -> Pages:
     store_campaign(connection, drawn, members)
-    return current_pages(connection, folder)
+    run_id = current_run_id(connection)
+    hides_ids = was_left_anonymous(connection, folder, run_id)
+    return pages_of(connection, run_id, folder, anonymous=hides_ids)
 
 
 def _overlaps(connection: Connection, drawn: Campaign, listed: pa.Table) -> list[str]:
     connection.register("listed", listed.select(["customer_id"]))
-    days = {"campaign": drawn.campaign, "first_day": drawn.first_day, "last_day": drawn.last_day}
-    found = fetch(connection, sql.load("campaigns/overlaps"), days)
+    found = fetch(connection, sql.load("campaigns/overlaps"), drawn.period)
     return [overlap_warning(row["campaign"], row["customers"], row["examples"]) for row in found]

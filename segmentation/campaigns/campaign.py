@@ -29,6 +29,11 @@ class Campaign:
     def last_day(self) -> date:
         return self.first_day + timedelta(self.days - 1)
 
+    @property
+    def period(self) -> dict[str, object]:
+        """Its name and days, as the parameters of a query."""
+        return {"campaign": self.campaign, "first_day": self.first_day, "last_day": self.last_day}
+
     def is_over(self, day: date | None) -> bool:
         return day is not None and day >= self.last_day
 

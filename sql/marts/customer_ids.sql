@@ -1,2 +1,0 @@
--- One row a customer.
-select distinct customer_id from orders
