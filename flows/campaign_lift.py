@@ -1,10 +1,8 @@
 """lift(): whether a campaign worked."""
 
-from datetime import date
 from pathlib import Path
 from typing import TypedDict
 
-import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
 from segmentry.campaigns.campaign import Campaign
@@ -15,7 +13,7 @@ from segmentry.reports.campaign_words import lift_sentence, too_early
 from segmentry.settings.job import Job, resolve_job
 from segmentry.sources.customer_data import Customers
 from segmentry.sources.dated_amounts import ORDERS, with_dated_amounts
-from segmentry.sources.reading import Source, open_source
+from segmentry.sources.reading import open_source
 from segmentry.sources.words import listed
 from segmentry.store.campaigns import find_campaign, lifts_of, stored_campaigns
 from segmentry.store.database import fetch, open_store

@@ -21,7 +21,6 @@ from segmentry.flows.delivery import deliver
 from segmentry.flows.pages import pages_of, was_left_anonymous
 from segmentry.reports.campaign_words import before_sending, overlap_warning
 from segmentry.settings.config_file import as_tuple, output_folder
-from segmentry.settings.run import stored_settings
 from segmentry.store.campaigns import find_campaign, store_campaign
 from segmentry.store.database import current_run_id, fetch, open_store, published_file, rows_of
 from segmentry.store.draft import Pages
@@ -63,7 +62,13 @@ def campaign(
     The keywords are the options of `segmentry campaign`. A name that is stored keeps its groups.
     """
     options = CampaignOptions.parse(
-        name=name, segment=segment, where=where, holdout=holdout, date=date, days=days, layout=layout
+        name=name,
+        segment=segment,
+        where=where,
+        holdout=holdout,
+        date=date,
+        days=days,
+        layout=layout,
     )
     folder, target = published_file(output_folder(out, config)).parent, str(to)
     opt_outs = [Path(str(path)).expanduser() for path in as_tuple(suppress)]
@@ -111,7 +116,9 @@ def _draw(
 ) -> tuple[Campaign, pa.Table]:
     if not len(reach.customers):
         why = "".join(f" {count:,} left out: {reason}." for reason, count in reach.left_out.items())
-        raise InputError(f"No customer is left for this campaign.{why} Check --segment and --where.")
+        raise InputError(
+            f"No customer is left for this campaign.{why} Check --segment and --where."
+        )
     markets = set(reach.customers["market"].unique().to_pylist())
     run_id = current_run_id(connection)
     runs = rows_of(connection, "runs", run_id)

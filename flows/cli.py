@@ -26,6 +26,8 @@ COMMANDS = {
     "rename": "Rename a segment. Later runs keep the name.",
     "backfill": "Build the history of runs from one source of orders.",
     "export": "Write customers and their segments to a file or Postgres, or the model as SQL.",
+    "campaign": "Write a list of customers to contact, less a hold-out.",
+    "lift": "Compare a campaign's customers with its hold-out.",
     "schedule": "Serve the Prefect flow on a schedule, until Ctrl-C.",
 }
 

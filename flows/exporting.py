@@ -1,6 +1,5 @@
 """export(): the current customers, or the model as SQL."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from segmentry.sources.readers.postgres import is_url
 from segmentry.sources.words import match_name, name_key
 from segmentry.store.database import current_run_id, known_run_id, open_store, rows_of
 from segmentry.store.file_export import replacing
-from segmentry.store.lookup import segment_ids
+from segmentry.store.lookup import in_segments
 from segmentry.store.protection import protect_files
 from segmentry.store.slipping import slipping_customers
 
@@ -96,12 +95,7 @@ def _customers(
         rows = rows.filter(f"market = {sql.literal(market)}")
     if not markets:
         rows = rows.project("* exclude (market)")
-    if not segments:
-        return rows
-    # A name may hold commas itself, so only a list of ids is split.
-    words = [w for s in segments for w in (s.split(",") if re.fullmatch(r"[\d, ]+", s) else [s])]
-    ids = [found for word in words for found in segment_ids(connection, word, run_id)]
-    return rows.filter(f"segment_id in {ids}")
+    return in_segments(connection, rows, segments, run_id)
 
 
 def _earlier(connection: Connection, run_id: int) -> Relation:

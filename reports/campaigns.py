@@ -57,7 +57,9 @@ def _shown(stored: StoredRun, campaign: Campaign, lifts: list[Lift]) -> ShownCam
     else:
         left = min((campaign.last_day - as_of).days, campaign.days)
         sentence = f"It is too early to judge: {counted(left, 'day')} of orders to come."
-    return ShownCampaign(campaign, "Finished" if campaign.is_over(as_of) else "Running", sentence, [])
+    return ShownCampaign(
+        campaign, "Finished" if campaign.is_over(as_of) else "Running", sentence, []
+    )
 
 
 def _shown_lift(lift: Lift, money: MoneyFormat) -> ShownLift:

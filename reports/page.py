@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from duckdb import DuckDBPyConnection
 
 from segmentry.reports.breakdowns import breakdowns
+from segmentry.reports.campaigns import campaigns_section
 from segmentry.reports.choice import choice_section
 from segmentry.reports.cohorts import cohorts_section
 from segmentry.reports.diagnostics import diagnostics_section
@@ -35,6 +36,7 @@ SECTIONS = (
     # What a marketer acts on.
     Section("segments", "Segments", segments_section),
     Section("outlook", "Outlook", outlook),
+    Section("campaigns", "Campaigns", campaigns_section),
     Section("mix", "What they buy", mixes),
     # What explains it.
     Section("movement", "Movement", movement_section, is_folded=True),

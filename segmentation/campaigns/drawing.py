@@ -24,7 +24,9 @@ def draw_campaign(
             f"--holdout {options.holdout:g} of {total:,} leaves one of the groups empty. Choose "
             "more customers or another share, or --holdout 0 for a list with no test."
         )
-    expected, order_values = (candidates[n].to_numpy() for n in ("expected_spending", "order_value"))
+    expected, order_values = (
+        candidates[n].to_numpy() for n in ("expected_spending", "order_value")
+    )
     is_known = bool(expected.any())
     names = candidates["segment_name"].unique().to_pylist()
     audience = listed(names, 4, quote="") if options.segment else "All segments"

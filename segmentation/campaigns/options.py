@@ -25,7 +25,9 @@ class CampaignOptions(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
     name: Annotated[
-        str, BeforeValidator(lambda name: " ".join(name.split())), Field(min_length=1, max_length=100)
+        str,
+        BeforeValidator(lambda name: " ".join(name.split())),
+        Field(min_length=1, max_length=100),
     ]
     segment: Annotated[tuple[str, ...], BeforeValidator(_words)] = ()
     where: str | None = None

@@ -44,7 +44,9 @@ def record_lifts(connection: Connection, run_id: int, customers: Customers) -> N
     connection.execute(sql.load("campaigns/carry_lifts"), run)
     if ORDERS not in customers.roster.column_names:
         return
-    for campaign in (Campaign(**row) for row in fetch(connection, sql.load("campaigns/unmeasured"))):
+    for campaign in (
+        Campaign(**row) for row in fetch(connection, sql.load("campaigns/unmeasured"))
+    ):
         if campaign.is_over(customers.as_of) and campaign.starts_within(customers.first_date):
             lifts = lifts_of(connection, campaign, customers)
             rows = [asdict(lift) | {"run_id": run_id} for lift in lifts]

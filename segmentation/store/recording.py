@@ -19,6 +19,7 @@ from segmentry.sql import Row
 from segmentry.stages.markets import DescribedMarket
 from segmentry.stages.tables import Tables, notice
 from segmentry.store import schema
+from segmentry.store.campaigns import record_lifts
 from segmentry.store.database import fetch
 from segmentry.store.models import current_scorer
 from segmentry.store.scoring_sql import macro_definition, output_names
@@ -68,6 +69,7 @@ def record_run(connection: Connection, run: Run) -> None:
         insert = f"insert into {name} by name select $run_id as run_id, * from arriving"
         connection.execute(insert, {"run_id": history.run_id})
     connection.unregister("arriving")
+    record_lifts(connection, history.run_id, customers)
     connection.execute(
         "update store set last_segment_id = "
         "greatest(last_segment_id, (select max(segment_id) from segments))"

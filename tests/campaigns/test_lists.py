@@ -13,7 +13,13 @@ CUSTOMERS = pa.table(
     {
         "customer_id": ["007", "12", "C3", "C4", "C5"],
         "segment_name": ["Loyal"] * 5,
-        "E-Mail": [" Kim.Lee+shop@Gmail.com ", "bo.ek@example.org", None, "n/a", "BO.EK@example.org"],
+        "E-Mail": [
+            " Kim.Lee+shop@Gmail.com ",
+            "bo.ek@example.org",
+            None,
+            "n/a",
+            "BO.EK@example.org",
+        ],
         "Billing Phone": ["020 7946 0018", "(415) 555-0132", "0049 30 901820", "555-0132", None],
         "First Name": ["Kim", "Mary-Ann", "Zoë", None, None],
         "Surname": ["Lee", "O'Ek", "Roth", None, None],

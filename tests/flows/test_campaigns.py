@@ -45,7 +45,9 @@ def with_an_order_from(orders, customers, amount):
 
 def test_the_list_is_the_chosen_customers_less_the_holdout(orders, cli, ask):
     said = cli("campaign", "a", "--to", "a.csv", "--segment", "1,2", "--where", "recency > 5", *DAY)
-    chosen = ask("select customer_id from current_customers where segment_id in (1, 2) and recency > 5")
+    chosen = ask(
+        "select customer_id from current_customers where segment_id in (1, 2) and recency > 5"
+    )
     members = dict(ask("select customer_id, is_holdout from campaign_members"))
     assert set(members) == {id_ for (id_,) in chosen}
     assert sum(members.values()) == round(len(chosen) / 10)
