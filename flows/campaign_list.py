@@ -45,7 +45,7 @@ class CampaignList:
 
 def campaign(
     name: str,
-    to: Path | str,
+    to: Path | str | None = None,
     *,
     segment: int | str | Sequence[int | str] = (),
     where: str | None = None,
@@ -60,6 +60,7 @@ def campaign(
     """Split the chosen customers, store the groups, and write those to contact to a file.
 
     The keywords are the options of `segmentry campaign`. A name that is stored keeps its groups.
+    Without `to` nothing is written or stored, so that options can be tried first.
     """
     options = CampaignOptions.parse(
         name=name,
@@ -70,10 +71,11 @@ def campaign(
         days=days,
         layout=layout,
     )
-    folder, target = published_file(output_folder(out, config)).parent, str(to)
+    folder = published_file(output_folder(out, config)).parent
+    target = None if to is None else str(to)
     opt_outs = [Path(str(path)).expanduser() for path in as_tuple(suppress)]
     protect_files(target, folder, [*opt_outs, *names_in_sql(where or "")])
-    if options.layout and target != "-" and not target.lower().endswith(".csv"):
+    if options.layout and target and not target.lower().endswith((".csv", "-")):
         raise InputError(f"--layout {options.layout} is a CSV file, so --to must end in .csv.")
 
     with changing(folder) as draft, open_store(folder) as connection:
@@ -88,10 +90,12 @@ def campaign(
             drawn, members = _draw(connection, options, reach)
             held_out = members.filter(members["is_holdout"])["customer_id"].combine_chunks()
             listed = reach.customers.filter(~pc.field("customer_id").isin(held_out))
-            draft.change(partial(_store, drawn=drawn, members=members, folder=folder))
+            if target:
+                draft.change(partial(_store, drawn=drawn, members=members, folder=folder))
         advice = [*before_sending(drawn), *_overlaps(connection, drawn, listed)]
-        rows = connection.from_arrow(list_columns(listed, options.layout))
-        deliver(rows, target, table="segmentry_campaign")
+        if target:
+            rows = connection.from_arrow(list_columns(listed, options.layout))
+            deliver(rows, target, table="segmentry_campaign")
     return CampaignList(drawn, not found, len(listed), reach.left_out, advice)
 
 

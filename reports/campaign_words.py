@@ -7,7 +7,7 @@ from datetime import date
 from segmentry import sql
 from segmentry.campaigns.campaign import Campaign
 from segmentry.campaigns.lifts import FEWEST, Lift
-from segmentry.profiles.wording import MISSING, counted, listed, percent
+from segmentry.profiles.wording import MISSING, capital, counted, listed, percent
 from segmentry.reports.formats import MINUS, MoneyFormat
 
 # Few campaigns raise spending by more than this share.
@@ -55,18 +55,19 @@ def _what_would_help(campaign: Campaign, least: float) -> str:
             f"{float(f'{needed:.2g}'):,.0f} such customers, so add segments or --days"
         )
     return (
-        'A smaller lift will probably read "too small to tell". Under a new name, '
-        f"{'; '.join(remedies or ['more customers or --days would help'])}."
+        'A smaller lift will probably read "too small to tell". '
+        f"{capital('; '.join(remedies or ['more customers or --days would help']))}. "
+        "Without --to nothing is stored, so options can be tried first."
     )
 
 
 def overlap_warning(other: str, customers: int, examples: Sequence[str]) -> str:
-    held_out = f"select customer_id from campaign_members where campaign = {sql.literal(other)}"
+    members = f"select customer_id from campaign_members where campaign = {sql.literal(other)}"
     return (
         f"{counted(customers, 'customer')} on this list, such as {listed(examples)}, "
-        f'{"is" if customers == 1 else "are"} held out of "{other}", which runs on some of the same '
-        "days. Its lift is then what it adds to this campaign. To keep them out, draw under a new "
-        f'name with --where "customer_id not in ({held_out})".'
+        f'{"is" if customers == 1 else "are"} held out of "{other}", which runs on some of the '
+        "same days. Its lift would be what it adds to this campaign. To keep them out, draw "
+        f'with --where "customer_id not in ({members} and is_holdout)".'
     )
 
 

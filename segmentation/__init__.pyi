@@ -7,6 +7,8 @@ from .cluster.search import sweep as sweep
 from .errors import HeldError as HeldError
 from .errors import InputError as InputError
 from .errors import SegmentryError as SegmentryError
+from .flows.campaign_lift import lift as lift
+from .flows.campaign_list import campaign as campaign
 from .flows.configuring import init as init
 from .flows.exporting import export as export
 from .flows.loading import load as load

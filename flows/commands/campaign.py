@@ -17,7 +17,12 @@ USAGE = "NAME --to FILE [--segment ID|NAME]... [--where SQL] [options]"
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("name", metavar="NAME", help="A name that is stored keeps its groups and its days.")
-    add("--to", required=True, metavar="FILE", help="The list: a .csv, .parquet or .xlsx file.")
+    add(
+        "--to",
+        metavar="FILE",
+        help="The list: a .csv, .parquet or .xlsx file. Without it nothing is stored, "
+        "and the command only says what the test could detect.",
+    )
     add(
         "--segment",
         metavar="ID|NAME",
@@ -44,16 +49,17 @@ def execute(arguments: Namespace) -> None:
     options = {name: getattr(arguments, name) for name in names}
     done = campaign(arguments.name, arguments.to, out=out_of(arguments), **options)
     with redirect_stdout(sys.stderr if arguments.to == "-" else sys.stdout):
-        print_lines(_lines(done))
+        print_lines(_lines(done, is_written=bool(arguments.to)))
 
 
-def _lines(done: CampaignList) -> list[str]:
+def _lines(done: CampaignList, *, is_written: bool) -> list[str]:
     drawn = done.campaign
     gone = drawn.contacted - done.listed - sum(done.left_out.values())
     left_out = done.left_out | ({"not in the current run": gone} if gone > 0 else {})
     return [
         *([] if done.is_new else [f'"{drawn.campaign}" was drawn before, and keeps its groups.']),
-        f"Wrote {counted(done.listed, 'customer')} to contact. {drawn.held_out:,} are held out "
+        f"{'Wrote' if is_written else 'With --to, this would write'} "
+        f"{counted(done.listed, 'customer')} to contact. The hold-out is {drawn.held_out:,}, "
         f"from {drawn.first_day} to {drawn.last_day}.",
         *(f"Left out {count:,}: {reason}." for reason, count in left_out.items()),
         *done.advice,

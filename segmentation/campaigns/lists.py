@@ -78,4 +78,6 @@ def _repeats(addresses: Texts, is_in: Mask) -> Mask:
 
 
 def _rounded(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.round(column.cast(pa.float64()), 2) if pa.types.is_floating(column.type) else column
+    if not pa.types.is_floating(column.type):
+        return column
+    return pa.chunked_array([pa.array(column.to_numpy().astype(float).round(2), from_pandas=True)])

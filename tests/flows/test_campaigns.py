@@ -1,6 +1,7 @@
 """From a segment to a list to a measured lift."""
 
 import shutil
+from datetime import timedelta
 from pathlib import Path
 
 import pandas as pd
@@ -16,7 +17,7 @@ DAY = ("--date", "2025-10-01")
 def september(tmp_path_factory):
     """A shop's orders to the end of the year, and a folder that knows them up to September."""
     folder = tmp_path_factory.mktemp("september")
-    orders = shops.orders("retail", customers=1500)
+    orders = shops.orders("retail", customers=1000)
     orders["email"] = orders.customer_id.astype(str) + "@example.org"
     orders[orders.order_date < "2025-10-01"].to_csv(folder / "september.csv", index=False)
     segmentry.segment(folder / "september.csv", keep="email", k=4, out=folder / "segments")
@@ -60,15 +61,16 @@ def test_the_list_is_the_chosen_customers_less_the_holdout(orders, cli, ask):
 
 
 def test_a_name_is_never_redrawn(orders, cli, ask):
+    assert "would write" in cli("campaign", "Spring sale", "--holdout", "0.5")
     cli("campaign", "Spring sale", "--to", "a.csv", "--holdout", "20%", *DAY)
     members = ask("from campaign_members order by all")
+    cli("run", "orders.csv", "--force", "--horizon", "0")
+    cli("undo")
     cli("run", "orders.csv", "--force", "--keep-runs", "1")
     assert "keeps its groups" in cli("campaign", "spring  SALE", "--to", "b.csv")
     assert read("a.csv").customer_id.equals(read("b.csv").customer_id)
     refusal = cli("campaign", "Spring sale", "--to", "c.csv", "--holdout", "0.3", status=2)
     assert "--holdout 0.2" in refusal
-    cli("run", "orders.csv", "--k", "3", "--keep-runs", "5")
-    cli("undo")
     assert ask("from campaign_members order by all") == members
     assert not Path("c.csv").exists()
 
@@ -131,7 +133,7 @@ def test_a_planted_lift_is_found_on_the_last_day_and_not_before(orders, cli):
 def test_orders_of_other_days_or_customers_are_refused(orders, cli):
     cli("campaign", "a", "--to", "a.csv", *DAY)
     orders[orders.order_date > "2025-10-15"].to_csv("late.csv", index=False)
-    assert "starts on 2025-10-15" in cli("lift", "a", "late.csv", status=2)
+    assert "starts on 2025-10-16" in cli("lift", "a", "late.csv", status=2)
     orders.assign(customer_id="x" + orders.email).to_csv("other.csv", index=False)
     assert "none of this folder's customers" in cli("lift", "a", "other.csv", status=2)
     assert 'There are: "a"' in cli("lift", "b", "orders.csv", status=2)
@@ -143,7 +145,7 @@ def test_later_runs_show_running_and_finished_campaigns(orders, cli, ask):
     page = Path("segments/report.html")
     cli("run", "orders.csv", "--as-of", "2025-10-20")
     assert "too early to judge: 10 days" in page.read_text()
-    cli("run", "orders.csv", "--as-of", "2025-11-30", "--accept")
+    cli("run", "orders.csv", "--as-of", "2025-11-30")
     cli("run", "orders.csv", "--keep-runs", "1")
     found = cli("lift", "<b>a</b>", "orders.csv", "--json")
     stored = ask("select lift, low, high from campaign_lifts where segment_id is null")
@@ -154,7 +156,23 @@ def test_later_runs_show_running_and_finished_campaigns(orders, cli, ask):
 
 @pytest.mark.parametrize("folder", ["monthly", "markets", "table"])
 def test_a_folder_of_the_first_release_takes_a_campaign(released, cli, ask, folder):
-    cli("campaign", "a", "--to", "a.csv", "--date", "2025-12-01", "--out", folder)
+    period = (
+        "--date",
+        pd.to_datetime(read("december.csv").order_date).max().date() - timedelta(44),
+    )
+    cli(
+        "campaign",
+        "a",
+        "--to",
+        "a.csv",
+        *period,
+        "--days",
+        "45",
+        "--holdout",
+        "0.3",
+        "--out",
+        folder,
+    )
     assert ask("select count(*) from campaign_members", folder) == ask(
         "select count(*) from current_customers", folder
     )
