@@ -5,7 +5,7 @@ from segmentry.reports.formats import MoneyFormat
 from segmentry.settings.inheritance import as_typed
 from segmentry.sql import Row
 from segmentry.store.slipping import NOT_RANKED
-from segmentry.store.summary import Summary
+from segmentry.store.summary import Summary, models_in
 
 
 def reading(summary: Summary) -> list[str]:
@@ -38,11 +38,11 @@ def findings(summary: Summary) -> list[str]:
     if not summary["is_current"]:
         lines.append("It is earlier than the current run, which stays current.")
     problems: dict[str, list[str]] = {}
-    for part in summary["markets"] or [summary]:
-        market = f"{part['market']}: " if "market" in part else ""
-        if part.get("problem"):
-            problems.setdefault(part["problem"], []).append(part["market"])
-            continue
+    for own in summary["markets"]:
+        if own["problem"]:
+            problems.setdefault(own["problem"], []).append(own["market"])
+    for name, part in models_in(summary).items():
+        market = "" if name is None else f"{name}: "
         lines.append(f"{market}K={part['k']} ({part['verdict']}). {part['reason']}")
         if part["model_change"] == "followed":
             lines.append(f"{market}The same segments, moved a small step. {part['refit_reason']}")
@@ -138,5 +138,5 @@ def _in(row: Row) -> str:
     return "" if row["market"] is None else f" in {row['market']}"
 
 
-def _rows(row: Row) -> str:
+def _rows(row: Row | Summary) -> str:
     return counted(row["rows"], "row")

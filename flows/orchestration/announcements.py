@@ -11,7 +11,7 @@ from prefect.events import emit_event
 
 from segmentry.errors import HeldError
 from segmentry.flows.narration import alerts, findings
-from segmentry.store.summary import Summary
+from segmentry.store.summary import Summary, models_in
 
 _SHOWN = (
     "market",
@@ -46,9 +46,7 @@ def announce(summary: Summary) -> None:
         emit_event("segmentry.alert.raised", resource, payload=run | {"alerts": said})
     if said := _messages(summary, "proposal"):
         emit_event("segmentry.change.proposed", resource, payload=run | {"proposals": said})
-    reasons = [
-        part["refit_reason"] for part in summary["markets"] or [summary] if part["refit_reason"]
-    ]
+    reasons = [part["refit_reason"] for part in models_in(summary).values() if part["refit_reason"]]
     if reasons:
         details = {"reasons": reasons, "changes": summary["segment_changes"]}
         emit_event("segmentry.model.changed", resource, payload=run | details)

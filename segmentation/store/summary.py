@@ -1,7 +1,7 @@
 """A stored run in brief, as values that JSON can hold."""
 
 import json
-from typing import Any
+from typing import NotRequired, TypedDict, cast
 
 from duckdb import DuckDBPyConnection as Connection
 
@@ -9,29 +9,66 @@ from segmentry.settings.inheritance import Inheritance
 from segmentry.sql import Row
 from segmentry.store.database import rows_of
 
-Summary = dict[str, Any]
 
-_OF_MARKET = (
-    "k",
-    "verdict",
-    "reason",
-    "runner_up",
-    "wcss",
-    "stop_reason",
-    "model_run_id",
-    "model_change",
-    "refit_reason",
-)
-_TABLES = (
-    "segments",
-    "excluded",
-    "statuses",
-    "notices",
-    "segment_changes",
-    "migrations",
-    "forecasts",
-    "segment_forecasts",
-)
+class ModelSummary(TypedDict):
+    """K, its evidence and what became of the model: columns of `runs`."""
+
+    k: int | None
+    verdict: str | None
+    reason: str | None
+    runner_up: int | None
+    wcss: float | None
+    stop_reason: str | None
+    model_run_id: int | None
+    model_change: str | None
+    refit_reason: str | None
+
+
+class MarketSummary(ModelSummary):
+    market: str
+    customers: int
+    problem: str | None
+
+
+class RunRows(TypedDict):
+    """The run's rows of the table of each name."""
+
+    segments: list[Row]
+    excluded: list[Row]
+    statuses: list[Row]
+    notices: list[Row]
+    segment_changes: list[Row]
+    migrations: list[Row]
+    forecasts: list[Row]
+    segment_forecasts: list[Row]
+
+
+class Summary(ModelSummary, RunRows):
+    """What `segmentry run --json` prints, and the flows return."""
+
+    run_id: int
+    is_new: bool
+    is_current: bool
+    as_of: str | None
+    previous_run_id: int | None
+    source: str
+    source_kind: str
+    columns: dict[str, str]
+    features: list[str]
+    rows: int
+    amount: float | None
+    customers: int
+    markets: list[MarketSummary]
+    horizon: int
+    changed_options: str | None
+    proposals: list[Row]
+    inherited_from: int | None
+    inherited: dict[str, object]
+    drift: list[Row]
+    database: NotRequired[str]
+    report: NotRequired[str]
+    run_ids: NotRequired[list[int]]
+    """After a backfill."""
 
 
 def summarise(connection: Connection, run_id: int, *, is_new: bool) -> Summary:
@@ -41,7 +78,8 @@ def summarise(connection: Connection, run_id: int, *, is_new: bool) -> Summary:
     has_markets = run["market"] is not None
     amounts = [row["amount"] for row in totals if row["amount"] is not None]
     is_one_currency = json.loads(run["settings"])["per"] is None
-    return {
+    tables = {name: rows_of(connection, name, run_id) for name in RunRows.__annotations__}
+    return {  # type: ignore[typeddict-item]  # The folder's paths are added by its destination.
         "run_id": run_id,
         "is_new": is_new,
         "is_current": run["is_current"],
@@ -56,9 +94,9 @@ def summarise(connection: Connection, run_id: int, *, is_new: bool) -> Summary:
         "rows": sum(row["rows"] for row in totals),
         "amount": sum(amounts) if amounts and is_one_currency else None,
         "customers": sum(market["customers"] for market in runs),
-        **{name: None if has_markets else run[name] for name in _OF_MARKET},
+        **_model({} if has_markets else run),
         "markets": [_market(market) for market in runs if has_markets],
-        **{name: rows_of(connection, name, run_id) for name in _TABLES},
+        **cast(RunRows, tables),
         "horizon": json.loads(run["settings"]).get("horizon", 0),
         "changed_options": run["changed_options"],
         "proposals": [row for row in rows_of(connection, "proposals", run_id) if row["is_open"]],
@@ -68,11 +106,27 @@ def summarise(connection: Connection, run_id: int, *, is_new: bool) -> Summary:
     }
 
 
+def models_in(summary: Summary) -> dict[str | None, ModelSummary]:
+    """By market, or under None without --per. A market that was not segmented is left out."""
+    if not summary["markets"]:
+        return {None: summary}
+    return {part["market"]: part for part in summary["markets"] if not part["problem"]}
+
+
 def with_inherited(summary: Summary, inheritance: Inheritance) -> Summary:
     if not inheritance.options:
         return summary
     return summary | {"inherited_from": inheritance.run_id, "inherited": dict(inheritance.options)}
 
 
-def _market(run: Row) -> Row:
-    return {name: run[name] for name in ("market", "customers", "problem", *_OF_MARKET)}
+def _model(run: Row) -> ModelSummary:
+    return cast(ModelSummary, {name: run.get(name) for name in ModelSummary.__annotations__})
+
+
+def _market(run: Row) -> MarketSummary:
+    return {
+        "market": run["market"],
+        "customers": run["customers"],
+        "problem": run["problem"],
+        **_model(run),
+    }
