@@ -10,5 +10,3 @@ select
         {%- for column in unwanted %}, {{ column.ref }}{% endfor %}
     )
 from parsed_lines {{ 'order by line' if is_shuffled }};
-
-create or replace view wide_lines as select rowid as position, * from lines;

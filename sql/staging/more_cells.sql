@@ -1,8 +1,5 @@
--- Reads more of each row of the source, and sets it beside its line in `wide_lines`.
-create table {{ tables[-1] }} as
+-- Reads more of each row of the source, for `wide_lines` to set beside its line.
+create table {{ table }} as
 select {% for name, expression in cells.items() %}{{ expression }} as {{ name }}, {% endfor %}
 
 from parsed_lines {{ 'order by line' if is_shuffled }};
-
-create or replace view wide_lines as
-from (select rowid as position, * from lines) {% for table in tables %} positional join {{ table }}{% endfor %};

@@ -113,11 +113,12 @@ class LineTable:
             self._cell_tables.append(self.table.engine.new_name())
             self.rows(
                 "staging/more_cells",
-                tables=self._cell_tables,
+                table=self._cell_tables[-1],
                 cells=new,
                 is_shuffled=self._is_shuffled,
             )
             self._cells |= new.keys()
+            self._define_wide_lines()
 
     def numbers_of(self, positions: Collection[int]) -> dict[int, int]:
         """The `_line` of the lines at some positions, which `Table.place` turns into words."""
@@ -130,18 +131,23 @@ class LineTable:
         """Whether any line is left out for one of the reasons."""
         return any(self.counts.rows[reason] for reason in reasons)
 
-    @property
-    def _is_shuffled(self) -> bool:
-        """Filling and joining mix the rows, which only their numbers can put back in order."""
-        return bool(self.format.first_lines.filled) or self.table.has_joins
+    def _define_wide_lines(self) -> None:
+        self.rows("staging/wide_lines", tables=self._cell_tables, lookups=self._late_lookups)
 
     def _parse(self) -> None:
         table = self.table
+        self.format.define(table)
+        parsing = self.row("probes/view_text", view="parsed_lines")[0]
+        joined, self._late_lookups = table.define_for_parsing(parsing)
+        # Filling and joining mix the rows, which only their numbers can put back in order.
+        self._is_shuffled = bool(self.format.first_lines.filled or joined)
         if self._is_shuffled:
             table.load()
         self._was_streamed = table.is_streamed
         self._has_numbers = not table.is_streamed or len(table.parts) > 1
-        self.format.define(table)
+        self.format.define(table, "raw_to_parse")
+        for lookup in self._late_lookups:
+            self._cells |= {own.ref for own in (*lookup.columns, *table.columns_in(lookup.key))}
         unwanted = [column for column in table.all_columns if column.ref not in self._cells]
         self.rows(
             "staging/lines",
@@ -149,5 +155,6 @@ class LineTable:
             unwanted=unwanted,
             is_shuffled=self._is_shuffled,
         )
+        self._define_wide_lines()
         if self._was_streamed and not table.is_streamed:
             self._parse()  # The file proved too untidy to stream, and its rows now have numbers.

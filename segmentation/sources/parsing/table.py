@@ -6,6 +6,7 @@ Streamed rows have no number in `raw`.
 A table that is only joined to the source has views of other names.
 """
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -65,6 +66,7 @@ class Table:
         """Sentences on how the source was put together and its columns were read."""
         self._prefix = "" if is_source else f"{engine.new_name()}_"
         self._lookups: list[Lookup] = []
+        self._parsed_lookups: list[Lookup] | None = None
         self._describing: set[Column] = set()
         self._tidied: set[str] = set()
         define_missing(engine)
@@ -91,10 +93,24 @@ class Table:
         """Whether some rows are read from their file by each query, and so have no number."""
         return any(part.load for part in self.parts)
 
-    @property
-    def has_joins(self) -> bool:
-        """Whether `raw` joins other tables, and so may not keep the order of its rows."""
-        return bool(self._lookups)
+    def define_for_parsing(self, query: str) -> tuple[list[Lookup], list[Lookup]]:
+        """Define the view `raw_to_parse`: `raw` less the last lookups, if they only describe and
+        the query names none of their columns. Gives the lookups that it joins, and the others.
+
+        A join does not keep the order of rows, and restoring it takes a sort of the whole source.
+        """
+        needed = {column.ref for column in (*self.columns, *self.columns_in(query))}
+        count = len(self._lookups)
+        while count and not any(own.ref in needed for own in self._lookups[count - 1].columns):
+            count -= 1
+        self._parsed_lookups = self._lookups[:count]
+        self._define_for_parsing()
+        return self._lookups[:count], self._lookups[count:]
+
+    def columns_in(self, query: str) -> list[Column]:
+        """The columns that a query of `raw` reads."""
+        refs = set(re.findall(r"\b_c\d+\b", query))
+        return [column for column in self.all_columns if column.ref in refs]
 
     def load(self) -> bool:
         """Stop streaming. False if nothing was streamed."""
@@ -183,6 +199,11 @@ class Table:
             patterns=RowPatterns(),
         )
         define(name=self.raw, is_numbered=False, limit=None)
+        self._define_for_parsing = lambda: define(
+            name="raw_to_parse", lookups=self._parsed_lookups, is_numbered=False, limit=None
+        )
+        if self._parsed_lookups is not None:
+            self._define_for_parsing()
         define(name=self.first_rows, is_numbered=True, limit=each)
         rows = self.engine.rows("probes/head", source=self.first_rows, columns=self.all_columns)
         self.is_all_in_head = all(
