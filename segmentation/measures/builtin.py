@@ -159,3 +159,7 @@ def measure_of(meaning: str | None) -> Measure | None:
         return own_measure(name, aggregate)
     column, _, value = name.partition(SHARE)
     return value_share(column, value) if value else BUILT_IN.get(name)
+
+
+def is_costly(meaning: str) -> bool:
+    return meaning in BUILT_IN and BUILT_IN[meaning].is_costly

@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection as Connection
 from segmentry import __version__, sql
 from segmentry.lineage.daily_orders import DailyOrders
 from segmentry.lineage.history import History
+from segmentry.measures.builtin import is_costly
 from segmentry.profiles.wording import listed
 from segmentry.settings.run import Settings, flag
 from segmentry.sources.customer_data import Customers
@@ -145,8 +146,10 @@ def _replace_current(connection: Connection, run: Run) -> None:
     customers = run.customers
     is_orders = customers.rows == "orders"
     measures = {name: meaning for meaning, name in customers.meanings.items() if is_orders}
+    # A costly measure may be known for a sample only, unless it is a feature.
+    complete = [name for name, own in measures.items() if not is_costly(own)]
     shown = list(
-        dict.fromkeys([*customers.features, *measures, *customers.kept, *customers.described_by])
+        dict.fromkeys([*customers.features, *complete, *customers.kept, *customers.described_by])
     )
     parts = []
     for described in run.markets:

@@ -81,6 +81,7 @@ def test_segments_are_described_by_every_measure_and_by_the_main_categories(line
     ids = result.customers.set_index(result.customers.customer_id.astype(int)).segment_id
     shares = (spent.Toys / spent.sum(axis=1)).groupby(ids).median()
     assert medians["category_share_toys"].loc[1:].tolist() == pytest.approx(shares.loc[1:].tolist())
+    assert "distinct_products" not in result.customers
     assert "Share spent on toys" in result.to_html()
 
 
