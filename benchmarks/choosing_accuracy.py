@@ -1,6 +1,6 @@
 """How often the choice of K is right: python -m benchmarks.choosing_accuracy [TABLE ...]
 
-The tables `known`, `shops`, `seeds` and `bootstrap` read public data from ../shared/data.
+The tables `known`, `seeds` and `bootstrap` read public data from ../shared/data.
 """
 
 import sys
@@ -100,19 +100,13 @@ def noise() -> Rows:
         yield [kind, *(verdicts[v] for v in ("natural", "constructed", "unstable")), ones]
 
 
-def shops() -> Rows:
-    for name in SHOPS:
-        runs = [segmentry.segment(DATA / "transactions" / name, seed=seed) for seed in range(5)]
-        chosen = runs[0].k_selection.set_index("k").loc[runs[0].k]
-        ks = ", ".join(str(run.k) for run in runs)
-        yield [name, ks, runs[0].verdict, f"{chosen.stability:.2f}", f"{chosen.smallest_share:.0%}"]
-
-
 def variations(source: Path) -> Iterator[Floats]:
     """A shop's scaled customers on five dates: all of them, and a random half."""
-    last = date.fromisoformat(str(segmentry.segment(source, k_max=1).summary["as_of"]))
+    last = date.fromisoformat(str(segmentry.segment(source, k_max=1, horizon=0).summary["as_of"]))
     for days in range(0, 150, 30):
-        found = segmentry.segment(source, as_of=last - timedelta(days), k_max=1).customers
+        found = segmentry.segment(
+            source, as_of=last - timedelta(days), k_max=1, horizon=0
+        ).customers
         everyone = found[found.segment_id > 0]
         for part in everyone, everyone.sample(frac=0.5, random_state=days):
             yield segmentry.CustomerScaler().fit_transform(part)
@@ -155,7 +149,7 @@ def against_plain(X: Floats, choice: Choice) -> list[str]:
 
 def bootstrap() -> Rows:
     for name in SHOPS[:4]:
-        found = segmentry.segment(DATA / "transactions" / name, k_max=1).customers
+        found = segmentry.segment(DATA / "transactions" / name, k_max=1, horizon=0).customers
         X = segmentry.CustomerScaler().fit_transform(found[found.segment_id > 0])
         yield [name, *against_plain(X, choose_k(X))]
 
@@ -185,7 +179,6 @@ TABLES = {
     "known": (PICKS, known),
     "mixtures": (PICKS, mixtures),
     "noise": (["50 clouds", "natural", "constructed", "unstable", "Gap picks 1"], noise),
-    "shops": (["Orders", "K for five seeds", "Verdict", "Stability", "Smallest"], shops),
     "seeds": (["Orders", "The same K for five seeds", "Ks chosen"], seeds),
     "bootstrap": (["Orders", *STABILITY], bootstrap),
     "shortcuts": (["Data", "Silhouette", "Gap", *STABILITY], shortcuts),

@@ -2,7 +2,7 @@
 
 Each shop is segmented 90 days before its last order, with five seeds. The table gives the share of
 the variance in the next 90 days' log spending that the segments explain, beside the share that
-eight segments explain. A WORD keeps the shops that have it in their name. Online Retail is read
+eight segments explain. A WORD keeps the shops that have it in their name. Public files are read
 from ../shared/data.
 """
 
@@ -21,7 +21,7 @@ from benchmarks.timing import print_table
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "transactions"
 HELD_OUT = timedelta(90)
-SEEDS = range(5)
+OTHER_SEEDS = range(1, 5)
 COLUMNS = ["InvoiceNo", "Quantity", "InvoiceDate", "UnitPrice", "CustomerID"]
 
 
@@ -41,11 +41,13 @@ def online_retail_joined() -> pd.DataFrame:
     return pd.concat([first[first.InvoiceDate < second.InvoiceDate.min()], second])
 
 
-SOURCES: dict[str, Callable[[], pd.DataFrame]] = {
+SOURCES: dict[str, Callable[[], pd.DataFrame | Path]] = {
     "Online Retail 2010": online_retail_2010,
     "Online Retail 2011": online_retail_2011,
     "Online Retail, both": online_retail_joined,
     "CDNOW": shops.cdnow,
+    "Retail Data Transactions": lambda: DATA / "Retail_Data_Transactions.csv",
+    "Superstore": lambda: DATA / "superstore.csv",
     **{f"generated {kind}": partial(shops.orders, kind, 4_000) for kind in shops.SHOPS},
 }
 
@@ -57,22 +59,22 @@ def explained(segment_ids: pd.Series, later_spending: pd.Series) -> float:
     return float(logs.groupby(segment_ids).transform("mean").var() / logs.var())
 
 
-def measure(orders: pd.DataFrame) -> list[object]:
-    whole = segmentry.segment(orders)
+def measure(orders: pd.DataFrame | Path) -> list[object]:
+    segment = partial(segmentry.segment, orders, horizon=0)
+    whole = segment(k_max=1)
     cut = date.fromisoformat(str(whole.summary["as_of"])) - HELD_OUT
-    runs = [segmentry.segment(orders, as_of=cut, seed=seed) for seed in SEEDS]
-    ours, eight, at_end = (
-        run.customers.set_index("customer_id")
-        for run in (runs[0], segmentry.segment(orders, as_of=cut, k=8), whole)
-    )
+    run, at_eight = segment(as_of=cut), segment(as_of=cut, k_min=8, k_max=8)
+    ours, eight, at_end = (own.customers.set_index("customer_id") for own in (run, at_eight, whole))
     later = at_end.spending - ours.spending
     share, most = explained(ours.segment_id, later), explained(eight.segment_id, later)
     clustered = ours[ours.segment_id > 0]
     top = clustered.groupby("segment_id").spending.mean().idxmax()
+    scaled = segmentry.CustomerScaler().fit_transform(clustered)
+    ks = [run.k, *(segmentry.choose_k(scaled, random_state=seed).k for seed in OTHER_SEEDS)]
     return [
-        ", ".join(str(run.k) for run in runs),
-        runs[0].verdict,
-        f"{runs[0].segments.stability.min():.2f}",
+        ", ".join(map(str, ks)),
+        run.verdict,
+        f"{run.segments.stability.min():.2f}",
         f"{share:.3f}",
         f"{share / most:.0%}",
         f"{(clustered.segment_id == top).mean():.0%}",

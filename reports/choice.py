@@ -120,7 +120,7 @@ class TestedK:
 
     @property
     def outcome(self) -> str:
-        said = {None: "Chosen", FINER: "A finer K passes", OUTSIDE: "Outside --k-min and --k-max"}
+        said = {None: "Chosen", FINER: "A finer K passes", OUTSIDE: "Not a candidate"}
         return said.get(self.ruled_out_by) or f"Fails {self.ruled_out_by}"
 
 

@@ -27,7 +27,7 @@ MANY_SEGMENTS = 12  # Above this K, refits are slow, and end once a segment has 
 # cells would hold Lloyd's algorithm back, and make segments seem less stable than they are.
 ROWS_A_CELL, FEWEST_CELLS, MOST_CELLS = 4, 512, 4_096
 # With more columns, the restarts run on a sample, and the best few go on to the resample itself.
-MOST_ROWS, RESTART_ROWS, FINALISTS = 30_000, 2_048, 2
+MOST_ROWS, RESTART_ROWS, FINALISTS = 30_000, 2_048, 4
 MOST_COLUMNS, FEW_VALUES = 24, 100_000  # Beyond both, refits use the leading principal axes.
 SETTLED = 1e-5  # A refit ends at a squared shift of this share of the variance.
 

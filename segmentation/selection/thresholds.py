@@ -38,7 +38,7 @@ class Criterion(StrEnum):
 
 
 _MEANINGS = {
-    Criterion.SIZE: "No segment has a smaller share of customers than --min-share.",
+    Criterion.SIZE: "No segment is too small (--min-share).",
     Criterion.GROUPS: "Each segment is a separate group, with few customers between it and others.",
     Criterion.RANGE: f"K is from {USEFUL[0]} to {USEFUL[-1]}.",
     Criterion.ELBOW: "K is at the elbow of the WCSS curve, or past it.",
