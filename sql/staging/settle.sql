@@ -3,6 +3,10 @@
 {% from 'staging/matching' import pairs %}
 {% from 'staging/orders' import status_in, treated %}
 {% set void = [Reason.CANCELLED, Reason.FAILED, Reason.UNPAID] | map('literal') | join(', ') %}
+{# Unlike a join, this keeps the lines in their order, in which they are updated far faster. #}
+{% macro order_where(condition) -%}
+hash(customer, order_key) in (select hash(customer, order_key) from troubled where {{ condition }})
+{%- endmacro %}
 
 {% if statuses.having('REFUND') %}
 update lines set amount = -amount where amount > 0 and {{ treated(statuses, 'REFUND') }};
@@ -45,22 +49,22 @@ semi join (select customer, order_key from lines where amount < 0 or {{ treated(
     using (customer, order_key)
 group by all;
 
-update lines set
-    reason = case
-        -- The refund line of an order that does not count.
-        when amount < 0 and reason is null and not is_sold then void_reason
-        -- A cancellation written as a negative line of an order that does.
-        when amount < 0 and reason = {{ because(Reason.CANCELLED) }} and is_sold and void_reason is null then null
-        else reason
-    end,
-    refunded = case
-        when has_refund_line then 0
-        when amount > 0 and not has_refund_figure and {{ treated(statuses, 'REFUNDED') }} then amount
-        else refunded
-    end
-from troubled
-where lines.customer = troubled.customer and lines.order_key = troubled.order_key
-    and (amount < 0 or refunded <> 0 or {{ treated(statuses, 'REFUNDED') }});
+-- The refund line of an order that does not count is left out with it.
+update lines set reason = void_reason
+from (from troubled where has_refund_line and not is_sold and void_reason is not null) as void
+where amount < 0 and reason is null and lines.customer = void.customer and lines.order_key = void.order_key;
+
+-- A cancellation that is written as a negative line of an order that counts is subtracted.
+update lines set reason = null
+where amount < 0 and reason = {{ because(Reason.CANCELLED) }} and {{ order_where('is_sold and void_reason is null') }};
+
+-- A refund line says it all. Without one, and without a refunded amount, the whole is refunded.
+update lines set refunded = case
+    when {{ order_where('has_refund_line') }} then 0
+    when amount > 0 and {{ treated(statuses, 'REFUNDED') }} and {{ order_where('not has_refund_figure') }} then amount
+    else refunded
+end
+where refunded <> 0 or {{ treated(statuses, 'REFUNDED') }};
 
 -- A refund with an order id of its own, of an order that was cancelled or is marked as refunded.
 update lines set reason = {{ because(Reason.VOID_REFUND) }}
