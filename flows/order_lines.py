@@ -1,5 +1,6 @@
 """A source's order lines as a table beside the stored ones, so that SQL can join the two."""
 
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,8 +21,12 @@ _OF_CUSTOMERS = {"as_of", "window_days", "features", "measures", "keep", "descri
 
 
 @contextmanager
-def with_orders(connection: Connection, job: Job) -> Iterator[None]:
-    """Within the block, the view `orders` holds the lines that count as spending, of any date."""
+def with_orders(connection: Connection, job: Job, query: str | None = None) -> Iterator[None]:
+    """Within the block, the view `orders` holds the lines that count as spending, of any date.
+
+    If it is for one `query`, it may have only the columns that this names.
+    """
+    naming = query if query and _names_its_columns(connection, query) else None
     stored = for_rereading(inheritance_of(connection))
     stored = stored.only(stored.options.keys() - _OF_CUSTOMERS)
     given = {name: value for name, value in job.settings if name in job.settings.model_fields_set}
@@ -32,10 +37,23 @@ def with_orders(connection: Connection, job: Job) -> Iterator[None]:
 
         def write_lines(job: Job) -> Source:
             with open_source(list(job.sources), job.settings) as source:
-                source.lines().write_parquet(path)
+                source.lines(naming).write_parquet(path, compression="uncompressed")
                 return source
 
         read_inheriting(job, stored, write_lines)
         connection.execute(f"create temp view orders as from read_parquet({sql.literal(path)})")
         connection.execute(f"set temp_directory = {sql.literal(Path(folder, 'spill'))}")
         yield
+
+
+def _names_its_columns(connection: Connection, query: str) -> bool:
+    """False if it could use a column without its name: by a star, a place or a whole row."""
+    ((tree,),) = connection.execute("select json_serialize_sql($1)::varchar", [query]).fetchall()
+    if re.search(
+        r'"error":true|"(STAR|PIVOT|NATURAL|POSITIONAL\w*|SHOW_REF|TABLE_FUNCTION)"', tree
+    ):
+        return False
+    aliases = re.findall(r'"type":"BASE_TABLE","alias":"([^"]+)"', tree)
+    has_renamed = re.search(r'"column_name_alias":\["', tree)
+    rows = (f'"column_names":["{name.lower()}"]' for name in ("orders", *aliases))
+    return not has_renamed and not any(row in tree.lower() for row in rows)

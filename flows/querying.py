@@ -53,17 +53,19 @@ def asking(
 ) -> Iterator[Relation]:
     """A statement's rows, for use within the block. `to` is where the block will write them."""
     protect_files(to, folder, [*orders, *names_in_sql(sql)])
-    with open_store(folder) as connection, _orders(connection, orders):
+    with open_store(folder) as connection, _orders(connection, orders, sql):
         try:
             yield read_only_query(connection, sql)
         except duckdb.Error as error:
             raise InputError(str(error)) from None
 
 
-def _orders(connection: Connection, sources: Sequence[object]) -> AbstractContextManager[None]:
+def _orders(
+    connection: Connection, sources: Sequence[object], sql: str
+) -> AbstractContextManager[None]:
     if not sources:
         return nullcontext()
     from segmentry.flows.order_lines import with_orders
     from segmentry.settings.job import resolve_job
 
-    return with_orders(connection, resolve_job(sources, None, None, {}))
+    return with_orders(connection, resolve_job(sources, None, None, {}), sql)

@@ -4,9 +4,9 @@ drop table if exists lines;
 create table lines as
 select
     * exclude (
-        money, order_id
+        money
         {{- ', line' if not has_numbers }}
         {{- ', discount' if format.discount and format.discount.kind != 'amount' }}
-        {%- for column in unwanted %}, {{ column.ref }}{% endfor %}
+        {%- for cell in unwanted %}, {{ cell }}{% endfor %}
     )
 from parsed_lines {{ 'order by line' if is_shuffled }};

@@ -1,13 +1,33 @@
 """Short ways to write a source and read it."""
 
+import csv
 import itertools
+import re
 import textwrap
 from dataclasses import fields
+from pathlib import Path
 
 import pytest
 
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.reading import open_source
+from segmentry.sources.shares import combine
+
+
+def plain_amounts(source, name):
+    """A column of a comma-separated file, or None unless every row has a plain number in it."""
+    if not isinstance(source, Path) or source.suffix != ".csv" or not source.is_file():
+        return None
+    try:
+        with source.open(encoding="utf-8", newline="") as file:
+            header, *rows = filter(None, csv.reader(file))
+        if rows and all(len(row) == len(header) for row in rows):
+            cells = [row[header.index(name)] for row in rows]
+            if all(re.fullmatch(r"-?\d+(\.\d\d?)?", cell) for cell in cells):
+                return list(map(float, cells))
+    except (ValueError, csv.Error):
+        pass
+    return None
 
 
 class Read:
@@ -26,6 +46,20 @@ class Read:
             self.lines.setdefault(row["reason"], []).append(row["line"])
         spent = sum(filter(None, customers.roster["spending"].to_pylist()))
         assert spent + sum(row["amount"] or 0 for row in left_out) == pytest.approx(self.total)
+
+    def reconcile(self, sources):
+        """Hold the accounts to a sum that the reader had no part in, if the files are plain."""
+        amounts = [
+            plain_amounts(source, self.customers.columns.get("amount")) for source in sources
+        ]
+        treatments = self.customers.statuses["treatment"].to_pylist()
+        changes_amounts = re.search("divided|below zero|taken off|export from|oined", self.notes)
+        if None in amounts or changes_amounts or "header or totals row" in self.excluded:
+            return
+        written = [amount for own in amounts for amount in own]
+        assert self.rows == len(written)
+        if not {"subtracted", "counted, less the refund"} & set(treatments):
+            assert self.total == pytest.approx(sum(written))
 
     def __getitem__(self, name):
         values, roster = self.customers.values, self.customers.roster
@@ -66,10 +100,9 @@ def read(write):
             with open_source(sources, SourceSettings(**options)) as source:
                 return source.customers(share=share)
 
-        if shares is None:
-            return Read(of(None))
-        from segmentry.sources.shares import combine
-
-        return Read(combine([of((index, shares)) for index in range(shares)]))
+        parts = [of((index, shares)) for index in range(shares or 0)]
+        found = Read(combine(parts) if parts else of(None))
+        found.reconcile(sources)
+        return found
 
     return customers

@@ -74,3 +74,14 @@ def test_lines_and_orders_add_up_alike_whole_and_in_shares(ask, content, of_c):
     for tables in (whole[:1], whole[1:2], lines, orders):
         assert rows(stacked(tables, ["customer_id"])) == [("a", 7), *of_c]
     assert rows(summed(by_day, ["date"])) == sorted(rows(whole[2]))
+
+
+def test_an_orders_total_is_spread_over_its_lines_by_their_worth(ask):
+    shop = """
+        order,customer,date,order total,item,quantity,price
+        1,a,2024-01-05,100.00,pot,1,10
+        1,a,2024-01-05,,pan,2,10
+        2,b,2024-01-06,7.00,pot,1,10
+    """
+    (found,) = ask(shop, "select item, amount::double, order_id from order_lines order by all")
+    assert rows(found) == [("pan", 66.67, "1"), ("pot", 7, "2"), ("pot", 33.33, "1")]

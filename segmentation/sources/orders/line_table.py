@@ -40,7 +40,8 @@ class LineTable:
         """Read the source. The cells of the `wanted` columns are kept, to spare another scan."""
         self.table, self.format = table, format
         self.notes: list[str] = []
-        self._cells = {column.ref for column in wanted}
+        self._cells = {part.ref for column in wanted for part in column.parts or [column]}
+        self._cells |= {"order_id"} if format.columns.order in wanted else set()
         self._cell_tables: list[str] = []
         self._counts: LineCounts | None = None
         self._is_grouped = False
@@ -148,7 +149,8 @@ class LineTable:
         self.format.define(table, "raw_to_parse")
         for lookup in self._late_lookups:
             self._cells |= {own.ref for own in (*lookup.columns, *table.columns_in(lookup.key))}
-        unwanted = [column for column in table.all_columns if column.ref not in self._cells]
+        cells = ["order_id", *(column.ref for column in table.all_columns)]
+        unwanted = [cell for cell in cells if cell not in self._cells]
         self.rows(
             "staging/lines",
             has_numbers=self._has_numbers,

@@ -82,11 +82,13 @@ class Orders:
     def lines(self, as_of: date | None, query: str | None) -> duckdb.DuckDBPyRelation:
         """`order_lines` with its columns as the source gives them: all, or those a query names."""
         columns = self._line_columns.as_given(query)
+        has_order_id = query is None or "order_id" in query.lower()
         self._wanted = [typed.column for typed in columns.values()]
+        self._wanted += [self._columns.order] if has_order_id and self._columns.order else []
         period, self._latest = self._period(as_of, None), None
         if self._settled.has_several_currencies:
             self._match_refunds(period)  # A customer's currency is that of their latest purchase.
-        define_order_lines(self._settled, period, columns, has_order_id=True)
+        define_order_lines(self._settled, period, columns, has_order_id)
         lines = self._settled.lines
         is_in_cents = lines.row("probes/is_in_cents")[0]
         return self._table.engine.relation(
