@@ -15,6 +15,8 @@ from segmentry.measures.builtin import RECENCY, SPENDING, TENURE
 from segmentry.model.markets import SMALLEST_MARKET
 from segmentry.model.scaling import Floats
 from segmentry.sources.customer_data import Customers
+from segmentry.sources.reasons import Reason
+from segmentry.sql import Row
 
 # The share of its customers that a source may lose. Orders lose only those who were erased or
 # merged, while a table of customers may list only the active ones.
@@ -22,6 +24,8 @@ MOST_MISSING_FROM_ORDERS, MOST_MISSING_FROM_TABLE, MOST_MISSING_FROM_MARKET = 0.
 LEAST_MISSING = 5
 # How far the median of a feature may move in a source without dates.
 UNIT = 8.0
+# Shares of the rows that repeat an order: what a sound export may have, and a doubled one has.
+FEW_REPEATS, MANY_REPEATS = 0.02, 0.1
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class SeenBefore:
     """How many of each of its markets' customers are in today's source."""
     days: DailyOrders | None
     """None for a source without dates, and for a run of Segmentry 0.1."""
+    repeated_share: float
+    """Of its rows, those that were left out because they repeated an order."""
 
 
 def faults_of(customers: Customers, seen: SeenBefore, *, is_read_alike: bool) -> list[str]:
@@ -69,7 +75,19 @@ def silence(customers: Customers) -> str | None:
     return f"The source has no order {gap.dates}." if gap else None
 
 
+def repeated_share(excluded: list[Row], totals: list[Row]) -> float:
+    repeats = sum(row["rows"] for row in excluded if row["reason"] == Reason.REPEATED_ORDER)
+    return float(repeats / sum(row["rows"] for row in totals))
+
+
 def _history(customers: Customers, seen: SeenBefore) -> Iterator[str]:
+    # The reader counts them once, but an export that starts to repeat itself has gone wrong.
+    repeats = repeated_share(customers.excluded.to_pylist(), customers.totals.to_pylist())
+    if repeats >= MANY_REPEATS and seen.repeated_share < FEW_REPEATS:
+        yield (
+            f"{repeats:.0%} of its rows repeat an order that it already has, "
+            f"where {seen.repeated_share:.0%} did. They would count once."
+        )
     if customers.sales.days is None or seen.as_of is None:
         yield from _changed_units(customers, seen)
         return

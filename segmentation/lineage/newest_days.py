@@ -14,11 +14,15 @@ from segmentry.model.scaling import Floats
 PAST = timedelta(400)
 LEAST_PAST_ORDERS = 30
 
-# The smallest change of unit is tenfold. A sale of 80% off is fivefold.
-UNIT, STANDARD_ERRORS, LEAST_ORDERS = 6.0, 5.0, 5
+# The smallest change of unit is tenfold. A jump must be near that, and also lie beyond what trade
+# can do by several standard errors: a season of dear goods, or a sale at 80% off.
+UNIT, LEAST_ORDERS = 6.0, 5
+TRADE_RISE, TRADE_FALL, STANDARD_ERRORS = 3.0, 5.0, 3.5
+# A day or two of bulk orders, or of a giveaway, can be further out.
+BRIEF_DAYS, BRIEF_UNIT = 2, 25.0
 SHORTEST_GAP, LEAST_EXPECTED = 7, 15
 # Returning customers have vanished when under this share of those expected have come.
-RETURNED = 0.25
+RETURNED = 0.1
 
 
 def unit_jump(days: DailyOrders, seen_until: date) -> str | None:
@@ -30,13 +34,15 @@ def unit_jump(days: DailyOrders, seen_until: date) -> str | None:
     # Judged by whole days, the spread includes such habits as a day of yearly invoices.
     has_orders = past.paid > 0
     spread = np.sqrt(np.mean((past.paid * (past.mean_logs - past.mean_log) ** 2)[has_orders]))
-    for sign in (1, -1):
+    for sign, trade in ((1, TRADE_RISE), (-1, TRADE_FALL)):
         usual = max(sign * level for level in _accepted_levels(past))
         stretch = highest_stretch(newest.paid * (sign * newest.mean_logs - usual - np.log(4)))
         odd = newest.during(stretch)
         jump, orders = sign * odd.mean_log - usual, odd.paid.sum()
-        is_certain = orders >= LEAST_ORDERS and jump * np.sqrt(orders) >= STANDARD_ERRORS * spread
-        if is_certain and jump >= np.log(UNIT):
+        margin = (jump - np.log(trade)) * np.sqrt(orders)
+        is_certain = orders >= LEAST_ORDERS and margin >= STANDARD_ERRORS * spread
+        is_brief = np.count_nonzero(odd.paid) <= BRIEF_DAYS
+        if is_certain and jump >= np.log(BRIEF_UNIT if is_brief else UNIT):
             return (
                 f"The typical order {odd.dates} is {odd.typical_order:,.2f}, "
                 f"against {past.typical_order:,.2f} before."

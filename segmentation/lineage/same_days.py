@@ -26,7 +26,7 @@ LEAST_VALUED_ORDERS = 8
 def lost_start(then: DailyOrders, now: DailyOrders) -> str | None:
     """History may start later only as a rolling export does: by as much as it ends later."""
     advance = max((now.last - then.last).days, 0)
-    is_by_month = now.first.day <= 3 and then.first.day <= 3
+    is_by_month = _is_by_month(then) and _is_by_month(now)
     allowed = then.first + timedelta(advance + (31 if is_by_month else 7))
     too_many = then.between(allowed, now.first - timedelta(1)).orders.sum()
     if too_many < LEAST_ORDERS or is_whole_years(now):
@@ -38,7 +38,12 @@ def lost_start(then: DailyOrders, now: DailyOrders) -> str | None:
 def is_whole_years(days: DailyOrders) -> bool:
     """Whether an export covers the last 24, 36... months, which no accident is likely to give."""
     years = round(len(days) / 365.25)
-    return years >= 2 and abs(len(days) - years * 365.25) <= (32 if days.first.day == 1 else 4)
+    return years >= 2 and abs(len(days) - years * 365.25) <= (32 if _is_by_month(days) else 5)
+
+
+def _is_by_month(days: DailyOrders) -> bool:
+    """Whether it may start with a calendar month, whose first days can be without orders."""
+    return days.first.day <= 4
 
 
 def lost_end(then: DailyOrders, now: DailyOrders) -> str | None:
@@ -93,7 +98,7 @@ def changed_revenue(revenue: float, now: DailyOrders, *, is_whole: bool) -> str 
     """For a run that stored no days. Unless `now` has all of that run's days, it may have less."""
     found = now.revenue.sum()
     if revenue > 0 and (
-        found > MOST_GROWN * revenue or (is_whole and found < revenue / MOST_GROWN)
+        found > MOST_REVALUED * revenue or (is_whole and found < revenue / MOST_REVALUED)
     ):
         return f"Revenue {now.dates} is {found:,.2f}, where it was {revenue:,.2f}."
     return None

@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from segmentry import sql
 from segmentry.lineage.daily_orders import DailyOrders
-from segmentry.lineage.export_checks import SeenBefore
+from segmentry.lineage.export_checks import SeenBefore, repeated_share
 from segmentry.lineage.history import PreviousRun
 from segmentry.lineage.matching import ABSENT
 from segmentry.measures.builtin import RECENCY, SPENDING, TENURE
@@ -115,6 +115,9 @@ def seen_before(connection: Connection, places: EarlierPlaces, customers: Custom
         customers=connection.sql(f"select {selected} from current_customers").to_arrow_table(),
         still_present=places.still_present,
         days=DailyOrders.of(days) if len(days) else None,
+        repeated_share=repeated_share(
+            *(rows_of(connection, name, places.run_id) for name in ("excluded", "totals"))
+        ),
     )
 
 
