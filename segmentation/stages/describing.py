@@ -58,7 +58,7 @@ def describe_segments(fitted: FittedMarket, settings: Settings) -> DescribedMark
         "segments": segments,
         "notices": notices_about(fitted, assessment, proposals),
         "proposals": [asdict(own) for own in proposals],
-        "silhouettes": [{"segment_id": i, "quantiles": list(q)} for i, q in silhouettes],
+        "silhouettes": [{"segment_id": i, "quantiles": list(q)} for i, q in silhouettes if len(q)],
         "migrations": [asdict(own) for own in migrations],
         "segment_changes": _segment_changes(fitted, migrations),
     }

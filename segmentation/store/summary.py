@@ -79,7 +79,7 @@ def summarise(connection: Connection, run_id: int, *, is_new: bool) -> Summary:
     amounts = [row["amount"] for row in totals if row["amount"] is not None]
     is_one_currency = json.loads(run["settings"])["per"] is None
     tables = {name: rows_of(connection, name, run_id) for name in RunRows.__annotations__}
-    return {  # type: ignore[typeddict-item]  # The folder's paths are added by its destination.
+    return {
         "run_id": run_id,
         "is_new": is_new,
         "is_current": run["is_current"],
@@ -96,7 +96,7 @@ def summarise(connection: Connection, run_id: int, *, is_new: bool) -> Summary:
         "customers": sum(market["customers"] for market in runs),
         **_model({} if has_markets else run),
         "markets": [_market(market) for market in runs if has_markets],
-        **cast(RunRows, tables),
+        **cast(RunRows, tables),  # type: ignore[typeddict-item]
         "horizon": json.loads(run["settings"]).get("horizon", 0),
         "changed_options": run["changed_options"],
         "proposals": [row for row in rows_of(connection, "proposals", run_id) if row["is_open"]],

@@ -50,18 +50,22 @@ class Server:
         self.home, self.api = home, f"{address}/api"
         self.environment = environment | {"PREFECT_API_URL": self.api}
 
+    def post(self, path, body):
+        """A server whose SQLite is busy answers 503, and Prefect's own client then tries again."""
+
+        def answers():
+            answer = httpx.post(f"{self.api}/{path}", json=body, timeout=60, trust_env=False)
+            return answer.status_code != 503 and answer
+
+        return eventually(answers).raise_for_status().json()
+
     def find(self, kind, **filters):
-        return (
-            httpx.post(f"{self.api}/{kind}/filter", json=filters, trust_env=False)
-            .raise_for_status()
-            .json()
-        )
+        return self.post(f"{kind}/filter", filters)
 
     def trigger(self, name=None):
         """Makes a run of a deployment due now."""
         found = next(d for d in self.find("deployments") if name in (None, d["name"]))
-        url = f"{self.api}/deployments/{found['id']}/create_flow_run"
-        httpx.post(url, json={}, trust_env=False).raise_for_status()
+        self.post(f"deployments/{found['id']}/create_flow_run", {})
 
     def states(self):
         return {run["state_name"] for run in self.find("flow_runs")}
@@ -261,9 +265,7 @@ def test_the_manuals_work_pool_runs_with_an_option_as_a_parameter(
         command = [sys.executable, "-m", "prefect", "--no-prompt", *words]
         subprocess.run(command, env=server.environment, cwd=tmp_path, check=True)
 
-    httpx.post(
-        f"{server.api}/work_pools/", json={"name": "shop", "type": "process"}, trust_env=False
-    )
+    server.post("work_pools/", {"name": "shop", "type": "process"})
     prefect("deploy", "--all")
     server.trigger("weekly")
     prefect("worker", "start", "--pool", "shop", "--run-once")
