@@ -39,7 +39,7 @@ def find_key(source: Table, other: Table, told: str | None, takes_any: bool) -> 
         pairs = _told_pairs(source, other, told, pairs)
     elif takes_any and not pairs:
         own = {name_key(column.name): column.name for column in source.all_columns}
-        shared = (n for n in heading.names if concepts_of(n) not in ({"id"}, {"name"}))
+        shared = (name for name in heading.names if not _says_nothing(name))
         pairs = [(own[name_key(name)], name) for name in shared if name_key(name) in own]
     keys = [_key(source, other, left, right) for left, right in pairs]
 
@@ -63,6 +63,12 @@ def repeats_in(table: Table, key_sql: str, within_files: bool = False) -> tuple[
         "joins/repeats", source=table.raw, key=key_sql, within_files=within_files
     )
     return count, "{} line {:,}".format(*table.place(line)) if count else ""
+
+
+def _says_nothing(name: str) -> bool:
+    """Whether two tables may both have a column of this name with no link between them."""
+    roles = ("amount", "price", "quantity", "date", "status", "currency")
+    return concepts_of(name) in ({"id"}, {"name"}) or any(rank(role, name) for role in roles)
 
 
 def _told_pairs(
