@@ -5,6 +5,7 @@ without TBB each of them aborts either after a fork or when two Python threads c
 """
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -152,5 +153,5 @@ def _forget_parent() -> None:
     _helpers.cache_clear()
 
 
-if os.name == "posix":
+if sys.platform != "win32":
     os.register_at_fork(after_in_child=_forget_parent)
