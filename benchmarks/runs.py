@@ -1,6 +1,6 @@
 """Whole commands, start-up included.
 
-python -m benchmarks.runs [notebook] [steps] [large] [history] [flow] [commands]
+python -m benchmarks.runs [notebook] [steps] [large] [history] [flow] [commands] [scoring] [excel]
 `large` needs about 10 GB of temporary space.
 """
 
@@ -161,8 +161,46 @@ def commands(folder: Path) -> Rows:
         yield [f"`{name}`, 1M customers", duration(big), f"5,000 customers, {duration(small)}", ""]
 
 
+def scoring(folder: Path) -> Rows:
+    source, out = shop(folder, MILLION), folder / "scoring"
+    run, _ = min(first_run(source, repeats=1), timed("run", source, "--out", out))
+    for name in ("scores.csv", "scores.parquet"):
+        score = min(
+            timed("score", source, "--out", out, "--to", folder / name)[0] for _ in range(2)
+        )
+        about = f"{score / run:.2f} of a run"
+        yield [
+            f"`score --to {name}`, 1M customers",
+            duration(score),
+            f"a run, {duration(run)}",
+            about,
+        ]
+
+
+def excel(folder: Path) -> Rows:
+    """Beside xlsxwriter alone, which writes a cell at a time."""
+    from xlsxwriter import Workbook
+
+    from segmentry import run
+    from segmentry.store.file_export import export_file
+
+    rows = duckdb.from_df(run(shop(folder, 100_000), out=folder / "excel").customers)
+
+    def by_cell() -> None:
+        with Workbook(folder / "peer.xlsx", {"constant_memory": True}) as book:
+            sheet = book.add_worksheet()
+            for number, row in enumerate(rows.fetchall()):
+                sheet.write_row(number, 0, row)
+
+    ours, _ = best_time(lambda: export_file(rows, folder / "ours.xlsx"), repeats=2)
+    peer, _ = best_time(by_cell, repeats=1)
+    about = f"{ours / peer:.2f} of its time"
+    yield ["An .xlsx of 100,000 customers", duration(ours), f"xlsxwriter, {duration(peer)}", about]
+
+
 PARTS: dict[str, Callable[[Path], Rows]] = {
-    part.__name__: part for part in (notebook, steps, large, history, flow, commands)
+    part.__name__: part
+    for part in (notebook, steps, large, history, flow, commands, scoring, excel)
 }
 
 if __name__ == "__main__":

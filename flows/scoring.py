@@ -118,7 +118,7 @@ def _read(job: Job, scorer: Scorer, stored: Inheritance, runner: Runner) -> Cust
 
 
 def read_customers(job: Job, scorer: Scorer) -> Customers:
-    with open_source(list(job.sources), job.settings) as source:
+    with open_source(list(job.sources), job.settings, is_for_scoring=True) as source:
         # A few customers' orders end before the shop's do, and must not make them look recent.
         last = source.period()[1]
         is_behind = last and scorer.as_of and last < scorer.as_of

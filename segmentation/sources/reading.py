@@ -32,14 +32,18 @@ _ROSTER = ["customer_id", "market", "spending", "reason"]
 class Source:
     """An open source. Its `rows`, `columns` and `features` are known before any is aggregated."""
 
-    def __init__(self, name: str, table: Table, settings: SourceSettings) -> None:
+    def __init__(
+        self, name: str, table: Table, settings: SourceSettings, is_for_scoring: bool = False
+    ) -> None:
         self.name, self._engine, self._as_of = name, table.engine, settings.as_of
         self._table = table
         self.rows = row_kind(table, settings)
         if settings.measures and self.rows != "orders":
             raise InputError(f"--measure needs order lines, and {name} has one row a customer.")
         self._reader = (
-            Orders(table, settings) if self.rows == "orders" else CustomerTable(table, settings)
+            Orders(table, settings, is_for_scoring)
+            if self.rows == "orders"
+            else CustomerTable(table, settings)
         )
         self._notes = table.notes
         self.columns: dict[str, str] = self._reader.columns
@@ -119,10 +123,15 @@ class Source:
 
 
 @contextmanager
-def open_source(sources: Sequence[Any], settings: SourceSettings) -> Iterator[Source]:
-    """Open paths, globs, Postgres URLs, "-" for standard input, or one table in memory."""
+def open_source(
+    sources: Sequence[Any], settings: SourceSettings, *, is_for_scoring: bool = False
+) -> Iterator[Source]:
+    """Open paths, globs, Postgres URLs, "-" for standard input, or one table in memory.
+
+    Scoring reads less: nothing for the mix, and no further built-in measure that is not a feature.
+    """
     name = name_of(sources)
     with open_engine(settings.memory_limit) as engine:
         with explained(name):
-            source = Source(name, *open_table(engine, name, sources, settings))
+            source = Source(name, *open_table(engine, name, sources, settings), is_for_scoring)
         yield source

@@ -19,6 +19,7 @@ from segmentry.store.folder import REPORT
 
 _STANDARD_INPUT = 0
 _QUOTED_OR_DOTTED = re.compile(r"""'((?:[^']|'')*)'|"([^"]*)"|(\w+(?:\.\w+)+)""")
+_FILE_OR_GLOB = re.compile(r"\.[\w*]+$|\w/.*\*$")
 
 
 def protect_files(
@@ -51,7 +52,8 @@ def files_of(inputs: Iterable[object]) -> list[Path]:
 
 def names_in_sql(text: str) -> list[str]:
     """Whatever in a query could be a file's name: DuckDB reads `from 'a.csv'` and `from a.csv`."""
-    return ["".join(groups).replace("''", "'") for groups in _QUOTED_OR_DOTTED.findall(text)]
+    texts = ("".join(groups).replace("''", "'") for groups in _QUOTED_OR_DOTTED.findall(text))
+    return [name for name in texts if _FILE_OR_GLOB.search(name)]
 
 
 def remember_files(connection: Connection, files: Iterable[Path], out: Path) -> None:

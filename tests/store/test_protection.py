@@ -75,6 +75,11 @@ def test_what_the_command_itself_reads_is_protected(cli, released):
         assert subprocess.run(command, stdin=piped, capture_output=True).returncode == 2
 
 
+def test_text_in_a_query_is_not_taken_for_a_folder(cli, released):
+    for _ in range(2):
+        cli("query", "select '.', '*'", "--to", "marks.csv", "--out", "table")
+
+
 def test_the_store_is_protected(cli, released):
     Path("list.csv").symlink_to("monthly/segments.duckdb")
     for words in WRITERS:

@@ -69,6 +69,14 @@ class Measuring:
         defaults = [measure for measure in self._measures.values() if measure.is_default]
         self.features = tuple(dict.fromkeys(measure.name for measure in named or defaults))
 
+    def drop_further_measures(self) -> None:
+        """Keep only the features, the core measures and the user's own."""
+        self._measures = {
+            name: measure
+            for name, measure in self._measures.items()
+            if name in self.features or name in CORE or measure.is_own
+        }
+
     @property
     def columns(self) -> list[Column]:
         """The source's columns that the measures read, for the reader's first pass to keep."""

@@ -29,7 +29,9 @@ _OF_LINES = {"category", "subcategory", "product", "item", "lineitem", "sku", "b
 class Orders:
     """A source of order lines."""
 
-    def __init__(self, table: Table, settings: SourceSettings) -> None:
+    def __init__(
+        self, table: Table, settings: SourceSettings, is_for_scoring: bool = False
+    ) -> None:
         self._table, self._settings = table, settings
         self._columns = order_columns(table, settings)
         self.columns = self._columns.names
@@ -39,7 +41,10 @@ class Orders:
         self._measuring = Measuring(table, settings, self._columns, self.carried)
         self.features = self._measuring.features
         self._line_columns = LineColumns(table, settings)
-        self._wanted = [*self._columns_for_mix(), *self._measuring.columns]
+        if is_for_scoring:
+            self._measuring.drop_further_measures()
+        for_mix = [] if is_for_scoring else self._columns_for_mix()
+        self._wanted = [*for_mix, *self._measuring.columns]
         self._latest: tuple[date | None, Share | None, OrderHistory] | None = None
 
     def period(self) -> tuple[date | None, date | None]:
