@@ -13,26 +13,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import real_shops
 import shops
 
 import segmentry
 from segmentry.campaigns.holdout import draw_holdout
 from segmentry.campaigns.inference import estimates, holdout_sums
 from segmentry.campaigns.lifts import COVARIATES
-
-RETAIL = Path(__file__).parents[2] / "shared/data/transactions/online_retail.parquet"
-
-
-def online_retail() -> pd.DataFrame:
-    lines = pd.read_parquet(RETAIL).dropna(subset="CustomerID")
-    return pd.DataFrame(
-        {
-            "customer_id": lines.CustomerID.astype(int).astype(str),
-            "order_id": lines.InvoiceNo,
-            "order_date": lines.InvoiceDate,
-            "amount": (lines.Quantity * lines.UnitPrice).round(2),
-        }
-    )
 
 
 def members_of(orders: pd.DataFrame, day: date, days: int) -> tuple[pd.DataFrame, float]:
@@ -45,7 +32,7 @@ def members_of(orders: pd.DataFrame, day: date, days: int) -> tuple[pd.DataFrame
         members = segmentry.query(f"from campaign_members order by {order}", out=out)
     during = orders[orders.order_date.dt.date.between(day, last)]
     spent = during.groupby(during.customer_id.astype(str)).amount.sum()
-    members["spent"] = members.customer_id.map(spent).fillna(0.0)
+    members["spent"] = members.customer_id.astype(str).map(spent).fillna(0.0)
     return members, drawn.campaign.detectable_lift or np.nan
 
 
@@ -84,8 +71,9 @@ def main() -> None:
     parser.add_argument("--splits", type=int, default=2000)
     parser.add_argument("--days", type=int, default=90)
     arguments = parser.parse_args()
+    histories = {"Online Retail": real_shops.orders("Online Retail"), "CDNOW": shops.cdnow()}
     rows = {}
-    for name, orders in {"Online Retail": online_retail(), "CDNOW": shops.cdnow()}.items():
+    for name, orders in histories.items():
         day = orders.order_date.max().date() - timedelta(89)
         members, promised = members_of(orders, day, arguments.days)
         mean = pd.DataFrame([split(members, seed) for seed in range(arguments.splits)]).mean()

@@ -10,7 +10,7 @@ from segmentry.campaigns.inference import Floats
 _STANDARD_ERRORS = 2.8
 # Spending varies because orders come by chance and differ in size, and because a customer's true
 # pace is not the expected one. benchmarks/campaigns.py compares the result with real tests.
-_ORDER_SPREAD, _PACE_SPREAD = 1.5, 0.15
+_ORDER_SPREAD, _PACE_SPREAD = 1.6, 0.25
 
 
 def detectable_lift(expected: Floats, order_values: Floats, held_out: int) -> float:
