@@ -194,10 +194,11 @@ def _kind(
     if largest > 1 and not are_round:
         return amount
     example = f"{largest:g} on a line of {max(lines, key=lambda line: line.discount).amount:g}"
+    word = "percentage" if share == "percent" else "fraction"
     raise ConflictError(
-        f'"{column.name}" could be an amount of money or a {share} of the price ({example}).',
+        f'"{column.name}" could be an amount of money or a {word} of the price ({example}).',
         Alternative("it is an amount", {"discount_as": amount}),
-        Alternative(f"it is a {share}", {"discount_as": share}),
+        Alternative(f"it is a {word}", {"discount_as": share}),
     )
 
 
