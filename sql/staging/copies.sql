@@ -12,7 +12,10 @@ with keyed as (
 ),
 
 suspects as (
-    select *, min((ordered_at, clock)) over whole <> max((ordered_at, clock)) over whole as has_times
+    select
+        *,
+        min((ordered_at, clock)) over whole <> max((ordered_at, clock)) over whole as has_times,
+        max(position) over whole - min(position) over whole > 2 * count(*) over whole as is_apart
     from keyed
     where order_day in (select order_day from keyed group by order_day, amount, content having count(*) > 1)
     window whole as (partition by order_day)
@@ -21,7 +24,7 @@ suspects as (
 numbered as (
     select
         *,
-        hash(amount, content, progress = 4, if(has_times, 0, message)) as row_key,
+        hash(amount, content, progress = 4, if(has_times or is_apart, 0, message)) as row_key,
         count(*) over (partition by order_day, row_key) as count,
         -- The copy to keep comes first: the one that knows most of what became of the order.
         row_number() over (partition by order_day, row_key order by progress desc, refunded desc, ordered_at, position) as copy

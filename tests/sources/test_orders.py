@@ -95,7 +95,7 @@ def test_measures_match_their_definitions_at_any_date(window):
         at = datetime(2024, 1, 1) + timedelta(hours=6 * draw.randrange(240))
         for _ in range(draw.choice([1, 1, 1, 2])):
             rows.append((customer, order, at, draw.choice([10, 20, 30, -10, -20, -30, 0])))
-            at += timedelta(hours=draw.choice([0, 1]))
+            at += timedelta(days=draw.choice([0, 0, 4]))
     draw.shuffle(rows)
     names = ["customer_id", "order_id", "order_date", "amount"]
     table = pa.Table.from_pylist(

@@ -265,13 +265,23 @@ def an_order_row_that_is_there_twice_counts_once(draw):
 
 
 @kind
+def a_receipt_sent_again_after_midnight_counts_once(draw):
+    rows = orders(draw)
+    rows.loc[9, "date"] = pd.Timestamp("2024-03-01 23:59:50")
+    again = rows[9:10].assign(date=rows.date + 30 * SECOND)
+    return Export(together(rows, again), rows.amount.sum(), 300)
+
+
+@kind
 def pasted_exports_count_once_as_the_latest_has_them(draw):
     rows = lines(draw).assign(status="paid")
     rows["date"] = rows.date.dt.date
     rows = together(rows, rows[5::50]).sort_values("date", kind="stable")
     number = rows.order_id.str[1:].astype(int)
     now = rows.assign(status=rows.status.mask(number == 190, "cancelled"))
-    pasted = together(rows[number < 100], rows[number < 200], now).reset_index(names="row")
+    exports = (rows[number < 100], rows[number < 200], now)
+    pasted = together(*(own.assign(batch=n) for n, own in enumerate(exports)))
+    pasted = pasted.reset_index(names="id")
     return Export(pasted, now.amount[now.status == "paid"].sum(), 299)
 
 

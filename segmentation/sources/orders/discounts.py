@@ -20,7 +20,8 @@ from segmentry.sources.parsing.table import Column, Table
 Kind = Literal["amount", "unit-amount", "percent", "fraction"]
 
 _SHARE_NAME = re.compile(r"(?i)%|pct|perc|pourc|por[cs]|pro[cz]ent|rate|ratio|satz|taux|率")
-_NOT_THE_DISCOUNT = {"id", "type", "name", "date", "time", "price", "quantity", "status"}
+_NOT_THE_DISCOUNT = {"id", "type", "name", "date", "time", "quantity", "status"}
+_COUPONS = {"coupon", "promo", "promotion"}
 _OF_OTHER_MONEY = {"ship", "shipping", "freight", "tax", "vat", "after", "before", "max", "with"}
 
 
@@ -86,10 +87,12 @@ def _is_before_discounts(columns: OrderColumns) -> bool:
 
 
 def _is_discount(table: Table, column: Column) -> bool:
-    concepts = concepts_of(column.name)
-    if "discount" not in concepts or concepts & _NOT_THE_DISCOUNT:
+    concepts, words = concepts_of(column.name), words_of(column.name)
+    is_coupon = _COUPONS & set(words) and concepts & {"money", "total"}
+    if not ("discount" in concepts or is_coupon) or concepts & _NOT_THE_DISCOUNT:
         return False
-    if _OF_OTHER_MONEY & set(words_of(column.name)):
+    # A "discount price" is a price, and a "price discount" is a discount.
+    if _OF_OTHER_MONEY & set(words) or "price" in concepts_of(words[-1]):
         return False
     values = table.values(column)
     is_flag = "1" in values and set(values) <= {"0", "1"} and not concepts & {"money", "total"}
@@ -125,7 +128,7 @@ def _discounted_lines(
     notations = notations | _notations(table, used, settings.decimal)
     others = []
     for column in table.columns:
-        is_price = concepts_of(column.name) & {"price", "list"} and column not in used
+        is_price = concepts_of(column.name) & {"price", "list"} and column not in (*used, discount)
         if is_price and share_of(table.values(column), numbers.is_number) > 0.9:
             with suppress(InputError):
                 notations |= _notations(table, [column], settings.decimal)
@@ -176,7 +179,8 @@ def _kind(
     if _SHARE_NAME.search(column.name) and largest <= 100:
         return "percent" if largest > 1 else "fraction"
     amount: Kind = "unit-amount" if "unit" in concepts or _is_per_unit(lines) else "amount"
-    is_named_money = concepts & {"money", "total", "unit", "denomination", "cents"}
+    of_money = {"money", "total", "denomination", "cents", *(["unit"] if largest > 1 else [])}
+    is_named_money = concepts & of_money
     if is_named_money or re.search(numbers.CURRENCY, written) or largest > 100:
         return amount
     share: Kind = "percent" if largest > 1 else "fraction"

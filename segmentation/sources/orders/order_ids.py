@@ -41,7 +41,8 @@ def identify_orders(lines: LineTable) -> None:
         # A receipt number then says nothing of the same number on another day.
         lines.change("staging/orders_by_day")
         lines.rows("staging/sample_lines", every=every)
-    elif found.placeholders or found.rows_without:
+        return
+    if found.placeholders or found.rows_without:
         is_row_an_order = found.unshared >= 10 and found.with_lines <= 0.02 * found.unshared
         lines.change(
             "staging/orders_without_id",
@@ -54,6 +55,7 @@ def identify_orders(lines: LineTable) -> None:
                 f'A value of "{columns.order.name}" that many customers share was taken for a '
                 "placeholder, not for an order."
             )
+    lines.change("staging/orders_at_midnight")
 
 
 def _has_resent_rows(lines: LineTable) -> bool:

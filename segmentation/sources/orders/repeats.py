@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from segmentry import sql
 from segmentry.settings.source import SourceSettings
-from segmentry.sources.columns.concepts import concepts_of
+from segmentry.sources.columns.concepts import concepts_of, words_of
 from segmentry.sources.orders.line_table import LineTable
 from segmentry.sources.orders.status_rules import Statuses
 from segmentry.sources.parsing.table import Column
@@ -21,6 +21,9 @@ _NEARLY_ALL = 0.8
 _STRETCH_ORDERS = 10
 _ROW_NUMBER = re.compile(r"(unnamed|row|index)(\b|_|id|num)|#$", re.IGNORECASE)
 _MESSAGE_ID = re.compile(r"(?i)((event|message|msg|request|record)[\W_]?)?(id|uuid)")
+_EXPORT_STAMP = re.compile(
+    r"\b(file(name)?|batch|etl|snapshot|(export|import|extract|load|sync|ingest|receiv|updat)e?d?)\b"
+)
 _NOT_OF_THE_ITEM = {"other", "place", "status", "list", "discount", "first", "last", "foreign"}
 
 
@@ -125,11 +128,12 @@ def _may_repeat(signs: _Signs) -> bool:
 
 
 def _find_copies(lines: LineTable, statuses: Statuses) -> None:
-    """Make the table `copies`. The id of a message differs if it was sent again, and only then."""
+    """Make the table `copies`. A row's own id tells it from a neighbour, not from a later copy."""
     telling = [
         column
         for column in _other_columns(lines)
         if not concepts_of(column.name) & {"status", "date", "time", "created"}
+        and not _EXPORT_STAMP.search(" ".join(words_of(column.name)))
     ]
     ids = [column for column in telling if _MESSAGE_ID.fullmatch(column.name)]
     times = [lines.format.columns.time] if lines.format.columns.time else []
