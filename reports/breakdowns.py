@@ -84,5 +84,5 @@ def _clear_effect(segment: SegmentRow, share: float, overall: float) -> float:
     """
     error = math.sqrt(overall * (1 - overall) / segment.customers * (1 - segment.customer_share))
     effect = 2 * (math.asin(math.sqrt(share)) - math.asin(math.sqrt(overall)))
-    is_clear = abs(share - overall) > max(3 * error, 3 / segment.customers)
+    is_clear = abs(share - overall) > max(3 * error, 3 / segment.customers, 0.015)
     return effect if is_clear and abs(effect) >= 0.1 and segment.segment_id else 0

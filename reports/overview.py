@@ -159,13 +159,15 @@ def _by_role(stored: StoredRun) -> list[NextStep]:
 def with_inactive(stored: StoredRun, steps: list[NextStep]) -> list[NextStep]:
     """Under --window-days those who stopped buying are in segment 0. If many, they get a step."""
     inactive = sum(row.customers for row in stored.rows(UnclusteredRow) if row.reason == "inactive")
-    has_step = any(not step.segment.segment_id for step in steps)
-    if has_step or inactive < MANY_INACTIVE * stored.run.customers:
+    if inactive < MANY_INACTIVE * stored.run.customers:
         return steps
-    stake = (
-        f"{counted(inactive, 'customer')} with no order in {stored.settings['window_days']} days"
+    days = stored.settings["window_days"]
+    step = NextStep(
+        stored.segments[-1], f"{counted(inactive, 'customer')} with no order in {days} days"
     )
-    return [*steps[: STEPS - 1], NextStep(stored.segments[-1], stake)]
+    if any(own.segment == step.segment for own in steps):
+        return [step if own.segment == step.segment else own for own in steps]
+    return [*steps[: STEPS - 1], step]
 
 
 def _is_away(recency: DistributionRow | None) -> bool:

@@ -31,10 +31,11 @@ class PagePlace:
         words += ["--to", f"segment-{segment_id}.xlsx"]
         return f"segmentry export --out {_for_a_shell(self.folder)} {shlex.join(words)}"
 
-    def slipping_command(self, market: str | None) -> str:
+    def slipping_command(self, run_id: int, market: str | None) -> str:
         if self.folder is None:
             return "result.slipping"
-        words = ["--slipping", *([] if market is None else ["--market", market])]
+        words = ["--run", str(run_id), "--slipping"]
+        words += [] if market is None else ["--market", market]
         out = _for_a_shell(self.folder)
         return f"segmentry export --out {out} {shlex.join(words)} --to slipping.xlsx"
 

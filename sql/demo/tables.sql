@@ -21,14 +21,27 @@ select
     (list_price * (0.35 + 0.05 * shelf))::decimal(8, 2) as unit_cost
 from listed;
 
--- One row an order line. Small baskets are the likelier to have come for a discount.
+-- One row an order line. First orders lean towards gifts and later ones towards the kitchen, and
+-- small lines are the likelier to have had a discount.
 create table shop.orders as
-with picked as (
+with steered as (
+    select * replace (
+        case
+            when uniform(14, line_key // 4) > 0.35 then shelf
+            when line_key // 4 % 256 = 0 then 3
+            when line_key // 4 % 256 < 4 then 2
+            else 1
+        end as shelf
+    )
+    from demo_lines
+),
+
+picked as (
     select
         *,
         'P' || (101 + shelf * 10 + (floor(6 * uniform(12, line_key // 4)) + line_key) % 6)::integer as product_id,
         if(uniform(13, line_key) < 6 / (6 + abs(amount)), 0.2, 0) as discount
-    from demo_lines
+    from steered
 ),
 
 counted as (
