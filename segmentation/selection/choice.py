@@ -36,9 +36,11 @@ class KSearch:
     time_limit: float | None
     seed: int
 
-    def run(self, ks: list[int]) -> dict[int, Evidence]:
+    def run(self, ks: list[int], given_k: int | None) -> dict[int, Evidence]:
         plan = SearchPlan(self.seed, self.n_init, Stopping.checked(MAX_ITER, self.time_limit))
-        return gather(self.samples, self.bootstrap, sweep_points(self.samples.data, ks, plan))
+        return gather(
+            self.samples, self.bootstrap, sweep_points(self.samples.data, ks, plan), given_k
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -114,7 +116,7 @@ class Choice:
     def _with(self, k: int) -> dict[int, Evidence]:
         if as_count(k, "k") in self._evidence:
             return self._evidence
-        return self._evidence | self._search.run([k])
+        return self._evidence | self._search.run([k], k)
 
 
 def choose_k(
@@ -147,7 +149,7 @@ def choose_k(
         as_seed(random_state),
     )
     evidence, curved = together(
-        lambda: search.run(sorted({*ks, *fixed})), lambda: ConnectedPieces(search.samples).curved
+        lambda: search.run(sorted({*ks, *fixed}), k), lambda: ConnectedPieces(search.samples).curved
     )
     rule = ChoiceRule([evidence[tried] for tried in ks], min_share, curved)
     return Choice(int(k or rule.best.k), k is not None, search, rule, evidence)

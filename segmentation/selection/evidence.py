@@ -14,6 +14,7 @@ from segmentry.selection.samples import SharedSamples
 from segmentry.selection.separation import Separation, separation, separation_sample
 from segmentry.selection.silhouette import affordable_silhouettes
 from segmentry.selection.stability import Bootstrap, Stability
+from segmentry.selection.thresholds import USEFUL
 
 GAP_REFERENCES, GAP_ROWS = 12, 1_000
 
@@ -48,7 +49,7 @@ class Evidence:
 
 
 def gather(
-    samples: SharedSamples, bootstrap: Bootstrap, fits: Mapping[int, Fit]
+    samples: SharedSamples, bootstrap: Bootstrap, fits: Mapping[int, Fit], given_k: int | None
 ) -> dict[int, Evidence]:
     data = samples.data
     parts = parallel_map(
@@ -75,6 +76,6 @@ def gather(
             silhouette_se=score.error if score else np.nan,
             separation=apart[at],
             finest=k == data.distinct,
-            stability=bootstrap.measure(fits[k].centers),
+            stability=bootstrap.measure(fits[k].centers, is_wanted=k <= USEFUL[-1] or k == given_k),
         )
     return evidence

@@ -21,6 +21,7 @@ from segmentry.selection.thresholds import DISSOLVED, STABLE
 RESTARTS = 10
 # Resamples are added in rounds of two batches, until every segment's mean has this standard error.
 PRECISION, BATCH, MOST_RESAMPLES = 0.02, 12, 168
+MANY_ROWS = 50_000  # Above this, a K that is only charted gets one round, and a larger error.
 SURE = 3  # Standard errors from a threshold at which it is known early to be met or missed.
 MANY_SEGMENTS = 12  # Above this K, refits are slow, and end once a segment has clearly dissolved.
 # Up to four columns, neighbouring rows are merged into cells, about four rows to a cell. Coarser
@@ -38,10 +39,10 @@ class Stability:
     Figures have two decimals, so that the one that is shown is the one that meets a threshold.
     """
 
-    def __init__(self, k: int, batch: Callable[[int], Floats]) -> None:
+    def __init__(self, k: int, batch: Callable[[int], Floats], most_resamples: int) -> None:
         """`batch(first)` gives the (BATCH, k) overlaps in the resamples from that one on."""
         self._batch, self._overlaps = batch, np.empty((0, k))
-        self._is_finished = False
+        self._most_resamples, self._is_finished = most_resamples, False
         self._reached: dict[float, bool] = {}
 
     def reaches(self, threshold: float) -> bool:
@@ -86,7 +87,7 @@ class Stability:
         low, high = (means - SURE * errors).min(), (means + SURE * errors).min()
         is_finished = (
             errors.max() <= PRECISION
-            or resamples >= MOST_RESAMPLES
+            or resamples >= self._most_resamples
             or (k > MANY_SEGMENTS and high < DISSOLVED)
         )
         for threshold in STABLE, DISSOLVED:
@@ -122,9 +123,10 @@ class Bootstrap:
         self._floor = SETTLED * data.mean_variance * self._points.shape[1]
         self._draws: dict[int, Ints] = {}
 
-    def measure(self, centers: Floats) -> Stability:
-        """Of the segments that these centres make."""
-        return Stability(len(centers), partial(self._overlaps, centers))
+    def measure(self, centers: Floats, *, is_wanted: bool = True) -> Stability:
+        """Of the segments that these centres make. `is_wanted` if they may well be put to use."""
+        most = MOST_RESAMPLES if is_wanted or self._rows <= MANY_ROWS else 2 * BATCH
+        return Stability(len(centers), partial(self._overlaps, centers), most)
 
     def _overlaps(self, centers: Floats, first: int) -> Floats:
         """(BATCH, k): each segment's best Jaccard overlap in each resample, 0 if it is absent."""
