@@ -81,6 +81,8 @@ def dated_table(first="first_order_date", last="last_order_date"):
     [
         ("first_order_date", "last_order_date"),
         ("FirstPurchase", "Recent Purchase"),
+        ("min_order_date", "max_order_date"),
+        ("First Visit", "recency"),
         ("Erster Kauf", "Letzte Bestellung"),
         ("首次购买日期", "最近购买日期"),
     ],

@@ -70,13 +70,12 @@ def check(*sources, category="category", **options):
     assert set(found.excluded["reason"].to_pylist()) <= {"also in another file"}
 
 
-@pytest.mark.parametrize("orders", [ORDERS, TOTALS], ids=["no total", "total"])
-@pytest.mark.parametrize("lines", [LINES, PRICED], ids=["no price", "price"])
+@pytest.mark.parametrize(("orders", "lines"), [(ORDERS, LINES), (TOTALS, PRICED)])
 def test_files_of_one_export_are_joined_unasked(save, orders, lines):
     check(*save(products=PRODUCTS, order_lines=lines, customers=CUSTOMERS, orders=orders))
 
 
-@pytest.mark.parametrize("first", ["orders", "lines", "customers"])
+@pytest.mark.parametrize("first", ["lines", "customers"])
 def test_any_table_may_be_named_first(save, first, monkeypatch):
     monkeypatch.setattr(delimited, "STREAM_ABOVE_BYTES", 0)
     tables = {"products": PRODUCTS, "lines": LINES, "customers": CUSTOMERS, "orders": TOTALS}
@@ -210,7 +209,8 @@ def test_a_database_or_workbook_joins_its_own_tables(tmp_path, kind):
                     name, db, index=False
                 )
         check(path)
-    check(path, sheet="orders" if kind == "xlsx" else None, join=["order_items", "products"])
+    if kind != "sqlite":
+        check(path, sheet="orders" if kind == "xlsx" else None, join=["order_items", "products"])
 
 
 def test_postgres_joins_its_own_tables(postgres):

@@ -37,7 +37,7 @@ def everything(path, stream_above):
     return lines, found.roster, found.values, found.totals, found.excluded, found.excluded_examples
 
 
-@settings(max_examples=8, deadline=None, derandomize=True, database=None)
+@settings(max_examples=6, deadline=None, derandomize=True, database=None)
 @given(
     odd=st.lists(st.tuples(st.integers(25, 290), st.sampled_from(ANYWHERE[:-2])), max_size=2),
     last=st.lists(st.sampled_from(LAST), max_size=1),

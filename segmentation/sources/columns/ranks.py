@@ -10,7 +10,9 @@ SURE = 75
 LAST_RESORT = 45
 """The rank of a list price, which is what was paid only if no other column is."""
 _UNKNOWN_WORD_COST = 30
-_PATH_STEP = re.compile("((order|invoice|line) )?(lines?|items)( ids)?|data|attributes|node|fields")
+_PATH_STEP = re.compile(
+    "((order|invoice|line) )?(lines?|items)( ids)?|order|data|attributes|node|fields"
+)
 """What a path such as "Order Lines/Unit Price" may start with, without changing its meaning."""
 _SALE = "order purchase sales invoice"
 _UNIT = "denomination cents micros"
@@ -102,7 +104,7 @@ _PATTERNS = {
         _NamePattern(85, "price net|gross", f"line {_UNIT}"),
         _NamePattern(80, "unit money", f"line {_UNIT}"),
         _NamePattern(50, "line cost"),
-        _NamePattern(LAST_RESORT, "list price", f"line unit {_UNIT}"),
+        _NamePattern(LAST_RESORT, "list|converted price", f"line unit {_UNIT}"),
     ],
     "quantity": [
         _NamePattern(100, "quantity", f"line created total {_SALE} unknown"),

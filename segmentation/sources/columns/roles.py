@@ -65,7 +65,7 @@ class ColumnRoles:
         empty = [c for c in table.columns if rank(role, c.name) >= SURE and not table.values(c)]
         fault = f'"{empty[0].name}" is empty' if empty else f"no {role} column was recognised"
         names = listed([column.name for column in table.columns], 30)
-        hint = _ENCODING_HINT if re.search("[\x80-\xff]", names) else ""
+        hint = _ENCODING_HINT if re.search("[\x80-\xff]{2}|[³¹œ¿]", names) else ""
         raise InputError(f"{table.name}: {fault}. {advice} The columns are {names}.{hint}")
 
     def refuse_doubts(self) -> None:

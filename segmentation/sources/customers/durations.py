@@ -17,11 +17,11 @@ from segmentry.sources.words import name_key
 _DURATION = re.compile(r"(-?\d+ (year|mon|month|week|day)s?,? ?)+(\+?\d\d?:\d\d:[\d.]+)?")
 _SALE = {"order", "purchase", "sales", "invoice", "payment"}
 _OF_A_SALE_DATE = {*_SALE, "date", "time", "created", "customer", "first", "last"}
-_MEASURE_OF = {"last": "recency", "first": "tenure"}
+_ENDS = {"recency": ("last", "max"), "tenure": ("first", "min")}
 _SUMMARY = {
     "frequency": "frequency|x",
     "recency": r"recency|t\.?x",
-    "tenure": "t",
+    "tenure": "t|age",
     "order_value": r"monetary(value)?|m\.?x",
 }
 """The columns of a lifetime-value summary, as lifetimes, pymc-marketing and BTYD name them."""
@@ -50,11 +50,9 @@ def measured_columns(table: Table, settings: SourceSettings) -> MeasuredColumns:
     dated = [column for column in table.columns if _holds_dates(table, column)]
     columns = [_in_days(table, column) for column in table.columns if column not in dated]
     has = {word for column in columns for word in words_of(column.name)}
-    ends = {end: [c for c in dated if _is_end_of_sales(c, end)] for end in _MEASURE_OF}
-    used = {_MEASURE_OF[end]: found[0] for end, found in ends.items() if len(found) == 1}
-    used = {measure: column for measure, column in used.items() if measure not in has}
+    used = {m: column for m in _ENDS if m not in has and (column := _dates_of(m, dated))}
     wanted = set(map(name_key, settings.features))
-    named = [column for column in dated if name_key(column.name) in wanted]
+    named = [column for column in dated if name_key(column.name) in wanted - used.keys()]
     if not used and not named:
         return MeasuredColumns(columns, dated)
     times = {
@@ -90,15 +88,29 @@ def _holds_dates(table: Table, column: Column) -> bool:
     values = table.values(column)[:50]
     if column.kind == "time" or share_of(values, dates.is_date) > 0.7:
         return True
-    is_named = _is_end_of_sales(column, "first") or _is_end_of_sales(column, "last")
-    is_named &= "date" in concepts_of(column.name) or all(len(value) == 8 for value in values)
-    return is_named and share_of(values, dates.is_numeric_date) > 0.9
+    # Five digits may be an Excel date, but also the last order's amount.
+    is_long = "date" in concepts_of(column.name) or all(len(value) >= 8 for value in values)
+    is_named = any(_fit(column, measure) for measure in _ENDS)
+    return is_named and is_long and share_of(values, dates.is_numeric_date) > 0.9
 
 
-def _is_end_of_sales(column: Column, end: str) -> bool:
-    """Whether a column is named for the first or last purchase, and not for a login or a visit."""
-    concepts = concepts_of(column.name)
-    return end in concepts and bool(concepts & _SALE) and concepts <= _OF_A_SALE_DATE
+def _fit(column: Column, measure: str) -> int:
+    """How surely a column of dates is named for the first or last purchase. A login is none."""
+    end, extreme = _ENDS[measure]
+    words = [end if word == extreme else word for word in words_of(column.name)]
+    concepts = concepts_of(" ".join(word for word in words if word not in ("visit", measure)))
+    if (end not in concepts and measure not in words) or not concepts <= _OF_A_SALE_DATE:
+        return 0
+    if concepts & _SALE:
+        return 3 if concepts & {"order", "purchase"} else 2
+    return int("created" not in concepts)
+
+
+def _dates_of(measure: str, dated: list[Column]) -> Column | None:
+    """The one column that fits a measure best."""
+    fits = {column: _fit(column, measure) for column in dated}
+    best = [column for column, fit in fits.items() if fit == max(fits.values()) > 0]
+    return best[0] if len(best) == 1 else None
 
 
 def _in_days(table: Table, column: Column) -> Column:
@@ -121,9 +133,10 @@ def _lifetime_summary(table: Table, settings: SourceSettings) -> MeasuredColumns
     if not found.keys() >= {"frequency", "recency", "tenure"}:
         return None
     cells = {key: as_number(table, column, settings.decimal) for key, column in found.items()}
-    if not table.engine.row("probes/is_lifetime_summary", **cells)[0]:
-        return None
     names = {measure: column.name for measure, column in found.items()}
+    is_kept, has_zeros = table.engine.row("probes/is_lifetime_summary", **cells)
+    if not is_kept or (name_key(names["tenure"]) == "age" and not has_zeros):
+        return None  # An age may as well be the person's.
     formulas = {
         "frequency": f"{cells['frequency']} + 1",
         "recency": f"{cells['tenure']} - {cells['recency']}",
