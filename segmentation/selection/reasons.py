@@ -91,7 +91,7 @@ def _cut(found: Evidence, rule: ChoiceRule) -> str:
         return f"and no cut passes every test, so K={k} is the finest that passes the survival test"
     if Criterion.RANGE in tests:
         return f"and no useful cut survives resampling, so K={k} is only the least unstable"
-    return f"and the options allow no K from {USEFUL[0]} to {USEFUL[-1]}, so K={k} is taken"
+    return f"and no K passes both the size and range tests, so the nearest is taken: K={k}"
 
 
 def _limits(found: Evidence, rule: ChoiceRule) -> list[str]:

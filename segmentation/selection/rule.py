@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import Literal
 
 import numpy as np
@@ -13,6 +14,7 @@ from segmentry.selection.separation import APART, CLEARLY_APART
 from segmentry.selection.thresholds import (
     DETAILED,
     DISSOLVED,
+    FEWEST_MEMBERS,
     FINER,
     GAP_GAIN,
     OUTSIDE,
@@ -33,7 +35,7 @@ class RuleStep:
     """Of the Ks that pass all these tests, the one with the most merit wins."""
 
     tests: tuple[Criterion, ...]
-    merit: Callable[[Evidence], float] = lambda found: found.k
+    merit: Callable[[Evidence], float] = attrgetter("k")
     lost_on: str = FINER
     """What rules out a K that passes too, with less merit."""
 
@@ -62,7 +64,7 @@ STEPS = (
     RuleStep(_USEFUL, _stability_if_useful, Criterion.STABILITY),
     # The options leave no useful K.
     RuleStep((Criterion.SIZE,), _nearness_to_useful, Criterion.RANGE),
-    RuleStep((), lambda found: found.smallest_share, Criterion.SIZE),
+    RuleStep((), attrgetter("smallest_share"), Criterion.SIZE),
 )
 """The first step that any K passes decides."""
 
@@ -99,7 +101,8 @@ class ChoiceRule:
             case Criterion.GROUPS:
                 return self.natural(found)
             case Criterion.RANGE:
-                return found.k in USEFUL
+                most = max(USEFUL[0], found.clusters.sizes.sum() / FEWEST_MEMBERS)
+                return found.k in USEFUL and bool(found.k <= most)
             case Criterion.ELBOW:
                 return found.k >= (self.elbow or 1)
             case Criterion.GAP:

@@ -9,6 +9,7 @@ from enum import StrEnum
 # resample but its borders move.
 STABLE, DISSOLVED = 0.75, 0.6
 USEFUL = range(3, 9)  # Fewer segments of a continuum say little, and more are hard to act on.
+FEWEST_MEMBERS = 10  # On average. Without this, a handful of customers would get a segment each.
 # On order histories, cuts into fewer segments than this often explain under 90% of the later
 # spending that eight explain (benchmarks/segment_quality.py).
 DETAILED = 5
@@ -40,7 +41,10 @@ class Criterion(StrEnum):
 _MEANINGS = {
     Criterion.SIZE: "No segment is too small (--min-share).",
     Criterion.GROUPS: "Each segment is a separate group, with few customers between it and others.",
-    Criterion.RANGE: f"K is from {USEFUL[0]} to {USEFUL[-1]}.",
+    Criterion.RANGE: (
+        f"K is from {USEFUL[0]} to {USEFUL[-1]}, and above {USEFUL[0]} only with {FEWEST_MEMBERS} "
+        "customers for each segment."
+    ),
     Criterion.ELBOW: "K is at the elbow of the WCSS curve, or past it.",
     Criterion.GAP: f"No higher K up to {USEFUL[-1]} beats its gap statistic by over {GAP_GAIN}.",
     Criterion.DETAIL: f"K is at least {DETAILED}.",

@@ -81,6 +81,16 @@ def test_a_hundred_customers_make_three_segments(shop):
     assert choice.table.iloc[1:].notna().all(axis=None)
 
 
+@pytest.mark.parametrize(("n", "most"), [(6, 3), (45, 4)])
+def test_a_handful_of_customers_do_not_get_a_segment_each(shop, n, most):
+    assert 3 <= choose_k(shop(n)).k <= most
+
+
+def test_a_choice_can_be_pickled_before_its_table_is_measured(shop):
+    choice = choose_k(shop(100), k_max=4)
+    pd.testing.assert_frame_equal(pickle.loads(pickle.dumps(choice)).table, choice.table)
+
+
 def test_segments_of_one_customer_are_not_called_stable():
     assert choose_k(FOUR_POINTS).table.stability.iloc[-1] < 0.75
 
