@@ -12,6 +12,7 @@ from segmentry.model.scaling import Floats
 # Below this Jaccard overlap two segments are different kinds of customer, even if each is the
 # other's best match. An even split leaves 0.5.
 SAME_SEGMENT = 0.4
+STRAY = 4.0  # In typical distances to a centre.
 DISTINCT_COLOURS = 10
 ABSENT = -1
 """In place of a segment id: the run did not have the customer."""
@@ -54,7 +55,7 @@ def match_segments(old_ids: Ids, by_old_model: Ids, last_run: Ids, labels: Ids, 
     links = [link("continued", old, new) for new, old in heirs.items()]
     agreed = np.minimum(today, before)
     for new in sorted(set(range(k)) - set(heirs)):
-        old, size = int(agreed[:, new].argmax()), int(today[:, new].sum())
+        old, size = int(agreed[:, new].argmax()), int(np.count_nonzero(labels == new))
         is_split = 2 * agreed[old, new] > size
         links.append(link("split", old, new) if is_split else Link("appeared", None, new, size))
     for old in sorted(set(range(len(old_ids))) - set(heirs.values())):
@@ -65,6 +66,15 @@ def match_segments(old_ids: Ids, by_old_model: Ids, last_run: Ids, labels: Ids, 
         ended = Link("ended", int(old_ids[old]), None, size)
         links.append(link("merged", old, new) if is_merged else ended)
     return Match([int(old_ids[heirs[new]]) if new in heirs else None for new in range(k)], links)
+
+
+def without_strays(segment_ids: Ids, distance: Floats, radius: float) -> Ids:
+    """ABSENT for those who lie far from their segment's centre, and are in it for want of a better.
+
+    Otherwise a new group that has sat in a segment for some runs could take its id at a redraw.
+    """
+    is_near = distance <= STRAY * radius
+    return np.where(is_near, segment_ids, ABSENT) if is_near.mean() >= 0.2 else segment_ids
 
 
 def assign_ids(inherited: list[int | None], unused_ids: Iterator[int]) -> Ids:

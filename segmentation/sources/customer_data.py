@@ -20,7 +20,8 @@ class Customers:
 
     roster: pa.Table
     """`customer_id` (text), `market` (text, null without `per`), `spending` (float64, null if the
-    source has none) and `reason` (why the customer cannot be clustered, or null)."""
+    source has none) and `reason` (why the customer cannot be clustered, or null). For the
+    forecast, `dated_amounts` adds the list column `orders`."""
     values: pa.Table
     """Row for row with `roster`, under their own names: the features (float64, null where missing),
     any other measure of the orders, and the `keep` and `describe_by` columns."""

@@ -9,7 +9,7 @@ import numpy as np
 from segmentry.cluster.fit import Fit
 from segmentry.lineage.drift import Drift, loss_worth_a_redraw, measure_drift
 from segmentry.lineage.history import History, Plan, PlannedModel, StoredModel
-from segmentry.lineage.matching import ABSENT, Match, assign_ids, match_segments
+from segmentry.lineage.matching import ABSENT, Match, assign_ids, match_segments, without_strays
 from segmentry.lineage.proposals import Proposal, redraw_proposal
 from segmentry.lineage.redrawing import outgrown, regrown, ruled_out
 from segmentry.model.fitting import FreshFit, fit_afresh, scale_customers
@@ -77,7 +77,9 @@ def fit_model(stage: ScaledMarket, settings: Settings) -> FittedMarket:
         return replace(_drawn(stage, fresh, fit, "redrawn", why), drift=drift)
 
     now = standing
-    if may_change and recalled.has_advanced:
+    # A step would drag a centre from its members towards a group that needs one of its own.
+    has_new_group = bool(better) and best.choice.k > stored.model.k
+    if may_change and recalled.has_advanced and not has_new_group:
         now = keep_or_follow(standing, today, same_k.fit.wcss, _audiences(stage))
     if now is standing:
         fitted = _continued(stage, now, same_k, "kept")
@@ -117,8 +119,7 @@ def _drawn(
     match = Match([None] * k, [])
     if stored:
         labels = np.argsort(order).astype(np.int32)[fit.labels]
-        by_old_model = stored.model.predict(today.values)
-        match = match_segments(stored.model.segment_ids, by_old_model, _last_run(stage), labels, k)
+        match = _match(stage, stored, _last_run(stage), labels, k)
     summary = _summary(fresh, k, fit.wcss, change, why)
     return FittedMarket(stage.market, stage.recalled, model, match, summary, choice_tables(fresh))
 
@@ -182,9 +183,18 @@ def _proposal(stage: ScaledMarket, now: Standing, fit: Fit, why: str) -> Proposa
     assert stage.recalled.stored
     ids, identities = now.model.segment_ids, stage.recalled.stored.segments.identities
     in_use, labels = ids[now.labels], np.asarray(fit.labels, dtype=np.int32)
-    match = match_segments(ids, in_use, in_use, labels, len(fit.centers))
+    match = _match(stage, stage.recalled.stored, in_use, labels, len(fit.centers))
     names = {segment_id: own.name for segment_id, own in identities.items()}
     return redraw_proposal(why, match, in_use, labels, names, stage.recalled.invocation)
+
+
+def _match(stage: ScaledMarket, stored: StoredModel, last_run: Ids, labels: Ids, k: int) -> Match:
+    ids, placed = stored.model.segment_ids, stored.model.place(stage.customers.values)
+    by_old_model, last_run = (
+        without_strays(view, placed.distance, stored.baseline.radius)
+        for view in (ids[placed.labels], last_run)
+    )
+    return match_segments(ids, by_old_model, last_run, labels, k)
 
 
 def _audiences(stage: ScaledMarket) -> list[Floats]:

@@ -42,5 +42,5 @@ def proposals_for(fitted: FittedMarket, better_names: Mapping[int, str]) -> list
         rename_proposal(segment_id, identities[segment_id].name, name, recalled.invocation)
         for segment_id, name in better_names.items()
     ]
-    today += [fitted.proposal] if fitted.proposal else []
-    return carried_on(earlier, today, recalled.run_id)
+    # A redraw changes what the names would have to fit, so it comes first and alone.
+    return carried_on(earlier, [fitted.proposal] if fitted.proposal else today, recalled.run_id)
