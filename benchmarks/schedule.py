@@ -29,7 +29,6 @@ with later as (
         run_id,
         wcss / fresh_wcss - 1 as loss,
         model_change,
-        (select sum(by_model) from migrations m where m.run_id = runs.run_id) / clustered as moved,
         run_id in (select run_id from notices where kind = 'alert') as has_alert,
         run_id in (select run_id from notices where kind = 'proposal') as has_proposal
     from runs where run_id > 1
@@ -37,8 +36,6 @@ with later as (
 select
     (select count(distinct (segment_id, name, colour)) from segments where segment_id > 0),
     count(*) filter (model_change = 'kept'),
-    max(moved),
-    avg(moved),
     max(loss),
     count(*) filter (has_alert),
     count(*) filter (has_proposal)
@@ -65,18 +62,25 @@ def until(lines: pd.DataFrame, day: pd.Timestamp) -> pd.DataFrame:
 
 def is_held(lines: pd.DataFrame, out: Path, **options: object) -> bool:
     try:
-        segmentry.run(lines, out=out, config=None, horizon=0, **options)
+        segmentry.run(lines, out=out, horizon=0, **options)
     except segmentry.HeldError:
         return True
     return False
 
 
 def year(shop: str, out: Path) -> list[object]:
+    """The model moves the customers whom the run before's would put in another segment today."""
     lines = orders_of(shop)
-    held = sum(is_held(until(lines, day), out) for day in month_ends(lines))
-    labels, kept, most, mean, loss, alerts, proposals = segmentry.query(YEAR, out=out).iloc[0]
+    first, *later = month_ends(lines)
+    held, moved = int(is_held(until(lines, first), out)), []
+    for day in later:
+        before = segmentry.load(out)
+        held += is_held(until(lines, day), out)
+        today = segmentry.query("from current_customers where segment_id > 0", out=out)
+        moved.append((before.predict(today) != today.segment_id).mean())
+    labels, kept, loss, alerts, proposals = segmentry.query(YEAR, out=out).iloc[0]
     k = segmentry.query("select max(k) from runs", out=out).iloc[0, 0]
-    shares = [f"{share:.1%}" for share in (most, mean, loss)]
+    shares = [f"{share:.1%}" for share in (max(moved), sum(moved) / len(moved), loss)]
     return [shop, k, int(labels), int(kept), *shares, int(alerts), int(proposals), held]
 
 

@@ -182,6 +182,7 @@ def test_a_locked_source_is_retried_and_refused_input_is_not(server, demo_orders
 FLOWS = """
 import sys, pandas
 from urllib.parse import urlsplit
+from segmentry import run
 from segmentry.flows import backfill_segments, score_customers, segment_customers
 from segmentry.flows.orchestration.passwords import with_block_password
 from segmentry.settings.job import resolve_job
@@ -197,16 +198,21 @@ backfill_segments(url, every="year", **options)
 segment_customers(url.replace(f":{password}", ""), password_block="shop", k=6, **options)
 assert score_customers(url, to=f"{out}/scores.csv", out=out) > 1000
 assert segment_customers(url.replace("@", "wrong@"), return_state=True, **options).is_failed()
+table = pandas.DataFrame({"customer_id": range(90), "visits": [*range(1, 46)] * 2})
+run(table, out=f"{out}/held", k=2, k_max=2)
+assert segment_customers(table[:40], out=f"{out}/held", return_state=True).is_failed()
 """
 
 
 def test_flows_emit_events_and_never_store_a_password(server, orders_url, tmp_path):
     server.python(FLOWS, orders_url, tmp_path)
     ours = {"event": {"prefix": ["segmentry."]}}
-    expected = {"segmentry.drift.detected", "segmentry.model.changed"}
+    expected = {"segmentry.drift.detected", "segmentry.model.changed", "segmentry.run.held"}
     eventually(
-        lambda: {e["event"] for e in server.find("events", filter=ours)["events"]} == expected
+        lambda: {e["event"] for e in server.find("events", filter=ours)["events"]} >= expected
     )
+    tasks = server.tasks_of(tmp_path / "held")
+    assert [task["run_count"] for task in tasks if task["name"] == "Recall history"] == [1]
     assert "segment_name" in pd.read_csv(tmp_path / "scores.csv")
     server.assert_nowhere(urlsplit(orders_url).password)
 

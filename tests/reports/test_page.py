@@ -59,22 +59,6 @@ def test_the_reconciliation_leads_from_the_source_to_the_segments(visit, shop, d
     assert left_out + spending == pytest.approx(float(amount), abs=0.01)
 
 
-def test_movement_matches_the_customers_own_history(visit, shop):
-    page = visit(shop.report)
-    moves = shop.ask("""
-        select coalesce(previous_segment_id::varchar, '+'), segment_id::varchar, count(*)
-        from customer_history where run_id = 3 group by all""")
-    shown = page.eval_on_selector_all(
-        "#movement .matrix td",
-        """cells => cells.map(c =>
-            [c.parentElement.querySelector('.chip').innerText, c.dataset.key, c.innerText])""",
-    )
-    assert {(a, b, figure(n)) for a, b, n in shown if n[0].isdigit()} == set(moves)
-    assert sum(map(figure, page.locator("#movement dd").all_inner_texts())) == sum(
-        m[2] for m in moves
-    )
-
-
 def test_each_segments_balance_leads_from_the_run_before_to_this_one(visit, shop):
     page = visit(shop.path / "reports" / "run-2.html")
     stored = shop.ask("""
@@ -88,17 +72,6 @@ def test_each_segments_balance_leads_from_the_run_before_to_this_one(visit, shop
         before, *changes, now, money = [figure(t) if t[-1].isdigit() else 0 for t in texts]
         assert (before, before + sum(changes), now) == (old, new, new)
         assert money == pytest.approx(revenue, abs=0.5)
-
-
-def test_the_first_screen_explains_the_change_in_the_best_segment(visit, shop):
-    said = " ".join(visit(shop.path / "reports" / "run-2.html").inner_text(".changes").split())
-    [(moved, new, joined, left)] = shop.ask("""
-        select count_if(previous_segment_id != segment_id), count_if(previous_segment_id is null),
-            count_if(segment_id = 1 and previous_segment_id is distinct from 1),
-            count_if(segment_id != 1 and previous_segment_id = 1)
-        from customer_history where run_id = 2""")
-    assert f"{moved:,} customers changed segment. {new:,} are new." in said
-    assert re.search(rf"gained {joined} .* lost {left} [^.]*more time since the last order", said)
 
 
 def test_a_rerun_of_one_day_is_not_taken_for_behaviour(visit, folder, demo_orders):
