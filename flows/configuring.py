@@ -1,5 +1,6 @@
 """init(): a config file to start from."""
 
+import os
 from pathlib import Path
 
 from segmentry.errors import InputError
@@ -25,12 +26,15 @@ def init(
 def write_config(job: Job) -> dict[str, object]:
     if CONFIG.exists():
         raise InputError(f"{CONFIG} exists already. Edit it, or move it away.")
-    if not all(isinstance(source, str | Path) for source in job.sources):
+    if not all(isinstance(source, str | Path) for source in job.inputs):
         raise InputError("A config file needs a source with a name, not a table in memory.")
     with open_source(list(job.sources), job.settings) as source:
         found = {"rows": source.rows, **source.columns, "features": list(source.features)}
-    values: dict[str, object] = {n: v for n, v in found.items() if n in Settings.model_fields}
+    recognised: dict[str, object] = {n: v for n, v in found.items() if n in Settings.model_fields}
     sources = [split_password(str(source))[0] for source in job.sources]
+    values = recognised | job.settings.given()
+    if job.settings.join:  # Like the source, they are relative to the file.
+        values["join"] = [join.removeprefix(f"{Path.cwd()}{os.sep}") for join in job.settings.join]
     with CONFIG.open("x", encoding="utf-8") as file:
-        file.write(commented_config(sources, str(job.folder), values | job.settings.given()))
-    return values
+        file.write(commented_config(sources, str(job.folder), values))
+    return recognised

@@ -3,6 +3,7 @@
 import json
 import random
 import sqlite3
+import tomllib
 from contextlib import closing
 
 import duckdb
@@ -251,6 +252,12 @@ def test_a_config_files_joins_are_relative_to_it(save, tmp_path):
     (config := tmp_path / "shop.toml").write_text('source = "orders.csv"\njoin = "lines.csv"\n')
     result = segmentry.segment(config=config, k=2)
     assert result.customers.set_index("customer_id").spending.to_dict() == SPENDING
+
+
+def test_init_writes_joins_that_can_be_moved_with_the_file(cli, save, tmp_path):
+    save(orders=ORDERS, lines=PRICED)
+    cli("init", "orders.csv", "--join", "lines.csv")
+    assert tomllib.loads((tmp_path / "segmentry.toml").read_text())["join"] == ["lines.csv"]
 
 
 def test_frames_are_joined_and_must_be_passed_again(tmp_path):

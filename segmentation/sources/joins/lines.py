@@ -80,13 +80,23 @@ def join_lines(orders: Table, lines: Table, key: JoinKey, settings: SourceSettin
     # Lines that are the money are accounted for even if they have no order.
     keeps_strays = not total and strays + unreadable > 0 and strays <= _MOST_STRAYS * matched
     header = [*(column.name for column in own), *joined_names(orders, lines, added)]
-    pointed = frozenset(i for i, column in enumerate([*own, *added]) if column.is_pointed)
+    with_decimal_point = frozenset(
+        i for i, column in enumerate([*own, *added]) if column.has_decimal_point
+    )
 
     def part(of: Table, position: int, line: str, condition: str) -> Part:
         rows = f"from {staged} where {condition} and {line} >> {ROW_BITS} = {position}"
         place = partial(_place, orders, None if total else lines, staged)
         relation, name = f"(select *, rowid as _row {rows})", of.parts[position].name
-        return Part(name, relation, header, "_row", pointed=pointed, has_reasons=True, place=place)
+        return Part(
+            name,
+            relation,
+            header,
+            "_row",
+            with_decimal_point=with_decimal_point,
+            has_reasons=True,
+            place=place,
+        )
 
     parts = [part(orders, i, "order_line", "true") for i in range(len(orders.parts))]
     if keeps_strays:

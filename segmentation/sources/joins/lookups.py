@@ -70,8 +70,8 @@ def refuse_no_partners(source: Table, other: Table, key: JoinKey, matched: int) 
     """A join in which no row has a partner is on the wrong key or the wrong file."""
     if not matched:
         raise InputError(
-            f'No "{key.left.name}" of {source.name} is a "{key.right.name}" of {other.name}. Check '
-            "that they are of one export, or name the key with --join FILE:KEY."
+            f'No "{key.left.name}" of {source.name} is in "{key.right.name}" of {other.name}. '
+            "Check that they are of one export, or name the key with --join FILE:KEY."
         )
 
 

@@ -25,7 +25,7 @@ class Field:
     name: str
     path: tuple[str, ...]
     type: str
-    is_pointed: bool
+    has_decimal_point: bool
     zone: str | None = None
     ticks_a_day: int | None = None
     """For a duration that is stored as a whole number."""
@@ -75,7 +75,7 @@ def _of_part(engine: Engine, part: Part) -> list[Field]:
             continue
         name = " ".join((own if part.header is None else part.header[position]).split())
         name = name or f"Unnamed: {position}"
-        found += _leaves(name, (own,), kind, position in part.pointed)
+        found += _leaves(name, (own,), kind, position in part.with_decimal_point)
     found = [_as_written(field, part.arrow_types.get(field.name)) for field in found]
     seen: Counter[str] = Counter()
     for position, field in enumerate(found):
@@ -95,12 +95,16 @@ def _as_written(field: Field, written: pa.DataType | None) -> Field:
     return replace(field, zone=zone) if "/" in zone else field
 
 
-def _leaves(name: str, path: tuple[str, ...], kind: DuckDBPyType, is_pointed: bool) -> list[Field]:
+def _leaves(
+    name: str, path: tuple[str, ...], kind: DuckDBPyType, has_decimal_point: bool
+) -> list[Field]:
     if kind.id != "struct":
         exact = str(kind).lower() if kind.id == "decimal" else kind.id
-        return [Field(name, path, exact, is_pointed)]
+        return [Field(name, path, exact, has_decimal_point)]
     return [
         leaf
         for key, inner in kind.children
-        for leaf in _leaves(f"{name}.{key}", (*path, key), cast("DuckDBPyType", inner), is_pointed)
+        for leaf in _leaves(
+            f"{name}.{key}", (*path, key), cast("DuckDBPyType", inner), has_decimal_point
+        )
     ]

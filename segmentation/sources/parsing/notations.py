@@ -15,7 +15,7 @@ def notations_of(
 ) -> dict[Column, Notation]:
     """The notation of each text column: from its first values if they tell, else from all."""
     found = {
-        column: _guess(table.values(column), "." if column.is_pointed else mark)
+        column: _guess(table.values(column), "." if column.has_decimal_point else mark)
         for column in columns
     }
     sure = {column: notation for column, notation in found.items() if notation}
@@ -45,7 +45,7 @@ def survey_notations(
 ) -> dict[Column, Notation]:
     """The notation of each text column, from all of its values and else from the others'."""
     if mark:
-        return {c: Notation("." if c.is_pointed else mark, is_plain=False) for c in columns}
+        return {c: Notation("." if c.has_decimal_point else mark, is_plain=False) for c in columns}
     found = {column: _survey(table, column) for column in columns}
     proven = {own for own, _ in found.values() if own}
     notations = {}
@@ -80,7 +80,7 @@ def _survey(table: Table, column: Column) -> tuple[str | None, str | None]:
         )
     if points or commas:
         return "." if points > commas else ",", doubtful
-    if column.is_pointed or in_dollars:
+    if column.has_decimal_point or in_dollars:
         return ".", doubtful
     if 20 <= doubts <= bare:
         # Decimals would come in other lengths too, or on every number: these are thousands.

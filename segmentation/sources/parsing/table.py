@@ -34,7 +34,7 @@ class Column:
     name: str
     ref: str
     kind: Kind
-    is_pointed: bool = False
+    has_decimal_point: bool = False
     type: str | None = None
     """The SQL type that a typed source gave it, if it holds numbers, booleans or times."""
     parts: tuple["Column", ...] = ()
@@ -229,9 +229,13 @@ def _column(position: int, fields: Sequence[Field]) -> Column:
     kind: Kind = (
         "float" if kinds == {"integer", "float"} else kinds.pop() if len(kinds) == 1 else "text"
     )
-    is_pointed = all(field.is_pointed or field.kind in ("integer", "float") for field in fields)
+    has_decimal_point = all(
+        field.has_decimal_point or field.kind in ("integer", "float") for field in fields
+    )
     types = {field.type for field in fields}
     own = types.pop() if len(types) == 1 else ""
     shared = {"integer": "bigint", "float": "double", "time": "timestamp"}.get(kind)
     is_kept = own in ("boolean", "date", "ubigint", "hugeint") or own.startswith("decimal")
-    return Column(fields[0].name, f"_c{position}", kind, is_pointed, own if is_kept else shared)
+    return Column(
+        fields[0].name, f"_c{position}", kind, has_decimal_point, own if is_kept else shared
+    )

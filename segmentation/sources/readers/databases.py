@@ -61,13 +61,13 @@ def read_sqlite(
             if cursor.description is None:
                 raise InputError("--query must be one SELECT statement.")
             header = [column[0] for column in cursor.description]
-            pointed: set[int] = set()
-            staged = _stage(engine, name, _as_text(cursor, pointed))
+            with_decimal_point: set[int] = set()
+            staged = _stage(engine, name, _as_text(cursor, with_decimal_point))
     except sqlite3.Error as error:
         if "locked" in str(error):
             raise PassingError(f"{name} is locked by a program that is writing to it.") from None
         raise InputError(f"{name} cannot be read: {gist(error)}.") from None
-    return Part(name, staged, header, "rowid", pointed=frozenset(pointed))
+    return Part(name, staged, header, "rowid", with_decimal_point=frozenset(with_decimal_point))
 
 
 def read_postgres(engine: Engine, url: str, table: str | None, query: str | None) -> Part:
@@ -155,13 +155,13 @@ def _choose(name: str, found: Iterable[Sequence[str]], wanted: str | None) -> tu
     return spellings[match_name(wanted, list(spellings), "--table", name)]
 
 
-def _as_text(cursor: sqlite3.Cursor, pointed: set[int]) -> Iterator[pa.RecordBatch]:
+def _as_text(cursor: sqlite3.Cursor, with_decimal_point: set[int]) -> Iterator[pa.RecordBatch]:
     while rows := cursor.fetchmany(_BATCH_ROWS):
         columns = {}
         for position, cells in enumerate(zip(*rows, strict=True)):
             kinds = set(map(type, cells)) - {type(None)}
             if float in kinds:
-                pointed.add(position)
+                with_decimal_point.add(position)
             if len(kinds) > 1 or bytes in kinds:
                 cells = tuple(map(_cell_text, cells))
             columns[f"f{position}"] = pa.array(cells).cast(pa.string())

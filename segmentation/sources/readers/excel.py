@@ -95,12 +95,14 @@ def _part(
     if not found.header:
         raise InputError(f'{name}: the sheet "{title}" is empty.')
     body, table = cells.slice(found.start), engine.new_name()
-    pointed: frozenset[int] = frozenset()
+    with_decimal_point: frozenset[int] = frozenset()
     if any(map(_is_ambiguous, body.columns)):  # Worth reading the sheet again, for its types.
         typed = book.load_sheet(
             title, header_row=None, skip_rows=found.start, schema_sample_rows=None
         )
-        pointed = frozenset(c.index for c in typed.selected_columns if c.dtype == "float")
+        with_decimal_point = frozenset(
+            c.index for c in typed.selected_columns if c.dtype == "float"
+        )
     engine.db.register("incoming", body.rename_columns([f"f{i}" for i in range(body.num_columns)]))
     engine.rows("staging/stage", table=table, relation="incoming", fills_blanks=True)
     return Part(
@@ -109,7 +111,7 @@ def _part(
         found.header,
         "rowid",
         lambda row: found.start + row + 1,
-        pointed,
+        with_decimal_point,
         found.shape,
     )
 

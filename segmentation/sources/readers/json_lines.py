@@ -43,9 +43,11 @@ def objects_as_part(
         pointers=pointers,
         with_parent=with_parent,
     )
-    pointed = frozenset(i for i, (_, kind) in enumerate(leaves) if kind == "DOUBLE")
+    with_decimal_point = frozenset(i for i, (_, kind) in enumerate(leaves) if kind == "DOUBLE")
     header = [".".join(keys) for keys, _ in leaves] + ["parent row"] * with_parent
-    return Part(name, table, header, "rowid", pointed=pointed, is_broken="is_broken")
+    return Part(
+        name, table, header, "rowid", with_decimal_point=with_decimal_point, is_broken="is_broken"
+    )
 
 
 def _has_an_object_a_line(path: Path) -> bool:

@@ -47,7 +47,7 @@ class Part:
     row: str | None = None
     """An expression that numbers its rows from 0, if there is one that costs nothing."""
     line_of: Callable[[int], int] = field(default=lambda row: row + 1)
-    pointed: frozenset[int] = frozenset()
+    with_decimal_point: frozenset[int] = frozenset()
     """Columns that were numbers before they became text, so that their decimal mark is known."""
     shape: RowShape | None = None
     """Only for text files and sheets, whose rows may be untidy."""
