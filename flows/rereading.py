@@ -1,9 +1,12 @@
 """Reading a source with the options of a stored run, less those that do not fit it."""
 
+import codecs
 import logging
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from segmentry.errors import InputError, UnfitOptionError
@@ -14,6 +17,7 @@ from segmentry.settings.scopes import Scope
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.customer_data import Customers
 from segmentry.sources.reading import Source, open_source
+from segmentry.store.protection import files_of
 
 Read = TypeVar("Read", Customers, Source)
 
@@ -43,6 +47,9 @@ def read_inheriting(
     """
     fitting = inheritance = inheritance.for_run(job.settings)
     dropped: dict[str, object] = {}
+    if "encoding" in fitting.options and _is_utf_8(job):  # Read as Latin-1, it would not fail.
+        dropped["encoding"] = fitting.options["encoding"]
+        fitting = fitting.without("encoding")
     while True:
         try:
             settings = fitting.under(job.settings)
@@ -78,6 +85,14 @@ def has_one_row_a_customer(job: Job) -> bool:
             return source.rows == "customers"
     except InputError:
         return False
+
+
+def _is_utf_8(job: Job) -> bool:
+    """Whether the first file starts as UTF-8 beyond ASCII, which other encodings hardly ever do."""
+    for path in filter(Path.is_file, files_of(job.sources)[:1]):
+        with suppress(OSError, UnicodeError), path.open("rb") as file:
+            return not codecs.getincrementaldecoder("utf-8")().decode(file.read(2**24)).isascii()
+    return False
 
 
 def _misfit(error: InputError, inheritance: Inheritance) -> tuple[str, str | None] | None:

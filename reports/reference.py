@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, replace
 
 from segmentry.profiles.wording import counted
-from segmentry.reports.privacy import masked
+from segmentry.reports.privacy import file_name, masked
 from segmentry.reports.rows import UnclusteredRow
 from segmentry.reports.stored import StoredRun
 from segmentry.reports.tables import TableRow, Tables
@@ -140,7 +140,7 @@ def options(stored: StoredRun) -> dict[str, str]:
                 for key, item in value.items()
             )
         elif isinstance(value, list):
-            value = ",".join(map(str, value))
+            value = ",".join(map(file_name if name == "join" else str, value))
         shown["--" + name.replace("_", "-")] = "yes" if value is True else masked(value)
     return shown
 

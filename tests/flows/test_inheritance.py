@@ -106,6 +106,15 @@ def test_only_the_option_that_does_not_fit_is_dropped(caplog):
     assert run(orders).summary["inherited"]["keep"] == ["email"]
 
 
+def test_an_inherited_encoding_does_not_garble_a_file_in_utf_8():
+    orders = pd.read_csv("december.csv").assign(customer_id=lambda own: "é" + own.customer_id)
+    orders.to_csv("old.csv", index=False, encoding="latin-1")
+    orders.to_csv("new.csv", index=False)
+    run("old.csv", encoding="latin-1", **QUICK)
+    for name in ("old.csv", "new.csv"):
+        assert score(name).customer_id[0] == "éC000"
+
+
 def test_a_source_is_refused_rather_than_measured_differently():
     orders = pd.read_csv("december.csv")
     run(orders.assign(net=orders.amount / 2), amount="net", where=NO_STAFF, **QUICK)

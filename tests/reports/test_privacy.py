@@ -42,6 +42,14 @@ def test_a_run_that_was_made_anonymous_stays_so(table):
     assert not any("zq0" in page.read_text() for page in pages)
 
 
+def test_a_joined_file_is_shown_without_its_folder(groups, tmp_path):
+    source, tiers = groups({"a": (30, 60, 10), "b": (30, 20, 30)}), tmp_path / "tiers.csv"
+    pd.read_parquet(source)[["customer_id"]].assign(tier="gold").to_csv(tiers, index=False)
+    page = segment(source, join=str(tiers), k_max=2).to_html()
+    assert "</b> tiers.csv" in page
+    assert tmp_path.name not in page
+
+
 def test_email_addresses_are_masked_by_default(table):
     emails = [f"{id_}@example.com" for id_ in IDS]
     options = ("--where", f"customer_id <> '{emails[7]}'", "--describe-by", "manager", "--k", 3)
