@@ -1,10 +1,10 @@
 """The forecast's errors at 90 days, as ratios to those of `lifetimes`, at cuts every three months.
 
-python -m benchmarks.forecast_accuracy [--cuts] [--cache FOLDER] [WORD...]
+python -m benchmarks.forecast_accuracy [--seed N] [--cuts] [--cache FOLDER] [WORD...]
 
-The design was chosen on the first group of shops, and revised once after a look at the second. The
-third, with other seeds and the quirks of real shops, is a check that nothing is tuned to those.
-Real shops other than CDNOW are read from ../shared/data.
+The design was chosen on the first group of shops. The other two were then tried to find its faults,
+and those were fixed, so only another seed gives shops that it has never seen. Real shops other than
+CDNOW are read from ../shared/data.
 """
 
 import argparse
@@ -25,6 +25,7 @@ from segmentry.forecast.fitting import fit_forecast
 from segmentry.forecast.purchases import Purchases
 
 HORIZON = 90
+CUSTOMERS, DAYS = 4000, 1096  # Of a generated shop.
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "transactions"
 
 
@@ -56,36 +57,11 @@ def from_csv(name: str, customer: str, date: str, amount: str, date_format: str)
     )
 
 
-def generated(*kinds: str) -> dict[str, Callable[[], pd.DataFrame]]:
-    return {kind: partial(shops.orders, kind, customers=4000, days=1096) for kind in kinds}
-
-
-DESIGNED_ON = {
-    "online_retail": online_retail,
-    "cdnow": shops.cdnow,
-    **generated("seasonal", "subscriptions", "no_dropout"),
-}
-REVISED_ON = {
-    "retail_transactions": partial(
-        from_csv,
-        "Retail_Data_Transactions.csv",
-        "customer_id",
-        "trans_date",
-        "tran_amount",
-        "%d-%b-%y",
-    ),
-    "superstore": partial(
-        from_csv, "superstore.csv", "Customer ID", "Order Date", "Sales", "%m/%d/%Y"
-    ),
-    **generated("retail", "one_off", "parts_and_machines", "mostly_left", "grocer"),
-}
-
-
-def with_quirk(kind: str, quirk: str) -> pd.DataFrame:
-    orders = shops.orders(kind, customers=4000, days=1096, seed=1)
+def with_quirk(kind: str, quirk: str, seed: int) -> pd.DataFrame:
+    orders = shops.orders(kind, CUSTOMERS, DAYS, seed)
     years = (orders.order_date - orders.order_date.min()).dt.days / 365
     is_first = ~orders.customer_id.duplicated()
-    luck = np.random.default_rng(1).random(len(orders))
+    luck = np.random.default_rng(seed).random(len(orders))
     fortnight = (years * 26).astype(int)
     match quirk:
         case "skips":
@@ -95,7 +71,7 @@ def with_quirk(kind: str, quirk: str) -> pd.DataFrame:
         case "inflation":
             return orders.assign(amount=(orders.amount * 1.25**years).round(2))
         case "promotions":
-            return orders[luck < np.random.default_rng(2).uniform(0.35, 1, 80)[fortnight]]
+            return orders[luck < np.random.default_rng(seed + 1).uniform(0.35, 1, 80)[fortnight]]
         case "holidays":
             is_away = (orders.customer_id * 7 + fortnight // 2) % 13 == 0
             return orders[~is_away]
@@ -103,9 +79,13 @@ def with_quirk(kind: str, quirk: str) -> pd.DataFrame:
             return orders[~years.between(1.55, 1.67)]
 
 
-KEPT_BACK = {
-    f"{kind} with {quirk}": partial(with_quirk, kind, quirk)
-    for kind, quirk in [
+def groups_of_shops(seed: int) -> list[dict[str, Callable[[], pd.DataFrame]]]:
+    def generated(*kinds: str) -> dict[str, Callable[[], pd.DataFrame]]:
+        return {kind: partial(shops.orders, kind, CUSTOMERS, DAYS, seed) for kind in kinds}
+
+    transactions = "Retail_Data_Transactions.csv", "customer_id", "trans_date", "tran_amount"
+    superstore = "superstore.csv", "Customer ID", "Order Date", "Sales"
+    quirks = [
         ("subscriptions", "skips"),
         ("subscriptions", "trials"),
         ("retail", "inflation"),
@@ -113,7 +93,19 @@ KEPT_BACK = {
         ("grocer", "holidays"),
         ("no_dropout", "a closure"),
     ]
-}
+    return [
+        {
+            "online_retail": online_retail,
+            "cdnow": shops.cdnow,
+            **generated("seasonal", "subscriptions", "no_dropout"),
+        },
+        {
+            "retail_transactions": partial(from_csv, *transactions, "%d-%b-%y"),
+            "superstore": partial(from_csv, *superstore, "%m/%d/%Y"),
+            **generated("retail", "one_off", "parts_and_machines", "mostly_left", "grocer"),
+        },
+        {f"{kind} with {own}": partial(with_quirk, kind, own, seed + 1) for kind, own in quirks},
+    ]
 
 
 @dataclass(frozen=True)
@@ -187,13 +179,14 @@ def summary(name: str, cuts: pd.DataFrame) -> list[object]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shops", nargs="*")
+    parser.add_argument("--seed", type=int, default=0, help="of the generated shops")
     parser.add_argument("--cuts", action="store_true", help="also print every cut")
     parser.add_argument("--cache", help="a folder to keep the peer's forecasts in")
     options = parser.parse_args()
     memory = Memory(options.cache, verbose=0)
     header = ["Shop", "Cuts", "Brier (worst)", "Spending RMSE (worst)", "Error of the total"]
     header += ["AUC", "Total in range", "Ranked"]
-    for group in (DESIGNED_ON, REVISED_ON, KEPT_BACK):
+    for group in groups_of_shops(options.seed):
         names = [name for name in group if any(word in name for word in options.shops or [""])]
         if not names:
             continue

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from segmentry.cluster.arrays import Floats
 from segmentry.forecast.likelihood import dot, logistic, logit
@@ -44,6 +45,7 @@ class Lesson:
     chance: Finding
     purchases: Finding
     value: Finding
+    knows_season: bool
 
 
 @dataclass(frozen=True)
@@ -77,13 +79,16 @@ class Correction:
         return np.asarray(expected.value * np.exp(self.log_value.of(expected.signs)))
 
 
-def learn(expected: Expectations, outcome: PeriodTotals, knows_season: bool) -> Lesson:
+def learn(expected: Expectations, outcome: PeriodTotals) -> Lesson:
     """From the model's forecast for a period, and what each customer then did."""
-    luck = (_LUCK if knows_season else _LUCK_WITHOUT_SEASON) ** 2
+    luck = (_LUCK if expected.knows_season else _LUCK_WITHOUT_SEASON) ** 2
     signs, days, bought = expected.signs, outcome.days, outcome.days > 0
 
     def log_odds(buyers: float) -> float:
         return float(np.log((buyers + 1) / (len(days) - buyers + 1)))
+
+    def finding(fit: Quadratic, actual: float, total: float) -> Finding:
+        return Finding(fit, float(np.log((actual + 1) / (total + 1))), luck + 2 / (total + 1))
 
     buyers = float(bought.sum())
     chance = Finding(
@@ -92,23 +97,17 @@ def learn(expected: Expectations, outcome: PeriodTotals, knows_season: bool) -> 
         _ODDS * luck + 1 / (buyers + 1) + 1 / (len(days) - buyers + 1),
     )
     weights = 1 / (1 + _OVERDISPERSION * expected.purchases)
-    purchases = Finding(
-        regress(signs, days, np.log(expected.purchases), weights),
-        *_miss(days, expected.purchases, luck),
-    )
+    of_purchases = regress(signs, days, np.log(expected.purchases), weights)
     # In multiples of the customer's expected amount, and capped: one huge order teaches nothing.
     sizes = np.clip(outcome.spending / expected.value, 0, 4 * days)[bought]
-    value = Finding(
-        regress(signs[:, bought], sizes, np.log(days[bought]), weights[bought]),
-        *_miss(outcome.spending, expected.purchases * expected.value, luck),
+    of_value = regress(signs[:, bought], sizes, np.log(days[bought]), weights[bought])
+    size = np.clip(outcome.spending.sum() / dot(days, expected.value), 0.5, 2) if buyers else 1
+    return Lesson(
+        chance,
+        finding(of_purchases, days.sum(), expected.purchases.sum()),
+        finding(of_value, size * days.sum(), days.sum()),
+        expected.knows_season,
     )
-    return Lesson(chance, purchases, value)
-
-
-def _miss(actual: Floats, expected: Floats, luck: float) -> tuple[float, float]:
-    total, errors = float(expected.sum()), actual - expected
-    ratio = np.clip(actual.sum() / total, 0.25, 4)
-    return float(np.log(ratio)), luck + dot(errors, errors) / total**2
 
 
 def fit_correction(lessons: Sequence[Lesson], expected: Expectations) -> Correction:
@@ -117,26 +116,41 @@ def fit_correction(lessons: Sequence[Lesson], expected: Expectations) -> Correct
     if not lessons or not signs.size:
         nothing = Shift((0.0,) * len(signs))
         return Correction(nothing, nothing, nothing)
+    # A miss from before the season was known is taken to be that season, which is now allowed for.
+    is_explained = np.array([own.knows_season < expected.knows_season for own in lessons])
 
-    def scaled(findings: list[Finding], before: Floats, total: float) -> Shift:
-        """The shift after which `before` adds up to `total` times the lasting bias."""
-        shift = Shift(tuple((_TRUST * pooled([own.fit for own in findings])).tolist()))
+    def scaled(coefficients: Floats, before: Floats, total: float, bias: float) -> Shift:
+        """The shift after which `before` adds up to `total`, moved by the bias."""
+        shift = Shift(tuple(coefficients.tolist()))
         level = np.log(total / dot(before, np.exp(shift.of(signs))))
-        return Shift(shift.coefficients, float(level) + _bias(findings))
+        return Shift(shift.coefficients, float(level) + bias)
 
-    counts = scaled(
-        [own.purchases for own in lessons], expected.purchases, expected.purchases.sum()
+    log_purchases = scaled(
+        _TRUST * pooled([own.purchases.fit for own in lessons]),
+        expected.purchases,
+        expected.purchases.sum(),
+        _bias([own.purchases for own in lessons], is_explained),
     )
-    spending = expected.purchases * expected.value
-    corrected = spending * np.exp(counts.of(signs))
-    value = scaled([own.value for own in lessons], corrected, spending.sum())
-    return Correction(_log_odds([own.chance for own in lessons], expected), counts, value)
+    spending = expected.purchases * np.exp(log_purchases.of(signs)) * expected.value
+    log_value = scaled(
+        _TRUST * pooled([own.value.fit for own in lessons]),
+        spending,
+        spending.sum(),
+        _bias([own.value for own in lessons], is_explained),
+    )
+    log_odds = _levelled_odds(
+        pooled([own.chance.fit for own in lessons]),
+        expected,
+        _bias([own.chance for own in lessons], is_explained, _ODDS),
+    )
+    return Correction(log_odds, log_purchases, log_value)
 
 
-def _log_odds(findings: list[Finding], expected: Expectations) -> Shift:
-    shift = Shift(tuple(pooled([own.fit for own in findings]).tolist()))
+def _levelled_odds(coefficients: Floats, expected: Expectations, bias: float) -> Shift:
+    """The shift after which the share of buyers is the model's, with its odds moved by the bias."""
+    shift = Shift(tuple(coefficients.tolist()))
     shifts, logits = shift.of(expected.signs), logit(expected.chance)
-    share = logistic(logit(expected.chance.mean(keepdims=True)) + _bias(findings, _ODDS))[0]
+    share = logistic(logit(expected.chance.mean(keepdims=True)) + bias)[0]
     intercept = -float(shifts.mean())
     for _ in range(8):  # Newton's method.
         chances = logistic(logits + shifts + intercept)
@@ -144,8 +158,10 @@ def _log_odds(findings: list[Finding], expected: Expectations) -> Shift:
     return Shift(shift.coefficients, float(intercept))
 
 
-def _bias(findings: list[Finding], scale: float = 1) -> float:
+def _bias(findings: list[Finding], is_explained: NDArray[np.bool_], scale: float = 1) -> float:
     """The lasting part of the misses. The more they scatter, the less they count."""
     misses = np.array([own.miss for own in findings])
     precisions = 1 / (np.array([own.variance for own in findings]) + misses.var())
-    return float(precisions @ misses / (precisions.sum() + 1 / (scale * _BIAS**2)))
+    return float(
+        precisions @ (misses * ~is_explained) / (precisions.sum() + 1 / (scale * _BIAS**2))
+    )

@@ -55,7 +55,7 @@ def fit_forecast(purchases: Purchases, cut: int, horizon: int) -> FittedForecast
         model = fit_purchase_model(sample, histories)
         expected = model.expect(histories, horizon)
         outcome = sample.totals(histories.rows, day, horizon)
-        lesson = learn(expected, outcome, model.season.is_known) if day < cut else None
+        lesson = learn(expected, outcome) if day < cut else None
         return _Period(histories, model, expected, outcome, lesson)
 
     earlier = [cut - horizon * back for back in range(1, _CHECKS + _LESSONS + 1)]

@@ -32,6 +32,7 @@ class Expectations:
     """The amount of one purchase."""
     signs: Floats
     """(signs, customers): what the correction may learn from."""
+    knows_season: bool
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class PurchaseModel:
         # A silence must not lower the usual pace, beyond the one gap that is to be expected.
         buying = np.minimum(age, active + 1 / self.timing.rate(repeats, active))
         usual = self.timing.rate(repeats, buying) * reach
-        return Expectations(chance, purchases, usual, value, np.stack(signs))
+        return Expectations(chance, purchases, usual, value, np.stack(signs), self.season.is_known)
 
     def _foreseen(self, histories: Histories, horizon: int, rate: Floats) -> Floats:
         """What `weighted_repeats` would be at an even rate, plus a half."""
@@ -118,15 +119,19 @@ def _recency_weights(horizon: int) -> Floats:
 
 
 def _repeat_to_first(histories: Histories) -> float:
-    """Amounts count as multiples of the customer's mean. Within chance of 1, the ratio is 1."""
+    """Among those who came back. A ratio that is within chance of 1 is drawn to 1."""
     returned = (histories.repeats > 0) & (histories.spent > 0)
     if returned.sum() < 10:
         return 1.0
+    first, spent = histories.first_spent[returned], histories.spent[returned]
     repeats = histories.repeats[returned]
-    first = (repeats + 1) * histories.first_spent[returned] / histories.spent[returned]
-    later = (repeats + 1 - first) / repeats
-    log_ratio = np.log((later.sum() + 1) / (first.sum() + 1))
-    doubt = 4 * (later - first).var() / len(first) + 1e-6
+    # The largest customers count as if they spent no more at a time than the top twentieth.
+    mean = spent / (repeats + 1)
+    scale = np.minimum(np.quantile(mean, 0.95) / mean, 1)
+    first, later = scale * first, scale * (spent - first) / repeats
+    usual = float(np.mean(scale * mean))
+    log_ratio = np.log((later.sum() + usual) / (first.sum() + usual))
+    doubt = 4 * np.var((later - first) / usual) / len(first) + 1e-6
     return float(np.exp(log_ratio**3 / (log_ratio**2 + doubt)))
 
 

@@ -76,7 +76,7 @@ def test_a_missed_renewal_is_seen_and_a_cheap_trial_is_not_the_price(purchases_o
     silence, chance = check.histories.cut - check.histories.last, check.forecast.buy_probability
     assert chance[silence > 42].max() < 0.1
     assert chance[silence < 28].min() > 0.6
-    assert abs(total_error(check)) < 0.1
+    assert abs(total_error(check)) < 0.08
 
 
 def test_the_correction_learns_what_the_model_cannot_know(purchases_of):
