@@ -67,6 +67,9 @@ def _forecasts(summary: Summary) -> list[str]:
         if row["market"] in too_small:
             continue
         line = f"Next {counted(row['horizon'], 'day')}{_in(row)}: "
+        if row["trust"] == "too short":
+            lines.append(f"{line}no figure is given, because {NOT_RANKED[row['trust']]}.")
+            continue
         line += f"these customers are expected to spend {money(row['expected_spending'])}"
         if row["spending_low"] is not None:
             line += f" ({money(row['spending_low'], 2)} to {money(row['spending_high'], 2)})"

@@ -58,7 +58,8 @@ def fit_forecast(purchases: Purchases, cut: int, horizon: int) -> FittedForecast
         lesson = learn(expected, outcome) if day < cut else None
         return _Period(histories, model, expected, outcome, lesson)
 
-    earlier = [cut - horizon * back for back in range(1, _CHECKS + _LESSONS + 1)]
+    end = _end_of_orders(sample, cut)
+    earlier = [end - horizon * back for back in range(1, _CHECKS + _LESSONS + 1)]
     history = {day: sample.days_of_history(day) for day in earlier}
     teaching = [day for day in earlier if history[day] >= horizon / 2]
     periods = parallel_map(period_after, [cut, *teaching])
@@ -74,6 +75,17 @@ def fit_forecast(purchases: Purchases, cut: int, horizon: int) -> FittedForecast
 
 def _drawn(customers: int) -> Ints:
     return np.sort(np.random.default_rng(0).choice(customers, SAMPLE_SIZE, replace=False))
+
+
+def _end_of_orders(sample: Purchases, cut: int) -> int:
+    """The cut, or the last day with a purchase if the export must have ended there.
+
+    Periods after that would teach and check the forecast against orders that are just missing.
+    """
+    days = sample.day[(sample.orders > 0) & (sample.day <= cut)]
+    last = int(days.max()) if len(days) else cut
+    missing = (cut - last) * np.count_nonzero(days > last - 90) / 90
+    return last if cut - last > 7 and missing > 20 else cut
 
 
 def _forecaster(periods: list[_Period], horizon: int) -> Forecaster:

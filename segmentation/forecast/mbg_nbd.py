@@ -83,7 +83,8 @@ def fit_mbg_nbd(repeats: Ints, active: Floats, age: Floats, start: MbgNbd | None
         )
         return value + leaving.log_likelihood, np.array([by_r, by_alpha, *leaving.gradient])
 
-    guess = (1.0, (age.sum() + 1) / (repeats.sum() + 1), *DROPOUT_GUESS)
+    # One imagined gap of 60 keeps the guess sane where the history is a day or two.
+    guess = (1.0, (age.sum() + 60) / (repeats.sum() + 1), *DROPOUT_GUESS)
     return MbgNbd(*maximize(log_likelihood, guess, customers, astuple(start) if start else None))
 
 

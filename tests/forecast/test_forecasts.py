@@ -68,6 +68,12 @@ def test_a_missing_month_is_neither_a_season_nor_everyone_leaving(purchases_of):
     assert abs(total_error(fit_forecast(purchases, end, 90).backtests[0])) < 0.2
 
 
+def test_an_as_of_date_long_after_the_export_is_not_checked_against_nothing(purchases_of):
+    purchases, end = purchases_of(shops.orders("retail", customers=600))
+    checks = fit_forecast(purchases, end + 200, 90).backtests
+    assert [check.histories.cut for check in checks] == [end - 90 * n for n in (1, 2, 3, 4)]
+
+
 def test_a_missed_renewal_is_seen_and_a_cheap_trial_is_not_the_price(purchases_of):
     orders = shops.orders("subscriptions", customers=1000)
     orders["amount"] = orders.amount.where(orders.customer_id.duplicated(), 1)
