@@ -79,10 +79,17 @@ def _points(ax: Axes, size: float) -> float:
     return size * float(np.clip(_width(ax) / INCHES[0], 0.7, 1))
 
 
+def _room(ax: Axes) -> float:
+    """About how many points wide the plot will be, right of its labels, once it is laid out."""
+    labels = [label.get_window_extent().width for label in ax.get_yticklabels()]
+    # In a panel, its neighbours' labels take room too.
+    width = _width(ax) * 72 * (1 if _width(ax) > 0.8 * INCHES[0] else 0.85)
+    return max(width - max(labels, default=0) / float(ax.figure.dpi) * 72 - 50, 100)
+
+
 def _add_title(ax: Axes, slide: Slide) -> None:
     """The title and the note stand on the left, over the plot, and wrap to its width."""
-    labels = [label.get_window_extent().width for label in ax.get_yticklabels()]
-    room = _width(ax) * 72 - max(labels, default=0) / ax.figure.dpi * 72 - 50
+    room = _room(ax)
     large, small = _points(ax, 16), _points(ax, 10.5)
     lines = textwrap.wrap(slide.note, max(20, int(room / small / 0.56)))
     title = textwrap.fill(slide.title, max(20, int(room / large / 0.61)))
@@ -288,12 +295,12 @@ def _draw_matrix(matrix: Matrix, ax: Axes) -> None:
         )
     ax.set_ylim(len(rows) * 1.022 + 0.03, 0)
     names = [key.name if key.mark.isdigit() else f"{key.mark} {key.name}" for key in matrix.columns]
-    size, is_crowded = _points(ax, min(11, 95 / count)), count > 10
-    if is_crowded:
-        size, wrapped = _points(ax, min(10, 200 / count)), [_shortened(n, 22, 2) for n in names]
+    longest = max(len(word) for name in names for word in name.split())
+    size = min(_points(ax, 11), _room(ax) / count / longest / 0.58)
+    if is_crowded := size < 8:
+        size, wrapped = _points(ax, min(9.5, 200 / count)), [_shortened(n, 28, 2) for n in names]
     else:
-        width = int(_width(ax) * 72 * 0.76 / count / size / 0.58)
-        wrapped = ["\n".join(textwrap.wrap(n, width, break_long_words=False)[:6]) for n in names]
+        wrapped = [_shortened(name, round(_room(ax) / count / size / 0.58), 6) for name in names]
     _label_ticks(ax.xaxis, [column + 0.5 for column in range(count)], wrapped)
     ax.tick_params(axis="x", labelcolor=INK, labelsize=size)
     for label in ax.get_xticklabels() if is_crowded else ():
@@ -314,9 +321,15 @@ def _draw_cohorts(grid: CohortGrid, ax: Axes) -> None:
 def _draw_cells(
     ax: Axes, rows: Sequence[Sequence[Cell]], labels: Sequence[str], columns: int
 ) -> None:
-    longest = max((len(cell.text) for cells in rows for cell in cells), default=1)
     tallest = min(12, 200 / len(rows))
-    size = _points(ax, min(tallest, 760 / columns / longest))
+    ax.set(xlim=(0, columns), ylim=(len(rows), 0))
+    lines = 2 if len(rows) <= 9 else 1
+    short = [_shortened(label, 44 // lines, lines) for label in labels]
+    _label_ticks(ax.yaxis, [row + 0.5 for row in range(len(rows))], short)
+    ax.tick_params(axis="y", labelcolor=INK, labelsize=_points(ax, min(11, tallest)))
+    ax.spines["bottom"].set_visible(False)
+    longest = max((len(cell.text) for cells in rows for cell in cells), default=1)
+    size = min(_points(ax, tallest), _room(ax) / columns / longest / 0.68)
     for row, cells in enumerate(rows):
         for column, cell in enumerate(cells):
             colour = cell.colour if cell.lean else "#f6f7f9"
@@ -334,12 +347,6 @@ def _draw_cells(
                 parse_math=False,
                 in_layout=False,
             )
-    ax.set(xlim=(0, columns), ylim=(len(rows), 0))
-    lines = 2 if len(rows) <= 9 else 1
-    short = [_shortened(label, 44 // lines, lines) for label in labels]
-    _label_ticks(ax.yaxis, [row + 0.5 for row in range(len(rows))], short)
-    ax.tick_params(axis="y", labelcolor=INK, labelsize=_points(ax, min(11, tallest)))
-    ax.spines["bottom"].set_visible(False)
 
 
 def _shortened(text: str, width: int, lines: int) -> str:

@@ -82,8 +82,12 @@ def _column_mix(stored: StoredRun, name: str, rows: list[MixRow]) -> ColumnMix |
     for row in rows:
         buyers[row.position] += row.buyers
         revenue[row.position] += row.revenue
-    # A value that only one customer has is never named: it could identify them.
-    labels = {r.position: r.value for r in rows if buyers[r.position] > 1 and r.value != OTHER}
+    # A value that few customers have is never named: it may be free text about one of them.
+    labels = {
+        r.position: r.value
+        for r in rows
+        if buyers[r.position] >= FEWEST_BUYERS and r.value != OTHER
+    }
     if len(labels) < 2 or total <= 0 or not segments:
         return None
     best = {own.segment_id: _favourites(rows, own.segment_id) for own in segments}

@@ -124,6 +124,19 @@ def test_shares_add_up_and_are_the_same_everywhere(visit, shop, width):
 
 
 @both_widths
+def test_stability_has_one_value_on_the_page(visit, mall, width):
+    page = visit(mall.report, width)
+    weakest = min(re.findall(r"\d\.\d+", " ".join(page.locator(".stability").all_inner_texts())))
+    assert f"(stability {weakest})" in page.inner_text("#choice")
+    assert weakest in page.locator("#choice .chosen").last.inner_text()
+
+
+@pytest.fixture(scope="module")
+def mall(folder, shared):
+    return folder().do("run", shared / "customers" / "Mall_Customers.csv")
+
+
+@both_widths
 def test_the_first_screen_has_no_statistics(visit, shop, width):
     said = visit(shop.report, width).inner_text("header").lower()
     assert not re.search("resampl|continuum|constructed|k-means|wcss|silhouette|stabil", said)
