@@ -67,7 +67,8 @@ def fit_season(purchases: Purchases, histories: Histories, timing: MbgNbd, value
         (purchases.orders > 0) & (purchases.day > edges[0]) & (purchases.day <= cut)
     )
     rows = rows[purchases.day[rows] > histories.first[place[purchases.customer[rows]]]]
-    if not len(rows):
+    # Fortnights say nothing where orders are this rare, or are all dated the first of a month.
+    if len(np.unique(purchases.day[rows])) < 1.25 * count:
         return Season()
     buyer = place[purchases.customer[rows]]
     fortnight = (purchases.day[rows] - edges[0] - 1) // _FORTNIGHT

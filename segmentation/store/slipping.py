@@ -5,6 +5,7 @@ from duckdb import DuckDBPyRelation as Relation
 
 from segmentry import sql
 from segmentry.errors import InputError
+from segmentry.settings.run import stored_settings
 from segmentry.store.database import current_run_id, rows_of
 
 NOT_RANKED = {
@@ -14,6 +15,7 @@ NOT_RANKED = {
 }
 """Why, for each value of `forecasts.trust` but "ranked"."""
 
+_FIGURES = {"buy_probability", "expected_orders", "expected_spending", "revenue_at_risk"}
 _OF_THE_MODEL = ("distance", "confidence", "is_outlier", "reason")
 
 
@@ -30,5 +32,11 @@ def slipping_customers(connection: Connection, run_id: int, market: str | None =
     trusts = [row["trust"] for row in forecasts if market in (None, row["market"])]
     if "ranked" not in trusts:
         raise InputError(f"No customers are ranked, because {NOT_RANKED[trusts[0]]}.")
+    settings = stored_settings(rows_of(connection, "runs", run_id)[0]["settings"])
+    if clash := _FIGURES & {*map(str.lower, [*settings.keep, *settings.describe_by])}:
+        raise InputError(
+            f"A column of the source has the name of the forecast's {min(clash)}, and "
+            "took its place. Rename it, or leave it out of --keep and --describe-by."
+        )
     rows = connection.sql(sql.render("store/slipping", run_id=run_id))
     return rows.project(", ".join(sql.ident(n) for n in rows.columns if n not in _OF_THE_MODEL))

@@ -14,6 +14,6 @@ create table forecasts (
     slipping_customers bigint, -- The valuable customers with over a third of their usual spending at risk. NULL unless trust is ranked.
     slipping_revenue double, -- Their revenue_at_risk.
     valuable_from double, -- The expected_spending plus revenue_at_risk from which a customer is in the top quarter.
-    is_seasonal boolean, -- Whether the history is long enough to allow for the season.
+    is_seasonal boolean, -- Whether it allows for the season, which takes a year with orders in most weeks.
     is_sampled boolean -- Whether it was fitted and checked on a random sample of the customers.
 );

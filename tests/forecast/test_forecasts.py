@@ -74,6 +74,13 @@ def test_an_as_of_date_long_after_the_export_is_not_checked_against_nothing(purc
     assert [check.histories.cut for check in checks] == [end - 90 * n for n in (1, 2, 3, 4)]
 
 
+def test_orders_dated_by_the_month_are_not_taken_for_closures(purchases_of):
+    orders = shops.orders("retail", customers=1500)
+    orders["order_date"] = orders.order_date.dt.to_period("M").dt.to_timestamp()
+    purchases, end = purchases_of(orders)
+    assert abs(total_error(fit_forecast(purchases, end + 3, 90).backtests[0])) < 0.2
+
+
 def test_a_missed_renewal_is_seen_and_a_cheap_trial_is_not_the_price(purchases_of):
     orders = shops.orders("subscriptions", customers=1000)
     orders["amount"] = orders.amount.where(orders.customer_id.duplicated(), 1)
