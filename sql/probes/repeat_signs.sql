@@ -1,5 +1,4 @@
--- One row a day: its orders that could be there twice or three times, then the fields of
--- `repeats._Signs`.
+-- One row a day: the fields of `repeats._Signs`.
 select
     ordered_at::date,
     count(*) filter (is_alike or rows % 3 = 0),

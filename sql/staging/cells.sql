@@ -78,7 +78,11 @@ coalesce(
         regexp_extract({{ x }}, {{ notation.pattern | literal }}, 1),
         '[^-+0-9eE{{ notation.mark }}]', '', 'g'
     ), ',', '.') as double)
-    * if(regexp_matches({{ x }}, '^[^0-9]*[-−–(]|[0-9][^0-9,.]*([-−–]|C[Rr]\b)[^0-9]*$'), -1, 1)
+    * if(regexp_matches({{ x }}, '^[^0-9]*[-−–(]|[0-9][^0-9,.]*([-−–]|C[Rr]\b)[^0-9]*$'), -1, 1),
+    -- Japanese and Chinese keyboards type full-width digits.
+    case when regexp_matches({{ x }}, '^[-－¥￥]*[０-９]') then try_cast(translate(
+        {{ x }}, '０１２３４５６７８９－{{ '，,．.' if notation.mark == ',' else '．.，,' }}¥￥円元', '0123456789-..'
+    ) as double) end
 )
 {%- endif %}
 {%- endmacro %}

@@ -1,47 +1,20 @@
 -- One row a line that counts, with the source's own columns after the four read from it.
-{% from 'staging/cells' import because, carried, parsed, time %}
-{% from 'staging/orders' import money, net, worth %}
+{% from 'staging/cells' import carried, parsed, time %}
+{% from 'staging/orders' import money, net %}
 create or replace view order_lines as
-with
-{% if value %}
--- Where an order's total stands on one line, it is spread over all by their quantity and price.
-{% set cent = 10 ** 6 %}
-{% set further = because(Reason.FURTHER_LINE) ~ ', ' ~ because(Reason.REPEATED_TOTAL) %}
-totals as (
-    select customer, order_key, min(ordered_at) as ordered_at, sum({{ net(format) }}) as total,
-        {{ 'max(currency)' if format.has_currency else 'null' }} as currency
-    from lines where reason is null and amount > 0
-    group by customer, order_key, lines.ordered_at::date
-),
-
-weighed as (
-    select
-        own.* replace (totals.customer as customer, totals.ordered_at as ordered_at {{ ', totals.currency as currency' if format.has_currency }}),
-        total,
-        coalesce(abs({{ worth(value) }}), 0) + 1e-9 as weight
-    from wide_lines as own join totals on own.order_key = totals.order_key
-        and coalesce(own.customer = totals.customer, true) and coalesce(own.ordered_at::date = totals.ordered_at::date, true)
-    where reason is null and amount > 0 or reason in ({{ further }})
-),
-
--- Differences of running sums, so that the parts add up to the total exactly.
-counted as (
-    select * exclude (total, weight, so_far), so_far - lag(so_far, 1, 0) over earlier as units
-    from (
-        select *, if(
-            position = max(position) over whole, total,
-            (total / {{ cent }} * sum(weight) over earlier / sum(weight) over whole)::hugeint * {{ cent }}
-        ) as so_far
-        from weighed
-        window whole as (partition by customer, order_key, ordered_at), earlier as (whole order by position)
-    )
-    window earlier as (partition by customer, order_key, ordered_at order by position)
-    union all by name
-    select *, {{ net(format) }} as units from wide_lines where reason is null and amount <= 0
+with counted as (
+    {% if is_spread %}
+    select own.* replace (
+        {% for name in ['customer', 'ordered_at'] + ['currency'] * format.has_currency %}
+        coalesce(spread.{{ name }}, own.{{ name }}) as {{ name }},
+        {% endfor %}
+    ), coalesce(units, {{ net(format) }}) as units
+    from wide_lines as own left join spread_totals as spread using (position)
+    where reason is null or units is not null
+    {% else %}
+    select *, {{ net(format) }} as units from wide_lines where reason is null
+    {% endif %}
 )
-{% else %}
-counted as (select *, {{ net(format) }} as units from wide_lines where reason is null)
-{% endif %}
 
 select
     customer::varchar as customer_id,

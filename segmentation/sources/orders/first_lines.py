@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from segmentry.sources.columns.carried import Carried
 from segmentry.sources.columns.concepts import concepts_of
 from segmentry.sources.columns.order_columns import OrderColumns
+from segmentry.sources.columns.roles import share_of
 from segmentry.sources.parsing.condition import Condition
+from segmentry.sources.parsing.numbers import is_number
 from segmentry.sources.parsing.table import Column, Table
 
 
@@ -63,7 +65,7 @@ def _by_place(table: Table, columns: OrderColumns, source: str) -> FirstLines | 
     free = [c for c in table.columns if c not in blank and c not in money]
     named = [c for c in free if concepts_of(c.name) & {"line", "items"}]
     items = [c for c in named if not concepts_of(c.name) & {"quantity", "money", "total"}]
-    items = items or _single([columns.price]) or free
+    items = items or _single([columns.price]) or [c for c in free if _names_things(table, c)]
     if len(blank) < 2 or not items:
         return None
     if source == "head" and not any(
@@ -84,6 +86,12 @@ def _by_place(table: Table, columns: OrderColumns, source: str) -> FirstLines | 
     table.load()
     empty = tuple(column for column, count in zip(others, filled, strict=True) if not count)
     return FirstLines(empty, bool(columns.amount), tuple(blank), tuple(items), rows)
+
+
+def _names_things(table: Table, column: Column) -> bool:
+    """Whether nearly every row has words in a column."""
+    cells = table.head[column]
+    return share_of(cells, lambda cell: cell and not is_number(cell)) > 0.95
 
 
 def _money(columns: OrderColumns) -> list[Column]:

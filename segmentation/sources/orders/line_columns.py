@@ -108,12 +108,13 @@ def define_order_lines(
     has_order_id &= lines.format.columns.order is not None
     computed = {"order_id": "order_id"} if has_order_id else {}
     lines.widen((typed.column for typed in columns.values()), computed)
-    has_totals = lines.has(Reason.FURTHER_LINE, Reason.REPEATED_TOTAL)
+    if is_spread := lines.has(Reason.FURTHER_LINE, Reason.REPEATED_TOTAL):
+        lines.rows("staging/spread_totals", value=line_value(lines))
     lines.rows(
         "staging/order_lines",
         period=period,
         columns=columns,
         has_order_id=has_order_id,
         has_currencies=len(settled.currencies) > 1,
-        value=line_value(lines) if has_totals else None,
+        is_spread=is_spread,
     )

@@ -7,13 +7,14 @@ from segmentry import sql
 from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.columns.concepts import concepts_of, words_of
+from segmentry.sources.columns.order_columns import OrderColumns
 from segmentry.sources.columns.roles import candidates
 from segmentry.sources.orders.conflicts import Alternative, ConflictError
 from segmentry.sources.orders.line_table import LineTable
 from segmentry.sources.orders.status_rules import Statuses
 from segmentry.sources.parsing.notations import notations_of
 from segmentry.sources.parsing.numbers import Notation
-from segmentry.sources.parsing.table import Column
+from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.reasons import Reason
 
 _ENOUGH_FOR_A_TREND = 30
@@ -91,17 +92,21 @@ def count_refunds_and_discounts_once(lines: LineTable, settings: SourceSettings)
             )
 
 
+def factor_columns(table: Table, columns: OrderColumns) -> dict[str, Column]:
+    """The quantity and the price that a source has beside its amount."""
+    found = {role: candidates(table, role, [columns.money]) for role in ("quantity", "price")}
+    return {role: fitting[0] for role, fitting in found.items() if fitting}
+
+
 def line_value(lines: LineTable) -> LineValue:
     """The columns that say what a line is worth, with their cells put into `wide_lines`."""
-    table, taken = lines.table, [lines.format.columns.money]
     found, notations = {}, {}
-    for role in ("quantity", "price"):
-        for column in candidates(table, role, taken)[:1]:
-            with suppress(InputError):  # A column that can be read in two ways is no evidence.
-                if column.kind == "text":
-                    mark = notations_of(table, [column], None)[column].mark
-                    notations[column] = Notation(mark or ".", is_plain=False)
-                found[role] = column
+    for role, column in factor_columns(lines.table, lines.format.columns).items():
+        with suppress(InputError):  # A column that can be read in two ways is no evidence.
+            if column.kind == "text":
+                mark = notations_of(lines.table, [column], None)[column].mark
+                notations[column] = Notation(mark or ".", is_plain=False)
+            found[role] = column
     lines.widen(found.values())
     return LineValue(tuple(found.values()), notations, "price" in found)
 

@@ -11,6 +11,7 @@ from segmentry.sources.orders.first_lines import find_first_lines
 from segmentry.sources.orders.guests import with_guests
 from segmentry.sources.orders.line_format import LineFormat
 from segmentry.sources.orders.line_table import LineTable
+from segmentry.sources.orders.order_totals import factor_columns
 from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.reasons import Reason
 
@@ -24,6 +25,8 @@ def parse_lines(
 ) -> LineTable:
     """The table `lines`, in the format that all of the source's rows bear out."""
     guess = line_format.format_of_first_rows(table, settings, columns, carried)
+    if wanted and guess.first_lines.may_lack_amounts:  # Totals will be spread over their lines.
+        wanted = [*wanted, *factor_columns(table, columns).values()]
     lines = LineTable(table, guess, wanted)
     was_staged_late = _is_untidy(lines) and table.load()
     format = _format_of_all_rows(lines, settings)

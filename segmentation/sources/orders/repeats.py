@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import date
 from itertools import pairwise
 
@@ -31,6 +31,8 @@ _NOT_OF_THE_ITEM = {"other", "place", "status", "list", "discount", "first", "la
 class _Signs:
     """What the amounts and times of orders show, without a look at their other cells."""
 
+    may_be_copies: int
+    """Orders whose rows could be there twice or three times."""
     orders: int
     rows: int
     several: int
@@ -99,16 +101,23 @@ def drop_status_history(lines: LineTable, statuses: Statuses) -> None:
 def drop_repeated_orders(lines: LineTable, statuses: Statuses, settings: SourceSettings) -> None:
     """Whole orders that were sent or exported again count once. Scattered duplicate lines stay."""
     lines.group()
-    by_day = lines.rows("probes/repeat_signs")
-    signs = _Signs(*(sum(row[i] for row in by_day) for i in range(2, 10)))
-    guesses = {day: Counter({2: alike, 1: orders - alike}) for day, alike, orders, *_ in by_day}
+    by_day = {day: _Signs(*counts) for day, *counts in lines.rows("probes/repeat_signs")}
+    if not by_day:
+        return
+    signs = _Signs(*map(sum, zip(*map(astuple, by_day.values()), strict=True)))
+    guesses = {
+        day: Counter({2: own.may_be_copies, 1: own.orders - own.may_be_copies})
+        for day, own in by_day.items()
+    }
     is_suspect = _may_repeat(signs) or _bulk_days(guesses)
     if settings.duplicates == "drop" or (is_suspect and settings.duplicates is None):
         _find_copies(lines, statuses)
         if settings.duplicates == "drop":
             dropped = lines.change("staging/drop_copies", is_every_copy=True)
         else:
-            dropped = _drop_copies(lines, signs, {row[0]: row[2] for row in by_day}, settings)
+            dropped = _drop_copies(
+                lines, signs, {d: own.orders for d, own in by_day.items()}, settings
+            )
         if dropped:
             rows = f"{dropped:,} {'row repeats' if dropped == 1 else 'rows repeat'}"
             lines.notes.append(

@@ -64,19 +64,15 @@ def judge_statuses(lines: LineTable, settings: SourceSettings) -> Statuses:
         for place, source in enumerate(sources)
     ]
     pieces = {
-        row.status: {v: own[v] for v, own in zip(row.values, by_column, strict=False) if v in own}
+        row.status: [(v, own[v]) for v, own in zip(row.values, by_column, strict=False) if v]
         for row in found
     }
-    for row in found:  # Two columns may hold one word, of which only one is borne out.
-        for value, own in zip(row.values, by_column, strict=False):
-            if own.get(value, Treatment.COUNTED) not in _COUNTED:
-                pieces[row.status][value] = own[value]
     treatments = {status: words.strongest(own) for status, own in pieces.items()}
     cancelled = [
         row
         for row in found
         if treatments[row.status] is Treatment.CANCELLED
-        and Treatment.REFUND not in pieces[row.status].values()
+        and all(own is not Treatment.REFUND for _, own in pieces[row.status])
     ]
     has_refunds = any(r.negative and treatments[r.status] in _COUNTED for r in found)
     if not _are_reversals(lines, cancelled, has_refunds):

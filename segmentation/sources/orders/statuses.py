@@ -77,13 +77,13 @@ def treat(
         piece: _of_words(words, are_types or has_sales, has_sales, has_invoices, whole_words)
         for piece, words in spelled.items()
     }
-    return {value: strongest({p: found[p] for p in row}) for value, row in pieces.items()}
+    return {value: strongest([(p, found[p]) for p in row]) for value, row in pieces.items()}
 
 
-def strongest(treatments: dict[str, Treatment]) -> Treatment:
+def strongest(statuses: Collection[tuple[str, Treatment]]) -> Treatment:
     """The treatment of a row that has several statuses."""
-    found = set(treatments.values())
-    if any(map(is_paid, treatments)) and "uncaptured" not in map(_spaced, treatments):
+    values, found = [value for value, _ in statuses], {treatment for _, treatment in statuses}
+    if any(map(is_paid, values)) and "uncaptured" not in map(_spaced, values):
         found.discard(Treatment.UNPAID)  # It is the delivery that is pending.
     return next((treatment for treatment in Treatment if treatment in found), Treatment.COUNTED)
 
