@@ -8,7 +8,7 @@ A table that is only joined to the source has views of other names.
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -199,7 +199,7 @@ class Table:
             patterns=RowPatterns(),
         )
         define(name=self.raw, is_numbered=False, limit=None)
-        self._define_for_parsing = lambda: define(
+        self._define_for_parsing: Callable[[], object] = lambda: define(
             name="raw_to_parse", lookups=self._parsed_lookups, is_numbered=False, limit=None
         )
         if self._parsed_lookups is not None:
