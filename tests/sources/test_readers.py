@@ -32,8 +32,8 @@ def test_bands_from_pandas_are_text(read, customers):
 def test_an_infinite_date_in_postgres_is_no_date(read, postgres):
     with server.connect(postgres) as db, db.cursor() as cursor:
         cursor.execute("""create table endless as
-            select 'a' as customer, i as order_id, 5 as amount, 'infinity'::timestamptz as ends_at,
-            case when i = 1 then 'infinity' else date '2024-01-01' + i end as order_date
+            select 'a' as customer, i as order_id, 5 as amount, 'infinity'::date as ends_on,
+            case i when 1 then 'infinity' else (date '2024-01-01' + i)::timestamptz end as placed
             from generate_series(1, 4) as i""")
         db.commit()
     found = read(postgres, table="endless")
