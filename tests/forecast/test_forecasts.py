@@ -28,6 +28,7 @@ def total_error(backtest):
 def test_a_check_is_the_forecast_of_a_run_that_never_saw_the_later_orders(purchases_of):
     orders = shops.orders("retail", customers=600)
     refunds = orders[::7].assign(order_date=lambda o: o.order_date + np.timedelta64(20, "D"))
+    refunds = refunds[refunds.order_date <= shops.END]
     orders = pd.concat([orders, refunds.assign(amount=-refunds.amount)])
     purchases, end = purchases_of(orders)
     check = fit_forecast(purchases, end, 90).backtests[0]
