@@ -69,7 +69,12 @@ def as_typed(options: Mapping[str, object]) -> str:
             words += [flag(name), ",".join(map(str, value))]
         else:
             words += [flag(name), str(value)]
-    return shlex.join(words)
+    return " ".join(map(_quoted, words))
+
+
+def _quoted(word: str) -> str:
+    """A condition's single quotes read better inside double ones, where a shell allows that."""
+    return f'"{word}"' if "'" in word and not set(word) & set('"$`\\!') else shlex.quote(word)
 
 
 def _number(value: object) -> int:

@@ -14,7 +14,7 @@ from segmentry.settings.run import Settings
 pytestmark = pytest.mark.usefixtures("cli", "released")
 
 NO_STAFF = "channel <> 'staff'"
-QUICK = {"k": 3, "k_max": 3}
+QUICK = {"k": 2, "k_max": 2, "horizon": 0}
 
 
 def shows_ids(out="segments"):

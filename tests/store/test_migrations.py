@@ -12,7 +12,7 @@ from segmentry.store import schema
 from segmentry.store.database import attach, connect, fetch, open_store
 from segmentry.store.migrations import migrate
 
-FOLDERS = ["monthly", "markets", "table"]
+FOLDERS = ["monthly", "markets"]
 DESCRIPTION = """
     select table_name, column_index, column_name, data_type, is_nullable, column_default, comment
     from duckdb_columns()

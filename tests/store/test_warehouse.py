@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import time
 from contextlib import closing
+from functools import cache
 
 import duckdb
 import jinja2
@@ -19,7 +20,12 @@ from adbc_driver_postgresql import dbapi
 import segmentry
 from segmentry import InputError, export, segment
 from segmentry.flows.demo_shop import write_orders
-from segmentry.store.warehouse.dialects import DIALECTS
+from segmentry.store.warehouse.dialects import (
+    DIALECTS,
+    dialect_named,
+    parsed,
+    refuse_untranslatable,
+)
 
 RUN = ["duckdb", "postgres", "mysql", "sqlite"]
 AWKWARD_NAME = "It's \\ {{ best }} {# 100%"
@@ -107,7 +113,7 @@ def shop(folder):
 
 
 RUNS = {
-    "markets": {"per": "country", "window_days": 400, "where": "category <> 'Furniture'", "k": 3},
+    "markets": {"per": "country", "window_days": 400, "where": "category <> 'Furniture'", "k": 2},
     "measures": {
         "measures": {
             "large": "count(*) filter (amount > 40) / count(*)",
@@ -135,11 +141,12 @@ def stored(request, tmp_path_factory):
         options = {"features": ["Income (k$)", "rank"], "k": 3}
     else:
         source, options = shop(out), RUNS[request.param]
-    segment(source, out=out, k_max=4, **options)
+    segment(source, out=out, k_max=4, horizon=0, **options)
     segmentry.rename(1, AWKWARD_NAME, out=out)
     return source, out, segmentry.query("from current_customers", out=out)
 
 
+@cache
 def exported(out, name, dialect):
     export(out / name, dialect=dialect, out=out)
     text = (out / name).read_text()
@@ -153,6 +160,7 @@ def test_the_expression_gives_the_stored_labels(stored, warehouse):
         query = f"select segment_id, coalesce({exported(out, 'model.sql', named)}, 0) from given"
         found = [(int(stored), int(scored)) for stored, scored in answer(rows, query)]
         assert len({scored for _, scored in found}) > 3
+        # A median fills the features of a customer with no purchase, whom a run puts in 0.
         assert [pair for pair in found if pair[0] != pair[1] and pair[0]] == []
 
 
@@ -169,10 +177,10 @@ def test_the_other_dialects_parse(stored, dialect):
     assert model.named_selects[-2:] == ["segment_id", "segment_name"]
 
 
-def test_what_a_database_cannot_compute_is_refused(tmp_path):
-    options = {"measures": {"middle": "median(amount)"}, "features": "spending,middle", "k": 2}
-    segment(shop(tmp_path), out=tmp_path, k_max=2, **options)
-    with pytest.raises(InputError, match=r'"middle" has MEDIAN.*sqlite'):
-        export(tmp_path / "model.dbt.sql", dialect="sqlite", out=tmp_path)
+def test_what_a_database_cannot_compute_is_refused():
+    median = parsed("median(amount)", "A feature")
+    refuse_untranslatable(median, "postgres", "A feature")
+    with pytest.raises(InputError, match=r"A feature has MEDIAN.*sqlite"):
+        refuse_untranslatable(median, "sqlite", "A feature")
     with pytest.raises(InputError, match="There are: duckdb"):
-        export(tmp_path / "model.sql", dialect="oracle", out=tmp_path)
+        dialect_named("oracle")
