@@ -28,7 +28,7 @@ def values_of(source, **options):
 def test_a_measure_is_inherited_and_reaches_rules_sql_scores_and_backfill(lines, cli, ask):
     lines.to_csv("orders.csv", index=False)
     own = ["--measure", BULK, "--measure", "items=sum(quantity)", "--features", "spending,bulk"]
-    cli("run", "orders.csv", *own, "--k", 3, "--as-of", "2025-11-30")
+    cli("run", "orders.csv", *own, "--k", 3, "--horizon", 0, "--as-of", "2025-11-30")
     cli("run", "orders.csv")
     stored = ask("select customer_id, segment_id, bulk, items from current_customers order by 1")
     by_customer = lines.groupby("customer_id").quantity
@@ -64,17 +64,17 @@ def test_a_config_file_declares_measures_and_init_writes_them(lines, cli):
     cli("init", "orders.csv", "--measure", BULK)
     Path("own.toml").write_text('source = "orders.csv"\n[measures]\nbulk = "max(quantity)"\n')
     for config, most in (("segmentry.toml", 1), ("own.toml", lines.quantity.max())):
-        assert segment(config=config, k=2).customers.bulk.max() == most
+        assert segment(config=config, k=2, horizon=0).customers.bulk.max() == most
 
 
 def test_a_feature_adds_to_names_and_descriptions(lines):
-    segments = segment(lines, features="spending,recency,discount_share", k=6).segments
+    segments = segment(lines, features="spending,recency,discount_share", k=6, horizon=0).segments
     assert segments["name"].str.endswith(", on discount").any()
     assert segments.description.str.contains(r"Spent on discount: \d+%, against").any()
 
 
 def test_segments_are_described_by_every_measure_and_by_the_main_categories(lines):
-    result = segment(lines, k=3)
+    result = segment(lines, k=3, horizon=0)
     medians = result.table("distributions").set_index(["measure", "segment_id"])["median"]
     assert {"margin", "discount_share", "distinct_products"} <= set(medians.index.levels[0])
     spent = lines.pivot_table("line_total", "customer_id", "category", "sum", fill_value=0)

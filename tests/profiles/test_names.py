@@ -150,6 +150,8 @@ def test_a_name_lasts_and_its_action_stays_true(cli, ask, tmp_path):
             5,
             "--as-of",
             as_of,
+            "--horizon",
+            0,
             "--refit",
             "never",
         )

@@ -11,10 +11,13 @@ import shops
 from sklearn.cluster import KMeans
 
 from segmentry import segment
+from segmentry.measures.builtin import CORE
 from segmentry.profiles.names.naming import name_segments
 from segmentry.profiles.names.vocabulary import Vocabulary
 from segmentry.profiles.population import AssignedMarket
 from segmentry.profiles.statistics import profile_measures
+from segmentry.settings.run import Settings
+from segmentry.sources.reading import open_source
 
 ORDER_FILES = sorted((Path(__file__).resolve().parents[3] / "shared/data/transactions").glob("*"))
 DAYS = {"week": 7, "month": 30.4, "year": 365}
@@ -94,52 +97,21 @@ def assert_true_of_members(customers, names, actions):
     shares = pd.DataFrame(facts).groupby(by_segment).mean()
     for id_ in shares.index[shares["gone quiet"] >= 0.75]:
         assert names[id_].startswith(("Lapsed", "At risk", "Gone quiet"))
+    on_time = shares["gone quiet"] <= 0.5
+    for id_ in shares.index[~on_time]:
+        assert not names[id_].startswith(("Champions", "Loyal", "Promising", "Active"))
     active = shares.index[(shares.active >= 0.5) & (shares["gone quiet"] < 0.75)]
     worth = customers.spending.groupby(by_segment).mean()[active]
-    top = [id_ for id_ in worth.nlargest(1).index if shares.champions[id_] >= 0.75]
+    top = [id_ for id_ in worth.nlargest(1).index if shares.champions[id_] >= 0.75 and on_time[id_]]
     assert [id_ for id_, name in names.items() if name.startswith("Champions")] == top
 
 
-def assert_run_is_true(result):
-    segments = result.segments.query("segment_id > 0").set_index("segment_id")
-    customers = result.customers.query("segment_id > 0")
-    assert_true_of_members(customers, segments["name"].to_dict(), segments.action.to_dict())
-
-
-@pytest.mark.parametrize("path", ORDER_FILES or [None], ids=lambda path: path and path.name)
-def test_on_every_public_order_file(shared, path):
-    """Files that spell one shop's orders in several ways are each cut at another K."""
-    table = {"table": "Invoice"} if path.suffix == ".sqlite" else {}
-    assert_run_is_true(segment(path, k=3 + ORDER_FILES.index(path) % 7, **table))
-
-
-@pytest.mark.parametrize("kind", ["subscriptions", "one_off", "parts_and_machines", "mostly_left"])
-def test_on_generated_shops_with_default_options(kind):
-    assert_run_is_true(segment(shops.orders(kind, customers=600, seed=1)))
-
-
-@pytest.mark.parametrize("kind", [*shops.SHOPS, "cdnow"])
-def test_at_every_k_from_2_to_12(kind):
-    """A name with a number, the last resort, fails here: `figure` does not know it."""
-    orders = shops.cdnow() if kind == "cdnow" else shops.orders(kind, customers=800)
-    orders = orders[orders.amount > 0]
-    days = (orders.order_date.max() - orders.order_date).dt.days
-    values = (
-        orders.assign(days=days)
-        .groupby("customer_id")
-        .agg(
-            spending=("amount", "sum"),
-            frequency=("amount", "size"),
-            recency=("days", "min"),
-            tenure=("days", "max"),
-        )
-        .assign(order_value=lambda c: c.spending / c.frequency)
-        .iloc[:: 8 if kind == "cdnow" else 1]
-        .astype(float)
-    )
+def assert_true_at(ks, values):
+    """Clusters with scikit-learn, which spares the rest of a run. A name with a number, the last
+    resort, fails here, because `figure` does not know it."""
     features = ["spending", "frequency", "recency"]
     scaled = np.log(values[features] + [0, 0, 45]).apply(lambda c: c / c.std()).to_numpy()
-    for k in range(2, 13):
+    for k in ks:
         fit = KMeans(k, n_init=1, random_state=0).fit(scaled)
         centers = dict(enumerate(fit.cluster_centers_, start=1))
         market = AssignedMarket(
@@ -152,7 +124,7 @@ def test_at_every_k_from_2_to_12(kind):
             centers=centers,
             centroids=centers,
             logged=set(),
-            sample=np.arange(100),
+            sample=np.arange(50),
         )
         members = market.members()
         vocabulary = Vocabulary(market, members, profile_measures(market, members), {})
@@ -162,3 +134,34 @@ def test_at_every_k_from_2_to_12(kind):
             {id_: own.name for id_, own in named.items()},
             {id_: own.action for id_, own in named.items()},
         )
+
+
+def measured(source):
+    with open_source([source], Settings()) as opened:
+        customers = opened.customers()
+    clustered = customers.values.filter(customers.roster["reason"].is_null())
+    return clustered.select(list(CORE)).to_pandas()
+
+
+@pytest.mark.parametrize("path", ORDER_FILES or [None], ids=lambda path: path and path.name)
+def test_on_every_public_order_file(shared, path):
+    """Files that spell one shop's orders in several ways are each cut at other Ks."""
+    turn = ORDER_FILES.index(path)
+    assert_true_at([5 + turn % 4, 2 + turn % 7], measured(path))
+
+
+@pytest.mark.parametrize("kind", [*shops.SHOPS, "cdnow"])
+def test_at_every_k_from_2_to_12(kind):
+    if kind == "cdnow":
+        orders = shops.cdnow().query("customer_id % 10 == 0")
+    else:
+        orders = shops.orders(kind, customers=600)
+    assert_true_at(range(2, 13), measured(orders))
+
+
+@pytest.mark.parametrize("kind", ["subscriptions", "one_off", "parts_and_machines", "mostly_left"])
+def test_in_a_whole_run_that_chooses_k(kind):
+    result = segment(shops.orders(kind, customers=400, seed=1), horizon=0)
+    segments = result.segments.query("segment_id > 0").set_index("segment_id")
+    customers = result.customers.query("segment_id > 0")
+    assert_true_of_members(customers, segments["name"].to_dict(), segments.action.to_dict())

@@ -12,13 +12,16 @@ from segmentry.profiles.statistics import MeasureProfile
 from segmentry.profiles.traits import LEVELS, level_words, words_for
 from segmentry.profiles.wording import exact
 
-_AMOUNTS = [step * 10**power for power in range(10) for step in (1, 2, 3, 5)]
-_ORDERS = (2, 3, 5, 10, 20, 30, 50, 100, 200, 500)
+_AMOUNTS = [1, 2, 3, 5, 7] + [n * 10**power for power in range(9) for n in (10, 15, 20, 30, 50, 70)]
+_ORDERS = (*range(2, 11), 12, 15, 20, 25, 30, 40, 50, 75, 100, 150, 200, 300, 500)
 _PERIODS = {
     "a week": 7,
+    "2 weeks": 14,
     "a month": 30,
+    "2 months": 60,
     "3 months": 91,
     "6 months": 182,
+    "9 months": 273,
     "a year": 365,
     "18 months": 547,
     "2 years": 730,

@@ -16,6 +16,8 @@ class BuyerKind:
     high_value_action: str | None = None
     shows_value: bool = True
     """Whether `high value` is added even where no other segment is of this kind."""
+    is_on_time: bool = False
+    """Whether it is withheld from a segment in which most are late, though still active."""
 
 
 CHAMPIONS = BuyerKind(
@@ -24,6 +26,7 @@ CHAMPIONS = BuyerKind(
     "Keep them close with personal service and early news rather than discounts, and ask them "
     "for referrals.",
     shows_value=False,
+    is_on_time=True,
 )
 LAPSED = BuyerKind(
     "Lapsed",
@@ -67,16 +70,19 @@ KINDS = (
         "They keep coming back: thank them, and invite them to step up to a larger order or plan.",
         "Thank them personally, give them a top tier to reach, and notice early if one goes quiet.",
         shows_value=False,
+        is_on_time=True,
     ),
     BuyerKind(
         "Promising",
         lambda c: c.is_active & (c.tenure <= 365) & (c.orders <= 5),
         "Build the habit: follow up on their last order, and reward the next one.",
+        is_on_time=True,
     ),
     BuyerKind(
         "Active",
         lambda c: c.is_active,
         "Keep in regular touch, and test offers that bring their next order forward.",
+        is_on_time=True,
     ),
     BuyerKind(
         "One-time buyers",

@@ -5,9 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from segmentry.measures.builtin import FREQUENCY, RECENCY, SPENDING, TENURE
+from segmentry.model.scaling import typical_gap
 from segmentry.profiles.names.claims import Flags, Membership
 from segmentry.profiles.population import Floats
-from segmentry.profiles.rhythm import FEWEST, own_gaps
+from segmentry.profiles.rhythm import own_gaps
 
 ASSUMED_GAP = 60
 """The days between orders in a source that cannot tell, for want of tenure or repeat customers."""
@@ -29,8 +30,8 @@ class Standing:
         )
         self.is_dated = RECENCY.name in columns
         self._own_gaps = own_gaps(self.orders, self.recency, self.tenure, window_days)
-        known = self._own_gaps[self._own_gaps > 0]
-        self._shop_gap = float(np.median(known)) if len(known) >= FEWEST else ASSUMED_GAP
+        usual = typical_gap(self.orders, self.recency, self.tenure, window_days=window_days)
+        self._shop_gap = usual or ASSUMED_GAP
 
     @cached_property
     def gap(self) -> Floats:

@@ -51,8 +51,13 @@ class Vocabulary:
 
     def kinds_of(self, segment_id: int) -> list[BuyerKind]:
         """The kinds that are true of a segment, in the scheme's order."""
-        is_true = self.membership.is_true
-        return [kind for kind, claim in self.kinds.items() if is_true(segment_id, [claim])]
+        are_most_late = self.membership.share(segment_id, [self.standing.is_late]) > 0.5
+        return [
+            kind
+            for kind, claim in self.kinds.items()
+            if self.membership.is_true(segment_id, [claim])
+            and not (kind.is_on_time and are_most_late)
+        ]
 
     def traits(self, segment_id: int) -> list[Trait]:
         """The features that can add to a segment's name: those of its rule, then the rest."""
