@@ -16,6 +16,7 @@ from segmentry.forecast.purchases import Histories, Purchases
 # money is no longer at risk, but lost.
 GONE_AFTER_DAYS = 365
 
+_DECIMALS = 6  # More would mean nothing, and double the columns' size in the database.
 _BLOCK = 16_384  # Customers whose arrays fit in the processor's cache.
 
 
@@ -71,4 +72,5 @@ class Forecaster:
         is_gone = histories.cut - histories.last > np.maximum(GONE_AFTER_DAYS, 2 * mean_gap)
         has_pace = (histories.repeats > 0) & (histories.spent > 0) & ~is_gone
         shortfall = np.maximum(expected.usual_purchases - purchases, 0) * has_pace
-        return Forecast(chance, purchases * orders_a_day, purchases * value, shortfall * value)
+        figures = chance, purchases * orders_a_day, purchases * value, shortfall * value
+        return Forecast(*(figure.round(_DECIMALS) for figure in figures))

@@ -5,6 +5,7 @@ from datetime import date
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from segmentry.sources.customer_data import Customers
@@ -29,8 +30,9 @@ def with_dated_amounts(
         return customers
     with explained(source.name):
         orders = history.query("marts/orders_by_customer")
-    customer, day, amount = (column.to_numpy() for column in orders.columns)
-    is_same_customer = customer[1:] == customer[:-1]
+    customer = orders["customer"]
+    day, amount = orders["day"].to_numpy(), orders["amount"].to_numpy()
+    is_same_customer = pc.equal(customer[1:], customer[:-1]).to_numpy()
     amount = _ties_sorted(amount, is_same_customer & (day[1:] == day[:-1]))
     starts = np.flatnonzero(np.r_[len(customer) > 0, ~is_same_customer])
     entries = pa.StructArray.from_arrays([day, amount], ["day", "amount"])

@@ -186,6 +186,6 @@ def _range(row: Row, checks: list[Row]) -> Row:
         np.bincount(cut, [check[name] for check in checks]).astype(float)
         for name in ("expected_spending", "actual_spending", "expected_orders")
     )
-    factor = range_factor(expected, actual, one_purchase=expected.sum() / orders.sum())
+    factor = range_factor(expected, actual, (expected.sum() + 1e-6) / (orders.sum() + 1e-6))
     spending = row["expected_spending"]
     return {"spending_low": spending / factor, "spending_high": spending * factor}

@@ -76,6 +76,9 @@ def test_a_few_customers_score_as_they_do_among_all(orders, result, folder):
     scores = segmentry.score(few, out=folder).astype({"customer_id": int})
     stored = result.customers.set_index("customer_id").loc[scores.customer_id]
     assert np.array_equal(scores[FIGURES], stored[FIGURES])
+    assert segmentry.score(orders[:1], out=folder).buy_probability.between(0, 0.1).tolist() == [
+        True
+    ]
     later = segmentry.score(few, out=folder, as_of="2026-06-30")
     assert (later.buy_probability < scores.buy_probability).all()
 
@@ -114,6 +117,13 @@ def test_shares_carry_each_customers_orders_sorted(orders, tmp_path):
         plain.amount.tolist()
     )
     assert roster["orders"].equals(read_customers(job, None).roster["orders"])
+
+
+def test_a_share_may_have_no_customers(orders, tmp_path):
+    orders[:2].to_parquet(tmp_path / "orders.parquet")
+    job = resolve_job(tmp_path / "orders.parquet", None, None, {})
+    roster = combine([read_customers(job, (i, 3)) for i in range(3)]).roster
+    assert len(roster["orders"].combine_chunks().flatten()) == 2
 
 
 def test_undated_orders_have_no_forecast_and_say_so(orders):
