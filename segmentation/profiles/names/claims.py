@@ -8,7 +8,8 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from segmentry.profiles.population import AssignedMarket, Floats, Indices
+from segmentry.model.scaling import Floats
+from segmentry.profiles.population import AssignedMarket, Indices
 
 Flags = NDArray[np.bool_]
 """Row for row over the customers of a `Membership`."""

@@ -5,9 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from segmentry.measures.builtin import FREQUENCY, RECENCY, SPENDING, TENURE
-from segmentry.model.scaling import typical_gap
+from segmentry.model.scaling import Floats, typical_gap
 from segmentry.profiles.names.claims import Flags, Membership
-from segmentry.profiles.population import Floats
 from segmentry.profiles.rhythm import own_gaps
 
 ASSUMED_GAP = 60
