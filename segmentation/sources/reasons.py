@@ -18,6 +18,7 @@ class Reason(StrEnum):
     FURTHER_LINE = "further line of an order, whose total is on its first"
     REPEATED_TOTAL = "order total repeated"
     REPEATED_ORDER = "order repeated"
+    REPEATED_LINE = "line repeated"
     OTHER_STATUS = "same order under another status"
     OUTLYING_AMOUNT = "amount far above all others"
     REPEATED_CUSTOMER = "customer repeated"

@@ -3,7 +3,8 @@ select
     count(*) filter (times > 1 and kind = 'single'),
     count(*) filter (times = 2 and kind = 'single'),
     count(distinct total) filter (times > 1 and kind = 'single'),
-    count(*) filter (times > 1 and kind = 'mixed'),
+    count(*) filter (times > 1 and kind in ('mixed', 'long')),
+    count(*) filter (times > 1 and kind = 'long'),
     count(*) filter (times > 1 and kind = 'retimed'),
     count(distinct total) filter (times > 1 and kind = 'retimed'),
     count(*) filter (times = 1)

@@ -40,6 +40,7 @@ orders as (
             when min(progress) <> max(progress) then 'changed'
             when any_value(has_times) then 'retimed'
             when min(row_key) = max(row_key) then 'single'
+            when count(distinct row_key) >= 5 then 'long'
             else 'mixed'
         end as kind,
         sum(amount) as total

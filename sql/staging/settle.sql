@@ -12,8 +12,9 @@ hash(customer, order_key) in (select hash(customer, order_key) from troubled whe
 update lines set amount = -amount where amount > 0 and {{ treated(statuses, 'REFUND') }};
 {% endif %}
 
-{% if statuses.having('REFUNDED') %}
+{% if statuses.having('REFUNDED') and not has_plans %}
 -- A row marked as refunded on a later day than its order was paid is the refund, whatever its sign.
+-- Under a plan's id, it is one more payment, which was given back.
 update lines set amount = -amount
 from (
     select customer, order_key, max(ordered_at)::date as paid_on, sum(amount) as paid from lines

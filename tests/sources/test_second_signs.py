@@ -160,7 +160,8 @@ def a_history_of_statuses_is_one_order(draw):
 def a_weekly_plan_under_one_id_is_many_purchases(draw):
     first = orders(draw, 60).rename(columns={"amount": "order_total"}).assign(status="paid")
     rows = together(*(first.assign(date=first.date + 7 * week * DAY) for week in range(5)))
-    return Export(rows, rows.order_total.sum(), 300)
+    rows.loc[70::40, "status"] = "refunded"
+    return Export(rows, rows.order_total[rows.status == "paid"].sum(), 294)
 
 
 @kind
@@ -216,6 +217,23 @@ def payments_joined_to_items_count_once_each(draw):
     vouchers = [cards[:30].assign(payment_no=number, payment_amount=5) for number in (2, 3)]
     payments = together(cards, *vouchers)
     return Export(items.merge(payments), payments.payment_amount.sum(), 300)
+
+
+@kind
+def lines_joined_to_shipments_count_once(draw):
+    rows = lines(draw)
+    rows["line_no"] = rows.groupby("order_id").cumcount() + 1
+    split = rows[rows.order_id.str.endswith("3")]
+    joined = together(rows.assign(parcel=1), split.assign(parcel=2)).sort_values("date")
+    return Export(joined, rows.amount.sum(), 300)
+
+
+@kind
+def lines_keep_their_own_refunds_under_a_repeated_total(draw):
+    rows = lines(draw)
+    rows["refund"] = (rows.amount / 2).round(2) * some(draw, rows, 0.1)
+    rows["total"] = rows.groupby("order_id").amount.transform("sum").round(2)
+    return Export(rows.drop(columns="amount"), rows.amount.sum() - rows.refund.sum(), 300)
 
 
 @kind
@@ -411,6 +429,12 @@ def an_order_above_all_others_together(draw):
 def mostly_returned(draw):
     rows = orders(draw).assign(status=draw.choice(["Returned", "Out"], 300, p=[0.9, 0.1]))
     return rows, rows.amount.sum(), rows.amount[rows.status == "Out"].sum()
+
+
+@conflict
+def mostly_flagged_as_returned(draw):
+    rows = orders(draw).assign(returned=draw.choice(["yes", "no"], 300, p=[0.9, 0.1]))
+    return rows, rows.amount.sum(), rows.amount[rows.returned == "no"].sum()
 
 
 @conflict

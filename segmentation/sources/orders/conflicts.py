@@ -24,9 +24,16 @@ class Alternative:
         """The options as they are typed."""
         return " ".join(
             f"--{name.replace('_', '-')} "
-            + shlex.quote(",".join(value) if isinstance(value, tuple) else str(value))
+            + _quoted(",".join(value) if isinstance(value, tuple) else str(value))
             for name, value in self.options.items()
         )
+
+
+def _quoted(value: str) -> str:
+    """For a shell. SQL's own quotes read best inside double ones, where those are safe."""
+    if "'" in value and not set(value) & set("$`!\\"):
+        return '"' + value.replace('"', '\\"') + '"'
+    return shlex.quote(value)
 
 
 class ConflictError(Exception):

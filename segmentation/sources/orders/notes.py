@@ -55,7 +55,7 @@ def shown_statuses(statuses: Statuses) -> dict[str, str | None]:
 
 def _of_duplicates(lines: LineTable, settings: SourceSettings) -> Iterator[str]:
     """Counting them is another scan, which a large source gets only if its first rows have some."""
-    if lines.has(Reason.REPEATED_TOTAL, Reason.REPEATED_ORDER):
+    if lines.has(Reason.REPEATED_TOTAL, Reason.REPEATED_ORDER, Reason.REPEATED_LINE):
         return
     first_rows = list(zip(*lines.table.head.values(), strict=True))
     has_sign = len(first_rows) - len(set(first_rows)) > 4 or settings.duplicates == "keep"

@@ -20,10 +20,14 @@ _PAIRED_BY_CHANCE = 0.0002
 _NEARLY_ALL = 0.8
 _STRETCH_ORDERS = 10
 _ROW_NUMBER = re.compile(r"(unnamed|row|index)(\b|_|id|num)|#$", re.IGNORECASE)
-_MESSAGE_ID = re.compile(r"(?i)((event|message|msg|request|record)[\W_]?)?(id|uuid)")
+_MESSAGE_ID = re.compile(
+    r"(?i)((event|message|msg|request|record|session|hit|webhook)[\W_]?)?(id|uuid)"
+    r"|(attempt|retr(y|ies)).*"
+)
 _EXPORT_STAMP = re.compile(
     r"\b(file(name)?|batch|etl|snapshot|(export|import|extract|load|sync|ingest|receiv|updat)e?d?)\b"
 )
+_LINE_NUMBER = re.compile(r"(order item|(order |invoice )?line( item)?) (id|no|nr|num|number)")
 _NOT_OF_THE_ITEM = {"other", "place", "status", "list", "discount", "first", "last", "foreign"}
 
 
@@ -60,6 +64,8 @@ class _Repeats:
     """...and their distinct amounts."""
     mixed: int
     """Those that repeat several different rows, at one time."""
+    long: int
+    """Those of them with too many different rows for all to be repeated by chance."""
     retimed: int
     """Those whose copies have another time..."""
     retimed_amounts: int
@@ -126,13 +132,31 @@ def drop_repeated_orders(lines: LineTable, statuses: Statuses, settings: SourceS
             )
 
 
+def drop_repeated_lines(lines: LineTable, statuses: Statuses, settings: SourceSettings) -> None:
+    """A line counts once where its number shows that a join, as to payments, has multiplied it."""
+    table, columns = lines.table, lines.format.columns
+    if settings.duplicates == "keep" or columns.order is None or columns.order not in table.head:
+        return
+    if "payment" in concepts_of(columns.money.name):
+        return  # Two payments of one order share its items, and both count.
+    for column in _other_columns(lines):
+        if _LINE_NUMBER.fullmatch(" ".join(words_of(column.name))):
+            pairs = list(zip(table.head[columns.order], table.head[column], strict=True))
+            firsts = {order for order, number in pairs if number == "1"}
+            is_count = len(firsts) > _NEARLY_ALL * len(set(table.head[columns.order]))
+            if is_count and len(set(pairs)) < len(pairs):
+                lines.widen([column])
+                lines.change("staging/repeated_lines", statuses=statuses, number=column)
+            return
+
+
 def _may_repeat(signs: _Signs) -> bool:
     is_beyond_chance = signs.paired_rows > _PAIRED_BY_CHANCE * signs.rows
     is_common = signs.rows <= FEW_ROWS or (is_beyond_chance and signs.paired > signs.alike / 4)
     return (
         signs.alike >= max(_NEARLY_ALL * signs.several, 1)
         or signs.retimed_alike >= max(_NEARLY_ALL * signs.retimed, 1)
-        or (signs.paired >= 2 and is_common)
+        or (signs.paired > 0 and is_common)
     )
 
 
@@ -182,10 +206,10 @@ def _drop_copies(
     retimed = found.retimed >= max(1, _NEARLY_ALL * signs.retimed) and is_no_habit(
         found.retimed, found.retimed_amounts, 1 / 3
     )
-    if not (bulk or mixed or single or retimed):
-        return 0
-    kinds = {"mixed": mixed, "single": single, "retimed": retimed}
+    kinds = {"mixed": mixed, "long": found.long > 0, "single": single, "retimed": retimed}
     chosen = [kind for kind, is_dropped in kinds.items() if is_dropped]
+    if not bulk and not chosen:
+        return 0
     return lines.change("staging/drop_copies", is_every_copy=False, bulk=bulk, kinds=chosen)
 
 

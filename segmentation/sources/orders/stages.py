@@ -60,6 +60,7 @@ def _run_stages(source: OrderSource, settings: SourceSettings) -> SettledLines:
     repeats.drop_status_history(lines, statuses)
     repeats.drop_repeated_orders(lines, statuses, settings)
     order_totals.count_totals_once(lines, statuses, settings)
+    repeats.drop_repeated_lines(lines, statuses, settings)
     order_totals.count_refunds_and_discounts_once(lines, settings)
     apply_statuses(lines, statuses)
     set_aside_outlying_amounts(lines, settings)

@@ -5,13 +5,14 @@ Otherwise a refund needs an earlier sale, and a cancellation must be of one orde
 customer's subscription.
 """
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from segmentry import sql
 from segmentry.settings.source import SourceSettings
-from segmentry.sources.columns.concepts import concepts_of
+from segmentry.sources.columns.concepts import concepts_of, words_of
 from segmentry.sources.columns.ranks import rank
 from segmentry.sources.columns.status_columns import Flag
 from segmentry.sources.orders import status_signs
@@ -85,8 +86,15 @@ def apply_statuses(lines: LineTable, statuses: Statuses) -> None:
     """Leave out or subtract what the statuses say, and see to it that no refund counts twice."""
     changes = any(treatment not in _COUNTED for treatment in statuses.treatments.values())
     if changes or lines.format.columns.refunded:
-        lines.rows("staging/settle", statuses=statuses)
+        has_plans = bool(statuses.having("REFUNDED")) and _has_plans(lines, statuses)
+        lines.rows("staging/settle", statuses=statuses, has_plans=has_plans)
         lines.forget()
+
+
+def _has_plans(lines: LineTable, statuses: Statuses) -> bool:
+    """Whether order ids name plans, under each of which one sum is paid again and again."""
+    repeated, histories = lines.row("probes/status_history", statuses=statuses)
+    return bool(repeated >= 5 and histories < repeated / 2)
 
 
 def _are_reversals(lines: LineTable, cancelled: list[_StatusRows], has_refunds: bool) -> bool:
@@ -161,14 +169,18 @@ class _StatusColumn:
         return {option: (*getattr(self._settings, option), *names)}
 
     def _left_out(self, values: Collection[str]) -> dict[str, object]:
-        cell = f"{sql.ident(self._column.name)}::varchar"
+        """The --where that leaves out the rows with some values, or with the flag set."""
+        name, test = sql.ident(self._column.name), "not in"
         if self._flag:
-            unset = f"regexp_full_match(lower({cell}), {sql.literal(self._flag.unset)})"
-            is_dated = self._flag == self._lines.format.cancellation
-            test = f"{sql.ident(self._column.name)} is null" if is_dated else None
-            return also_where(self._settings, test or f"coalesce({unset}, true)")
+            is_unset = re.compile(self._flag.unset, re.IGNORECASE).fullmatch
+            unset = sorted(filter(is_unset, self._lines.table.tally(self._column)))
+            if not unset:
+                return also_where(self._settings, f"{name} is null")
+            if all(value.isdigit() for value in unset):
+                return also_where(self._settings, f"coalesce({name}::integer, 0) = 0")
+            values, test = ["", *unset], "in"
         listing = ", ".join(map(sql.literal, values))
-        return also_where(self._settings, f"coalesce({cell}, '') not in ({listing})")
+        return also_where(self._settings, f"coalesce({name}::varchar, '') {test} ({listing})")
 
     def _subject(self, values: Collection[str]) -> str:
         name = self._column.name
@@ -226,7 +238,8 @@ class _StatusColumn:
 
     def _refuse_mostly_returned(self, refunded: list[str]) -> None:
         """Where things are hired out, "returned" is how a paid order ends."""
-        values = [value for value in refunded if words.may_be_round_trip(value)]
+        is_in_name = self._flag and any(map(words.may_be_round_trip, words_of(self._column.name)))
+        values = [value for value in refunded if is_in_name or words.may_be_round_trip(value)]
         rows = sum(row.positive for row in self._with(values))
         if rows >= _FEW_ROWS and rows > self._lines.counts.rows[None] / 2:
             raise ConflictError(

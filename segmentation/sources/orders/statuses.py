@@ -131,9 +131,10 @@ def _of_words(
     if waiting and " " in waiting[0] and _PATTERNS[Treatment.UNPAID].search(words, waiting.end()):
         return Treatment.UNPAID  # "Awaiting shipment (not paid)"
     for treatment, pattern in _PATTERNS.items():
-        if pattern.search(words):
+        if found := pattern.search(words):
             is_whole = treatment is Treatment.COUNTED or _says_only(pattern, words)
-            return treatment if is_whole or not whole_words else Treatment.UNKNOWN
+            names_a_test = found[0] == "test" and found.start() > 0  # A mock test, an eye test.
+            return treatment if is_whole or not (whole_words or names_a_test) else Treatment.UNKNOWN
     is_known = _PAID.search(words) or _SALE.fullmatch(words) or _COUNTED.search(words)
     return Treatment.COUNTED if is_known or not words else Treatment.UNKNOWN
 
