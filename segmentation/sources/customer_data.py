@@ -7,8 +7,8 @@ from typing import Literal
 
 import pyarrow as pa
 
-from segmentry.sources.ledger import Ledger
 from segmentry.sources.orders.sales import Sales
+from segmentry.sources.reconciliation import Ledger
 
 
 @dataclass(frozen=True)

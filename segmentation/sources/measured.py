@@ -6,7 +6,7 @@ from datetime import date
 
 import pyarrow as pa
 
-from segmentry.sources.ledger import Ledger
+from segmentry.sources.reconciliation import Ledger
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,13 @@ from segmentry.sources.columns.roles import ColumnRoles
 from segmentry.sources.customers.durations import count_days_to, measured_columns
 from segmentry.sources.customers.features import customer_columns, named_features
 from segmentry.sources.customers.number_columns import is_numeric
-from segmentry.sources.ledger import DIGITS, EXAMPLES, Entry, Example, Ledger
 from segmentry.sources.measured import Measured
 from segmentry.sources.orders.period import Share
 from segmentry.sources.parsing import faults, ids
 from segmentry.sources.parsing.condition import read_condition
 from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.reasons import Reason
+from segmentry.sources.reconciliation import DIGITS, EXAMPLES, Entry, Example, Ledger
 from segmentry.sources.words import listed
 
 

@@ -1,10 +1,10 @@
 """The account of every row and cent, from the views that sql/staging/period.sql defines."""
 
-from segmentry.sources.ledger import EXAMPLES, Entry, Example, Ledger, StatusCount
 from segmentry.sources.orders import checks, notes
 from segmentry.sources.orders.line_table import LineTable
 from segmentry.sources.orders.stages import SettledLines
 from segmentry.sources.reasons import Reason
+from segmentry.sources.reconciliation import EXAMPLES, Entry, Example, Ledger, StatusCount
 
 
 def ledger_of(settled: SettledLines) -> Ledger:

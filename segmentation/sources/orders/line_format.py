@@ -10,7 +10,6 @@ from segmentry.sources.columns.carried import Carried
 from segmentry.sources.columns.order_columns import OrderColumns
 from segmentry.sources.columns.roles import share_of
 from segmentry.sources.columns.status_columns import Flag
-from segmentry.sources.ledger import DIGITS
 from segmentry.sources.orders.discounts import Discount, find_discount
 from segmentry.sources.orders.first_lines import FirstLines, find_first_lines
 from segmentry.sources.orders.statuses import SEPARATOR
@@ -21,6 +20,7 @@ from segmentry.sources.parsing.ids import IdForm, id_form
 from segmentry.sources.parsing.notations import notations_of, survey_notations
 from segmentry.sources.parsing.numbers import Notation
 from segmentry.sources.parsing.table import Column, Table
+from segmentry.sources.reconciliation import DIGITS
 
 _TINY_AMOUNT = 0.01
 _MOST_DIGITS = 30
