@@ -8,7 +8,7 @@ from typing import Literal
 import pyarrow as pa
 
 from segmentry.sources.orders.sales import Sales
-from segmentry.sources.reconciliation import Ledger
+from segmentry.sources.reconciliation import Reconciliation
 
 
 @dataclass(frozen=True)
@@ -48,5 +48,5 @@ class Customers:
     """Where the source names them: by market, or under None for all."""
     sales: Sales = field(default_factory=Sales, compare=False, repr=False)
     """For the cohorts and the mix. Empty until `Source.with_sales` adds it."""
-    ledger: Ledger | None = field(default=None, compare=False, repr=False)
+    reconciliation: Reconciliation | None = field(default=None, compare=False, repr=False)
     """In a share, its exact accounts, for `shares.combine` to add up."""

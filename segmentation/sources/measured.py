@@ -6,7 +6,7 @@ from datetime import date
 
 import pyarrow as pa
 
-from segmentry.sources.reconciliation import Ledger
+from segmentry.sources.reconciliation import Reconciliation
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Measured:
     names: list[str]
     """The names of the values."""
     meanings: dict[str, str]
-    ledger: Ledger
+    reconciliation: Reconciliation
     notes: list[str]
     first_date: date | None
     as_of: date | None

@@ -60,7 +60,7 @@ class Source:
         """One row a customer. With `share=(i, n)`, the i-th of n parts, for `shares.combine`."""
         with explained(self.name):
             found = self._reader.measure(as_of or self._as_of, share)
-            accounts = found.ledger.tables(self._engine)
+            accounts = found.reconciliation.tables(self._engine)
         width, carried = len(_ROSTER), self._reader.carried
         customers = Customers(
             roster=found.table.select(range(width)).rename_columns(_ROSTER),
@@ -78,7 +78,7 @@ class Source:
             as_of=found.as_of,
             notes=(*self._notes, *found.notes),
             currencies=self._currencies(found),
-            ledger=found.ledger if share else None,
+            reconciliation=found.reconciliation if share else None,
             **accounts,
         )
         return customers if share else refuse_if_empty(customers)

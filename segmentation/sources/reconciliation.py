@@ -45,7 +45,7 @@ class StatusCount(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Ledger:
+class Reconciliation:
     """The accounts of a source, or of a share of its customers. Keys may repeat."""
 
     entries: tuple[Entry, ...]

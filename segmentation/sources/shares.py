@@ -16,30 +16,38 @@ def combine(parts: Sequence[Customers]) -> Customers:
     """The customers of all shares, exactly as if they had been read at once."""
     import pyarrow.compute as pc
 
-    ledgers = [part.ledger for part in parts if part.ledger]
-    if len(versions := sorted({ledger.hashed_by for ledger in ledgers})) > 1:
+    reconciliations = [part.reconciliation for part in parts if part.reconciliation]
+    if (
+        len(versions := sorted({reconciliation.hashed_by for reconciliation in reconciliations}))
+        > 1
+    ):
         raise InputError(
             f"The workers have DuckDB {' and '.join(versions)}, which would not divide the "
             "customers alike. Install one version on all of them."
         )
     if len({(part.first_date, part.as_of) for part in parts}) > 1:
         raise PassingError(f"{parts[0].source} changed while the workers read it. Run again.")
-    ledger = replace(
-        ledgers[0],
-        entries=tuple(entry for share in ledgers for entry in share.entries),
-        examples=tuple(example for share in ledgers for example in share.examples),
-        statuses=tuple(count for share in ledgers for count in share.statuses),
+    reconciliation = replace(
+        reconciliations[0],
+        entries=tuple(entry for share in reconciliations for entry in share.entries),
+        examples=tuple(example for share in reconciliations for example in share.examples),
+        statuses=tuple(count for share in reconciliations for count in share.statuses),
     )
     with open_engine() as engine:
-        accounts = ledger.tables(engine)
+        accounts = reconciliation.tables(engine)
     roster = pa.concat_tables(part.roster for part in parts)
     ids = roster["customer_id"]
-    order = pc.sort_indices(ids.cast(pa.int64()) if ledger.has_row_numbers else ids)
+    order = pc.sort_indices(ids.cast(pa.int64()) if reconciliation.has_row_numbers else ids)
     values = pa.concat_tables(part.values for part in parts).take(order)
     sales = _joined_sales(parts, order)
     return refuse_if_empty(
         replace(
-            parts[0], roster=roster.take(order), values=values, sales=sales, ledger=None, **accounts
+            parts[0],
+            roster=roster.take(order),
+            values=values,
+            sales=sales,
+            reconciliation=None,
+            **accounts,
         )
     )
 

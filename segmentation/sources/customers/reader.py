@@ -17,7 +17,7 @@ from segmentry.sources.parsing import faults, ids
 from segmentry.sources.parsing.condition import read_condition
 from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.reasons import Reason
-from segmentry.sources.reconciliation import DIGITS, EXAMPLES, Entry, Example, Ledger
+from segmentry.sources.reconciliation import DIGITS, EXAMPLES, Entry, Example, Reconciliation
 from segmentry.sources.words import listed
 
 
@@ -62,7 +62,9 @@ class CustomerTable:
             engine.arrow("staging/customer_values", **context),
             [column.name for column in (*chosen.numbers, *chosen.texts)],
             {meaning: column.name for meaning, column in chosen.meanings.items()},
-            Ledger(tuple(entries), tuple(examples), (), DIGITS, has_row_numbers=not chosen.id),
+            Reconciliation(
+                tuple(entries), tuple(examples), (), DIGITS, has_row_numbers=not chosen.id
+            ),
             notes,
             None,
             as_of,

@@ -4,10 +4,10 @@ from segmentry.sources.orders import checks, notes
 from segmentry.sources.orders.line_table import LineTable
 from segmentry.sources.orders.stages import SettledLines
 from segmentry.sources.reasons import Reason
-from segmentry.sources.reconciliation import EXAMPLES, Entry, Example, Ledger, StatusCount
+from segmentry.sources.reconciliation import EXAMPLES, Entry, Example, Reconciliation, StatusCount
 
 
-def ledger_of(settled: SettledLines) -> Ledger:
+def reconcile(settled: SettledLines) -> Reconciliation:
     """The account of every row and cent."""
     lines, treatments = settled.lines, settled.statuses.treatments
     shown = notes.shown_statuses(settled.statuses)
@@ -20,7 +20,7 @@ def ledger_of(settled: SettledLines) -> Ledger:
         if name := shown.get(status):
             statuses.append(StatusCount(market, name, treatments[status].value, rows))
     examples = _examples(lines) if any(entry.reason for entry in entries) else ()
-    return Ledger(tuple(entries), examples, tuple(statuses), lines.format.digits)
+    return Reconciliation(tuple(entries), examples, tuple(statuses), lines.format.digits)
 
 
 def _examples(lines: LineTable) -> tuple[Example, ...]:

@@ -13,7 +13,7 @@ from segmentry.sources.columns.goods import category_column, product_column
 from segmentry.sources.columns.order_columns import order_columns
 from segmentry.sources.columns.status_columns import is_doubtful
 from segmentry.sources.measured import Measured
-from segmentry.sources.orders.accounts import ledger_of
+from segmentry.sources.orders.accounts import reconcile
 from segmentry.sources.orders.history import OrderHistory
 from segmentry.sources.orders.line_columns import LineColumns, define_order_lines
 from segmentry.sources.orders.measuring import Measuring
@@ -60,7 +60,7 @@ class Orders:
             found.table,
             found.names,
             found.meanings,
-            ledger_of(self._settled),
+            reconcile(self._settled),
             [*self._notes, *strays, *found.notes],
             history.first_date,
             history.as_of,
