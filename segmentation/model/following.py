@@ -21,8 +21,6 @@ LEAST_GAIN = 0.005
 
 _SAMPLE = 100_000
 _HALVINGS = 7
-# Where the members' means hardly lower the WCSS, a step aims this many iterations ahead.
-_FAR_AHEAD = 10
 
 
 @dataclass(frozen=True)
@@ -54,11 +52,10 @@ def keep_or_follow(
     """
     if standing.loss(fresh_wcss) <= KEPT_WITHIN:
         return standing
+    target = _target(standing, today)
     samples = [rows[:: -(-len(rows) // _SAMPLE)] for rows in audiences if len(rows)]
-    followed = standing
-    for bound, iterations in ((USUAL_STEP, 1), (LONG_STEP, 1), (LONG_STEP, _FAR_AHEAD)):
-        step = _step(standing.model, _target(standing, today, iterations), samples, bound)
-        followed = min(followed, standing_of(step, today), key=lambda own: own.wcss)
+    for bound in (USUAL_STEP, LONG_STEP):
+        followed = standing_of(_step(standing.model, target, samples, bound), today)
         if followed.loss(fresh_wcss) <= FALLING_BEHIND:
             break
     return followed if followed.wcss < (1 - LEAST_GAIN) * standing.wcss else standing
@@ -88,15 +85,12 @@ def _labels(model: Model, values: Floats) -> Ids:
     return np.asarray(nearest(model.scaling.transform(values), model.centers), dtype=np.int32)
 
 
-def _target(standing: Standing, today: ScaledCustomers, iterations: int) -> Model:
-    """Lloyd's iterations in today's scaling. A segment with no members keeps its place."""
+def _target(standing: Standing, today: ScaledCustomers) -> Model:
+    """A segment with no members keeps its place."""
     model, labels = standing.model, standing.labels
-    centers = today.scaling.carried_from(model.scaling, model.centers)
-    for iteration in range(iterations):
-        if iteration:
-            labels = np.asarray(nearest(today.matrix, centers), dtype=np.int32)
-        has_members = np.bincount(labels, minlength=model.k) > 0
-        centers[has_members] = cluster_means(today.matrix, labels, model.k)[has_members]
+    is_empty = np.bincount(labels, minlength=model.k) == 0
+    centers = cluster_means(today.matrix, labels, model.k)
+    centers[is_empty] = today.scaling.carried_from(model.scaling, model.centers)[is_empty]
     return Model(today.scaling, model.segment_ids, centers)
 
 
