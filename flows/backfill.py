@@ -48,7 +48,7 @@ def backfill(job: Job, every: str, destination: Destination, runner: Runner) -> 
         )
         source, settings = reread.found, reread.settings
         days = _days(source, every, settings.as_of)
-        last = runner.call(read_customers, source, days[-1], 0)
+        last = runner.call(read_customers, source, days[-1], settings.horizon)
         plan = _last_plan(runner.call(recall_history, destination, last, settings), runner)
         plans = _plans(plan, last, source, days, settings, runner)
         for day in days[: len(days) - len(plans)]:

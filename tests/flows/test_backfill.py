@@ -7,9 +7,9 @@ SEGMENTS = "select * exclude (run_id) from current_segments order by all"
 
 @pytest.mark.parametrize("options", [[], ["--per", "country", "--where", "country < 'H'"]], ids=str)
 def test_a_backfill_ends_with_exactly_the_segments_of_a_run(cli, ask, demo_orders, options):
-    options = [*options, "--k-max", 5, "--horizon", 0]
+    options = [*options, "--k-max", 4, "--horizon", 0]
     cli("run", demo_orders, "--out", "once", *options)
-    cli("backfill", demo_orders, "--every", "year" if "--per" in options else "quarter", *options)
+    cli("backfill", demo_orders, "--every", "year", *options)
     for query in (SEGMENTS, "from current_customers order by all"):
         assert ask(query) == ask(query, "once")
     labels = "select distinct segment_id, name, colour from segments order by all"

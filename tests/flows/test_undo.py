@@ -21,7 +21,7 @@ def test_a_mistyped_year_is_undone_with_its_options(cli, ask, demo_orders):
         pages = {path: path.read_text() for path in Path("segments").rglob("*.html")}
         return [ask(query) for query in CURRENT + tables], pages
 
-    cli("run", demo_orders, *QUICK, "--as-of", "2025-11-30", "--keep", "country")
+    cli("run", demo_orders, *QUICK, "--as-of", "2025-11-30", "--keep", "country", "--horizon", 0)
     before = state()
     mistake = ["--as-of", "2052-12-31", "--reset", "keep", "--k", 4, "--k-max", 4, "--anonymous"]
     assert "no order from 2026-01" in cli("run", demo_orders, *mistake)
@@ -31,7 +31,7 @@ def test_a_mistyped_year_is_undone_with_its_options(cli, ask, demo_orders):
     assert [ask(f"from {table}") for table in schema.lasting_tables()] == lasting
     summary = cli("run", demo_orders, "--json")
     assert (summary["is_current"], summary["k"]) == (True, 3)
-    assert summary["inherited"] == {"k": 3, "k_max": 3, "keep": ["country"]}
+    assert summary["inherited"] == {"k": 3, "k_max": 3, "keep": ["country"], "horizon": 0}
 
 
 def test_undo_goes_back_to_the_first_run_and_keeps_a_later_name(cli, ask, groups, monkeypatch):

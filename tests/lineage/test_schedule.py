@@ -42,6 +42,7 @@ def test_a_redraw_is_proposed_once_and_its_command_does_what_it_said(cli, ask, g
     assert command in printed
     summary = cli(*shlex.split(command)[1:], "--json")
     assert (summary["k"], summary["model_change"]) == (4, "redrawn")
+    assert ask("select to_segment_id from segment_changes where change = 'appeared'") == [(4,)]
     ids = ask("select distinct customer_id[1], segment_id from current_customers order by 1")
     assert ids == [("a", 1), ("b", 2), ("c", 3), ("d", 4)]
 
