@@ -19,6 +19,7 @@ from segmentry.campaigns.options import CampaignOptions
 from segmentry.errors import InputError
 from segmentry.flows.delivery import deliver
 from segmentry.flows.pages import pages_of, was_left_anonymous
+from segmentry.measures.builtin import TENURE
 from segmentry.reports.campaign_words import before_sending, overlap_warning
 from segmentry.settings.config_file import as_tuple, output_folder
 from segmentry.store.campaigns import find_campaign, store_campaign
@@ -125,21 +126,21 @@ def _draw(
         )
     markets = set(reach.customers["market"].unique().to_pylist())
     run_id = current_run_id(connection)
-    runs = rows_of(connection, "runs", run_id)
-    currencies = {run.get("currency") for run in runs if run["market"] in markets}
-    if len(currencies - {None}) > 1:
+    named = rows_of(connection, "currencies", run_id)
+    currencies = {row["currency"] for row in named if row["market"] in markets}
+    if len(currencies) > 1:
         raise InputError(
             "These customers pay in several currencies, which one lift cannot add up. Make a "
             "campaign for each, with --where \"market = '...'\"."
         )
-    run, columns = runs[0], reach.customers.column_names
-    is_dated = run["source_kind"] == "orders" and "tenure" in columns
+    run, columns = rows_of(connection, "runs", run_id)[0], reach.customers.column_names
+    is_dated = run["source_kind"] == "orders" and TENURE.name in columns
     forecasts = rows_of(connection, "forecasts", run_id)
     horizon = forecasts[0]["horizon"] if forecasts else None
     connection.register("audience", reach.customers)
     query = sql.render("campaigns/candidates", horizon=horizon, is_dated=is_dated)
     candidates = connection.sql(query, params={"days": options.days}).to_arrow_table()
-    return draw_campaign(options, candidates, max(currencies, key=bool), run["as_of"])
+    return draw_campaign(options, candidates, min(currencies, default=None), run["as_of"])
 
 
 def _store(connection: Connection, drawn: Campaign, members: pa.Table, folder: Path) -> Pages:

@@ -4,6 +4,7 @@ import shutil
 from datetime import timedelta
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import shops
@@ -20,7 +21,7 @@ def september(tmp_path_factory):
     orders = shops.orders("retail", customers=1000)
     orders["email"] = orders.customer_id.astype(str) + "@example.org"
     orders[orders.order_date < "2025-10-01"].to_csv(folder / "september.csv", index=False)
-    segmentry.segment(folder / "september.csv", keep="email", k=4, out=folder / "segments")
+    segmentry.segment(folder / "september.csv", keep="email", k=4, k_max=4, out=folder / "segments")
     return folder, orders
 
 
@@ -110,6 +111,13 @@ def test_another_campaigns_holdout_is_pointed_out_and_the_advice_keeps_it_out(or
 def test_a_refused_campaign_stores_nothing(orders, cli, ask, words, cause):
     assert cause in cli("campaign", "a", "--to", "a.csv", *words, status=2)
     assert ask("from campaigns") == []
+
+
+def test_markets_with_different_currencies_need_a_campaign_each(september, cli):
+    orders = september[1].assign(currency=lambda o: np.where(o.customer_id % 2, "EUR", "JPY"))
+    segmentry.run(orders, per="currency", k=2, k_max=2, horizon=0)
+    assert "several currencies" in cli("campaign", "a", status=2)
+    assert "about €" in cli("campaign", "a", "--where", "market = 'EUR'")
 
 
 def test_a_planted_lift_is_found_on_the_last_day_and_not_before(orders, cli):

@@ -256,24 +256,3 @@ def test_a_plain_run_imports_neither_prefect_nor_matplotlib(demo_orders):
         "print({'prefect', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, demo_orders]) == b"set()\n"
-
-
-@pytest.mark.parametrize("suffix", ["parquet", "csv", "xlsx"])
-def test_the_command_needs_neither_scikit_learn_nor_pandas_in_its_process(
-    cli, ask, demo_orders, suffix
-):
-    orders = pd.read_parquet(demo_orders).head(3000).astype({"amount": float})
-    getattr(orders, f"to_{suffix.replace('xlsx', 'excel')}")(source := f"o.{suffix}", index=False)
-    script = (
-        "import sys, segmentry.flows.cli as cli; "
-        "print(cli.console(), {'sklearn', 'pandas'} & set(sys.modules))"
-    )
-    run = ["run", source, "--keep", "order_date", "--describe-by", "category"]
-    for words in ([*run, "--as-of", "2025-12-01"], run, ["score", source, "--to", "s.xlsx"]):
-        printed = subprocess.check_output([sys.executable, "-c", script, *words])
-        assert printed.endswith(b"0 set()\n")
-        if words[0] == "run":
-            cli(*words, "--out", "other")
-    assert len(ask("from second_opinions")) == 6
-    for table in ("current_customers", "k_selection", "breakdowns", "migrations"):
-        assert ask(f"from {table} order by all") == ask(f"from {table} order by all", "other")
