@@ -175,6 +175,13 @@ def scoring(folder: Path) -> Rows:
             f"a run, {duration(run)}",
             about,
         ]
+    by_category = (
+        "select segment_name, category, sum(amount) from orders "
+        "join current_customers using (customer_id) group by all"
+    )
+    query = min(timed("query", by_category, "--orders", source, "--out", out)[0] for _ in range(2))
+    about = f"{query / run:.2f} of a run"
+    yield ["`query --orders`, 1M customers", duration(query), f"a run, {duration(run)}", about]
 
 
 def excel(folder: Path) -> Rows:
