@@ -107,6 +107,17 @@ def test_each_market_has_its_own_forecast_and_a_tiny_one_no_ranking(orders, tmp_
         segmentry.export(tmp_path / "x.csv", slipping=True, market="malta", out=tmp_path)
 
 
+def test_a_backfill_forecasts_on_each_day_and_undo_brings_the_earlier_one_back(orders, tmp_path):
+    segmentry.backfill(orders, every="year", k=3, out=tmp_path)
+    stored = segmentry.query(
+        "select expected_spending from forecasts order by run_id", out=tmp_path
+    )
+    segmentry.undo(out=tmp_path)
+    current = segmentry.query("from current_customers", out=tmp_path).expected_spending.sum()
+    assert len(stored) == 2
+    assert current == pytest.approx(stored.expected_spending[0])
+
+
 def test_shares_carry_each_customers_orders_sorted(orders, tmp_path):
     orders = orders.assign(order_date=orders.order_date.dt.floor("30D"))  # Many share a day.
     orders.to_parquet(tmp_path / "orders.parquet")
