@@ -14,7 +14,7 @@ from segmentry import CustomerScaler, InputError, KMeans
     [{}, {"features": ["recency", "order_value"], "weights": {"recency": 2}, "window_days": 200}],
 )
 def test_a_pipeline_gives_a_runs_segments(options):
-    result = segmentry.segment(shops.orders("retail", 500), **options)
+    result = segmentry.segment(shops.orders("retail", 300), k_min=6, k_max=6, horizon=0, **options)
     customers = result.customers[result.customers.segment_id > 0]
     pipeline = make_pipeline(CustomerScaler(**options), KMeans(result.k))
     pairs = set(zip(pipeline.fit_predict(customers), customers.segment_id, strict=True))

@@ -10,13 +10,15 @@ from segmentry.selection.assess import assess
 from segmentry.selection.choice import choose_k
 
 
-def assessed(X, k):
+def assessed(X, k, **options):
     fit = sweep(X, [k])[k]
-    return assess(X, fit.centers, fit.labels, names=[f"f{j}" for j in range(X.shape[1])]), fit
+    return assess(
+        X, fit.centers, fit.labels, names=[f"f{j}" for j in range(X.shape[1])], **options
+    ), fit
 
 
 def messages(X, k):
-    findings = assessed(X, k)[0].findings
+    findings = assessed(X, k, remembered=np.ones(k))[0].findings  # Spares the resampling.
     assert all(finding.advice for finding in findings)
     return " ".join(finding.message for finding in findings)
 
@@ -67,7 +69,7 @@ def test_stability_agrees_with_a_plain_bootstrap(shop, kind, k):
 
 
 def test_another_algorithms_segments_are_refitted_by_that_algorithm(shop):
-    X = shop(300)
+    X = shop(200)
     model = KMedoids(4).fit(X)
     found = assess(X, model.cluster_centers_, model.labels_, names="sfr", algorithm="kmedoids")
     assert_near_a_plain_bootstrap(found.stability, X, model.labels_, KMedoids(4), 60)

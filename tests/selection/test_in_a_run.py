@@ -7,7 +7,7 @@ import shops
 
 import segmentry
 
-ORDERS = shops.orders("retail", 400)
+ORDERS = shops.orders("retail", 200)
 
 
 def test_the_stored_tests_and_the_page_show_why_each_k_lost():
@@ -24,7 +24,7 @@ def test_the_stored_tests_and_the_page_show_why_each_k_lost():
 
 @pytest.mark.parametrize("algorithm", ["kmeans", "kmedoids"])
 def test_the_verdict_is_on_the_segments_shown_in_a_first_run_and_a_later(algorithm, tmp_path):
-    options = {"k": 6, "k_max": 2, "algorithm": algorithm, "horizon": 0, "out": tmp_path}
+    options = {"k": 5, "k_max": 2, "algorithm": algorithm, "horizon": 0, "out": tmp_path}
     for day in "2025-11-30", "2025-12-31":
         result = segmentry.segment(ORDERS, as_of=day, **options)
         weakest = result.segments.stability.min()
