@@ -24,7 +24,7 @@ _HALVINGS = 7
 
 
 @dataclass(frozen=True)
-class Standing:
+class ModelFit:
     """How a model does on today's customers."""
 
     model: Model
@@ -36,29 +36,29 @@ class Standing:
         return self.wcss / fresh_wcss - 1 if fresh_wcss else float(self.wcss > 1e-12)
 
 
-def standing_of(model: Model, today: ScaledCustomers) -> Standing:
+def fit_of(model: Model, today: ScaledCustomers) -> ModelFit:
     centers = today.scaling.carried_from(model.scaling, model.centers)
     labels = _labels(model, today.values)
-    return Standing(model, labels, wcss_of(today.matrix, np.ones(len(labels)), centers, labels))
+    return ModelFit(model, labels, wcss_of(today.matrix, np.ones(len(labels)), centers, labels))
 
 
 def keep_or_follow(
-    standing: Standing, today: ScaledCustomers, fresh_wcss: float, audiences: Sequence[Floats]
-) -> Standing:
-    """`standing` itself while it fits, and otherwise that of a model one step nearer to today.
+    stored_fit: ModelFit, today: ScaledCustomers, fresh_wcss: float, audiences: Sequence[Floats]
+) -> ModelFit:
+    """`stored_fit` itself while it fits, and otherwise that of a model one step nearer to today.
 
     The step aims at today's scaling and the means of today's members. Each of `audiences` is
     (customers, features) in real units, and the step's bound holds among each.
     """
-    if standing.loss(fresh_wcss) <= KEPT_WITHIN:
-        return standing
-    target = _target(standing, today)
+    if stored_fit.loss(fresh_wcss) <= KEPT_WITHIN:
+        return stored_fit
+    target = _target(stored_fit, today)
     samples = [rows[:: -(-len(rows) // _SAMPLE)] for rows in audiences if len(rows)]
     for bound in (USUAL_STEP, LONG_STEP):
-        followed = standing_of(_step(standing.model, target, samples, bound), today)
+        followed = fit_of(_step(stored_fit.model, target, samples, bound), today)
         if followed.loss(fresh_wcss) <= FALLING_BEHIND:
             break
-    return followed if followed.wcss < (1 - LEAST_GAIN) * standing.wcss else standing
+    return followed if followed.wcss < (1 - LEAST_GAIN) * stored_fit.wcss else stored_fit
 
 
 def _step(model: Model, target: Model, samples: Sequence[Floats], bound: float) -> Model:
@@ -85,9 +85,9 @@ def _labels(model: Model, values: Floats) -> Ids:
     return np.asarray(nearest(model.scaling.transform(values), model.centers), dtype=np.int32)
 
 
-def _target(standing: Standing, today: ScaledCustomers) -> Model:
+def _target(stored_fit: ModelFit, today: ScaledCustomers) -> Model:
     """A segment with no members keeps its place."""
-    model, labels = standing.model, standing.labels
+    model, labels = stored_fit.model, stored_fit.labels
     is_empty = np.bincount(labels, minlength=model.k) == 0
     centers = cluster_means(today.matrix, labels, model.k)
     centers[is_empty] = today.scaling.carried_from(model.scaling, model.centers)[is_empty]

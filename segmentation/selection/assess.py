@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.prepared import prepare
-from segmentry.selection.assumptions import Finding, findings
+from segmentry.selection.assumptions import FailedAssumption, findings
 from segmentry.selection.partition import partition
 from segmentry.selection.reasons import how_they_hold
 from segmentry.selection.rule import Verdict, verdict_on
@@ -28,7 +28,7 @@ class Assessment:
     stability: Floats
     silhouette: Floats
     silhouette_quantiles: list[list[float]]  # Highest first.
-    findings: list[Finding]
+    findings: list[FailedAssumption]
     are_apart: bool  # Whether no pair of segments looks like a cut through one group.
     sentence: str  # How well they survive resampling.
 

@@ -21,7 +21,7 @@ OTHER_METHODS = "Compare the second opinions, whose methods can follow such shap
 
 
 @dataclass(frozen=True)
-class Finding:
+class FailedAssumption:
     """An assumption that fails, and what to do about it."""
 
     message: str
@@ -34,7 +34,7 @@ def findings(
     sample: StratifiedSample,
     apart: Separation,
     names: Sequence[str],
-) -> list[Finding]:
+) -> list[FailedAssumption]:
     """`apart` is how the segments separate in `sample`."""
     return [
         *_shape(ConnectedPieces(samples), sample, apart),
@@ -45,10 +45,10 @@ def findings(
 
 def _shape(
     connected: ConnectedPieces, sample: StratifiedSample, apart: Separation
-) -> Iterator[Finding]:
+) -> Iterator[FailedAssumption]:
     found = apart.convincing(connected.curved)
     if connected.curved and not found:
-        yield Finding(
+        yield FailedAssumption(
             "k-means does not suit the shape of this data: its groups are curved or nested "
             "(non-convex), and k-means can only cut them into round pieces.",
             f"{OTHER_METHODS}, or choose features in which the groups are compact.",
@@ -57,7 +57,7 @@ def _shape(
     # A lone continuum is no group, however long: k-means cuts it into round pieces as it should.
     groups = _large(sample) if found else connected.pieces
     if len(groups) > 1 and (longest := max(map(_elongation, groups))) >= ELONGATED:
-        yield Finding(
+        yield FailedAssumption(
             f"The groups are elongated, up to {longest:.0f} times as long as wide. k-means expects "
             "round ones, and may cut across them.",
             f"{OTHER_METHODS}, or give the features that part the groups more --weights.",
@@ -76,9 +76,9 @@ def _elongation(rows: Floats) -> float:
     return float(np.sqrt(variances[-1] / variances[-2]))
 
 
-def _balance(clusters: Partition, sample: StratifiedSample) -> Iterator[Finding]:
+def _balance(clusters: Partition, sample: StratifiedSample) -> Iterator[FailedAssumption]:
     if (ratio := clusters.sizes.max() / clusters.sizes.min()) >= UNEQUAL_SIZES:
-        yield Finding(
+        yield FailedAssumption(
             f"The segments are very unequal in size: the largest has {ratio:,.0f} times the "
             "customers of the smallest. k-means tends to split large groups and absorb small ones.",
             "Check that the smallest is worth its own campaign. Raise --min-share to rule it out, "
@@ -86,7 +86,7 @@ def _balance(clusters: Partition, sample: StratifiedSample) -> Iterator[Finding]
         )
     spreads = [np.sqrt(rows.var(axis=0).sum()) for rows in _large(sample)]
     if spreads and max(spreads) >= UNEQUAL_SPREADS * min(spreads) > 0:
-        yield Finding(
+        yield FailedAssumption(
             f"The segments are very unequal in density: the loosest is "
             f"{max(spreads) / min(spreads):,.0f} times as wide as the tightest, so customers at "
             "its edge may be given to a tighter neighbour.",
@@ -95,10 +95,10 @@ def _balance(clusters: Partition, sample: StratifiedSample) -> Iterator[Finding]
         )
 
 
-def _features(sample: StratifiedSample, names: Sequence[str]) -> Iterator[Finding]:
+def _features(sample: StratifiedSample, names: Sequence[str]) -> Iterator[FailedAssumption]:
     varying = np.flatnonzero(np.ptp(sample.rows, axis=0) > 0)
     if len(varying) > MANY_FEATURES:
-        yield Finding(
+        yield FailedAssumption(
             f"There are {len(varying)} features. In so many dimensions all customers are about "
             "equally far apart, and segments blur.",
             "Name the few that matter to your campaigns with --features.",
@@ -115,7 +115,7 @@ def _features(sample: StratifiedSample, names: Sequence[str]) -> Iterator[Findin
             for i, j in pairs[:3]
         ]
         more = f"; and {len(pairs) - 3} more pair(s)" if len(pairs) > 3 else ""
-        yield Finding(
+        yield FailedAssumption(
             f"Some features are nearly duplicates, so what they measure counts twice: "
             f"{'; '.join(listed)}{more}.",
             "Keep one of each pair with --features, or lower their --weights.",

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Gaps:
+class GapCurve:
     """The gap statistic and its standard error, one of each a K."""
 
     values: Floats
@@ -54,7 +54,7 @@ def gap_statistic(
 
 def gaps(
     data: Prepared, wcss: Mapping[int, float], references: int, sample_size: int, seed: int
-) -> Gaps:
+) -> GapCurve:
     """For fits already made, by rising K. The gap at one K does not depend on the other Ks."""
     ks = [k for k in wcss if k < data.distinct]
     # WCSS does not change under rotation or shift, so the sides are all that a reference needs.
@@ -64,7 +64,7 @@ def gaps(
         lambda draw: _reference_logs(sides, n, sample_size, ks, [seed, draw]), range(references)
     )
     logs[:, : len(ks)] -= np.log([wcss[k] for k in ks])
-    return Gaps(logs.mean(axis=0), logs.std(axis=0) * np.sqrt(1 + 1 / references))
+    return GapCurve(logs.mean(axis=0), logs.std(axis=0) * np.sqrt(1 + 1 / references))
 
 
 def _reference_logs(

@@ -13,7 +13,7 @@ from segmentry.lineage.matching import ABSENT, Match, assign_ids, match_segments
 from segmentry.lineage.proposals import Proposal, redraw_proposal
 from segmentry.lineage.redrawing import outgrown, regrown, ruled_out
 from segmentry.model.fitting import FreshFit, fit_afresh, scale_customers
-from segmentry.model.following import Standing, keep_or_follow, standing_of
+from segmentry.model.following import ModelFit, fit_of, keep_or_follow
 from segmentry.model.markets import Market
 from segmentry.model.model import Ids, Model, cluster_means
 from segmentry.model.scaling import Floats
@@ -65,26 +65,26 @@ def fit_model(stage: ScaledMarket, settings: Settings) -> FittedMarket:
     if stored is None:
         return _drawn(stage, best, best.fit, "fitted")
 
-    same_k, standing = best.at(stored.model.k), standing_of(stored.model, today)
-    drift = _drift(stage, stored, standing, same_k)
+    same_k, stored_fit = best.at(stored.model.k), fit_of(stored.model, today)
+    drift = _drift(stage, stored, stored_fit, same_k)
     asked = ruled_out(stored, settings)
     may_change = settings.refit != "never" and not recalled.is_backdated
-    better = outgrown(stored, standing.labels, best, same_k) if may_change and not asked else None
+    better = outgrown(stored, stored_fit.labels, best, same_k) if may_change and not asked else None
     if asked or (may_change and settings.refit == "always"):
         fresh = best if asked or better else same_k
         fit = best.fit if asked or better else regrown(stored.model, today, same_k)
         why = asked or better or "--refit always was given."
         return replace(_drawn(stage, fresh, fit, "redrawn", why), drift=drift)
 
-    now = standing
+    now = stored_fit
     # A step would drag a centre from its members towards a group that needs one of its own.
     has_new_group = bool(better) and best.choice.k > stored.model.k
     if may_change and recalled.has_advanced and not has_new_group:
-        now = keep_or_follow(standing, today, same_k.fit.wcss, _audiences(stage))
-    if now is standing:
+        now = keep_or_follow(stored_fit, today, same_k.fit.wcss, _audiences(stage))
+    if now is stored_fit:
         fitted = _continued(stage, now, same_k, "kept")
     else:
-        was = standing.loss(same_k.fit.wcss)
+        was = stored_fit.loss(same_k.fit.wcss)
         why = f"The stored model's WCSS was {was:.1%} above a fresh fit's."
         fitted = _continued(stage, now, same_k, "followed", why)
     loss, proposal = now.loss(same_k.fit.wcss), None
@@ -126,31 +126,33 @@ def _drawn(
 
 def _continued(
     stage: ScaledMarket,
-    standing: Standing,
+    stored_fit: ModelFit,
     same_k: FreshFit,
     change: ModelChange,
     why: str | None = None,
 ) -> FittedMarket:
     """The same segments as before, under the same model or one a step further on."""
-    model = standing.model
-    summary = _summary(same_k, model.k, standing.wcss, change, why)
+    model = stored_fit.model
+    summary = _summary(same_k, model.k, stored_fit.wcss, change, why)
     match = Match(model.segment_ids.tolist(), [])
     return FittedMarket(stage.market, stage.recalled, model, match, summary, choice_tables(same_k))
 
 
 def _as_planned(stage: ScaledMarket, planned: PlannedModel, same_k: FreshFit) -> FittedMarket:
-    stored, standing = stage.recalled.stored, standing_of(planned.model, stage.customers)
+    stored, stored_fit = stage.recalled.stored, fit_of(planned.model, stage.customers)
     if stored is None:
-        return _continued(stage, standing, same_k, "fitted")
+        return _continued(stage, stored_fit, same_k, "fitted")
     if planned.model.is_same_as(stored.model):
-        fitted = _continued(stage, standing, same_k, "kept")
+        fitted = _continued(stage, stored_fit, same_k, "kept")
     else:
         has_same_ids = np.array_equal(stored.model.segment_ids, planned.model.segment_ids)
         why = "The backfill traced the segments of its last day back to this one."
-        fitted = _continued(stage, standing, same_k, "followed" if has_same_ids else "redrawn", why)
+        fitted = _continued(
+            stage, stored_fit, same_k, "followed" if has_same_ids else "redrawn", why
+        )
     if stored.model.scaling.features != planned.model.scaling.features:
         return fitted
-    before = standing_of(stored.model, stage.customers)
+    before = fit_of(stored.model, stage.customers)
     return replace(fitted, drift=_drift(stage, stored, before, same_k))
 
 
@@ -172,13 +174,13 @@ def _summary(
 
 
 def _drift(
-    stage: ScaledMarket, stored: StoredModel, standing: Standing, same_k: FreshFit
+    stage: ScaledMarket, stored: StoredModel, stored_fit: ModelFit, same_k: FreshFit
 ) -> list[Drift]:
-    values, loss = stage.customers.values, standing.loss(same_k.fit.wcss)
+    values, loss = stage.customers.values, stored_fit.loss(same_k.fit.wcss)
     return measure_drift(stored.model, stored.baseline, values, stored.model.place(values), loss)
 
 
-def _proposal(stage: ScaledMarket, now: Standing, fit: Fit, why: str) -> Proposal:
+def _proposal(stage: ScaledMarket, now: ModelFit, fit: Fit, why: str) -> Proposal:
     """What `--refit always` would do next."""
     assert stage.recalled.stored
     ids, identities = now.model.segment_ids, stage.recalled.stored.segments.identities

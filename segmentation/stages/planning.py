@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from segmentry.lineage.history import LastingSegments, PlannedModel
 from segmentry.model.fitting import fresh_wcss, scale_customers
-from segmentry.model.following import keep_or_follow, standing_of
+from segmentry.model.following import fit_of, keep_or_follow
 from segmentry.model.scaling import Floats
 from segmentry.profiles.population import Identity
 from segmentry.settings.run import Settings
@@ -36,5 +36,5 @@ def follow_back(stage: PlannedMarket, settings: Settings) -> PlannedMarket:
         return stage
     today = scale_customers(market, model.scaling.features, settings, model.scaling)
     wcss = fresh_wcss(today, model.k, settings)
-    standing = keep_or_follow(standing_of(model, today), today, wcss, [today.values, *stage.later])
-    return replace(stage, planned=replace(stage.planned, model=standing.model))
+    stored_fit = keep_or_follow(fit_of(model, today), today, wcss, [today.values, *stage.later])
+    return replace(stage, planned=replace(stage.planned, model=stored_fit.model))

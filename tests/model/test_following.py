@@ -5,7 +5,7 @@ import pytest
 
 from segmentry.cluster.search import sweep
 from segmentry.model.fitting import ScaledCustomers
-from segmentry.model.following import keep_or_follow, standing_of
+from segmentry.model.following import fit_of, keep_or_follow
 from segmentry.model.model import Model
 from segmentry.model.scaling import fit_scaling
 
@@ -27,7 +27,7 @@ def model():
 
 def steps(model, values, count):
     today = scaled(values)
-    fresh, found = sweep(today.matrix, [4])[4].wcss, [standing_of(model, today)]
+    fresh, found = sweep(today.matrix, [4])[4].wcss, [fit_of(model, today)]
     for _ in range(count):
         found.append(keep_or_follow(found[-1], today, fresh, [values]))
     return found, fresh

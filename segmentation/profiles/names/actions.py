@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from segmentry.measures.builtin import RECENCY
-from segmentry.profiles.names.claims import TRUE, Flags, Membership
+from segmentry.profiles.names.claims import TRUE, Flags, SortedCustomers
 from segmentry.profiles.statistics import MeasureProfile
 from segmentry.profiles.wording import label
 
@@ -51,7 +51,7 @@ def tells_of_spending(column: str) -> bool:
     return bool(_SPENDING.search(label(column))) and not _NOT_AN_AMOUNT.search(label(column))
 
 
-def hinted_actions(features: list[MeasureProfile], membership: Membership) -> dict[int, str]:
+def hinted_actions(features: list[MeasureProfile], membership: SortedCustomers) -> dict[int, str]:
     """An action for each segment of which one is true. Columns with one hint are added up."""
     sides: dict[tuple[re.Pattern[str], bool], Flags] = {}
     for hint in (_SPENDING, _MEANS, _USE, _ABSENCE):

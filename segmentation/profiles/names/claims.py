@@ -12,7 +12,7 @@ from segmentry.model.scaling import Floats
 from segmentry.profiles.population import AssignedMarket, Indices
 
 Flags = NDArray[np.bool_]
-"""Row for row over the customers of a `Membership`."""
+"""Row for row over the customers of a `SortedCustomers`."""
 
 TRUE = 0.75
 """The share of members of whom a name or an action must be true."""
@@ -32,7 +32,7 @@ class Claim:
         return self.test()
 
 
-class Membership:
+class SortedCustomers:
     """A market's clustered customers, one segment after another."""
 
     def __init__(self, market: AssignedMarket, members: dict[int, Indices]) -> None:

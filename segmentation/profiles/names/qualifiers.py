@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from segmentry.measures.builtin import FREQUENCY, RECENCY, SPENDING
-from segmentry.profiles.names.claims import Claim, Flags, Membership
+from segmentry.profiles.names.claims import Claim, Flags, SortedCustomers
 from segmentry.profiles.names.standing import Standing
 from segmentry.profiles.statistics import MeasureProfile
 from segmentry.profiles.traits import LEVELS, level_words, words_for
@@ -59,7 +59,7 @@ def in_figures(standing: Standing) -> Iterator[Claim]:
         yield Claim(f"under {count} orders", under, FREQUENCY.name)
 
 
-def levels_of(profile: MeasureProfile, membership: Membership) -> dict[str, Claim]:
+def levels_of(profile: MeasureProfile, membership: SortedCustomers) -> dict[str, Claim]:
     """A claim for each level of a measure, such as `high annual income`."""
     return {
         level: Claim(
@@ -71,7 +71,7 @@ def levels_of(profile: MeasureProfile, membership: Membership) -> dict[str, Clai
     }
 
 
-def _is_at(level: str, profile: MeasureProfile, membership: Membership) -> Flags:
+def _is_at(level: str, profile: MeasureProfile, membership: SortedCustomers) -> Flags:
     values, overall = membership.column(profile.name), profile.overall
     # Where most customers share the highest value, as with a flag, that value is still high.
     is_high = (values > overall.median) | (values == overall.maximum)

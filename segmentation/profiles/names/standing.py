@@ -6,7 +6,7 @@ import numpy as np
 
 from segmentry.measures.builtin import FREQUENCY, RECENCY, SPENDING, TENURE
 from segmentry.model.scaling import Floats, typical_gap
-from segmentry.profiles.names.claims import Flags, Membership
+from segmentry.profiles.names.claims import Flags, SortedCustomers
 from segmentry.profiles.rhythm import own_gaps
 
 ASSUMED_GAP = 60
@@ -20,7 +20,7 @@ class Standing:
     """A flag for each customer on each count. A flag that needs an unknown measure is false."""
 
     def __init__(
-        self, membership: Membership, columns: dict[str, str], window_days: int | None
+        self, membership: SortedCustomers, columns: dict[str, str], window_days: int | None
     ) -> None:
         """`columns` are named by their meaning."""
         self.spending, self.orders, self.recency, self.tenure = (

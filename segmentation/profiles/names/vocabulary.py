@@ -7,7 +7,7 @@ import numpy as np
 
 from segmentry.measures.builtin import FREQUENCY, RECENCY, SPENDING, TENURE
 from segmentry.profiles.names import qualifiers
-from segmentry.profiles.names.claims import Claim, Membership
+from segmentry.profiles.names.claims import Claim, SortedCustomers
 from segmentry.profiles.names.former import FORMER_NAMES
 from segmentry.profiles.names.scheme import KINDS, BuyerKind
 from segmentry.profiles.names.standing import Standing
@@ -30,7 +30,7 @@ class Vocabulary:
         ruled_by: Mapping[int, Collection[str]],
     ) -> None:
         """`ruled_by` has the features in each segment's rule."""
-        self.membership = Membership(market, members)
+        self.membership = SortedCustomers(market, members)
         self._profiles, self.ruled_by = profiles, ruled_by
         self.features = [profile for profile in profiles if profile.is_feature]
         columns = {profile.meaning: profile.name for profile in profiles if profile.meaning}
