@@ -37,7 +37,8 @@ def with_orders(connection: Connection, job: Job, query: str | None = None) -> I
 
         def write_lines(job: Job) -> Source:
             with open_source(list(job.sources), job.settings) as source:
-                source.lines(naming).write_parquet(path, compression="uncompressed")
+                saving = sql.render("staging/save_lines", path=path)
+                source.lines(naming).query("given_lines", saving)
                 return source
 
         read_inheriting(job, stored, write_lines)
