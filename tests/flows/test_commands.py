@@ -25,7 +25,7 @@ def test_demo_writes_tables_and_a_report(cli, ask):
     assert printed.splitlines()[-1] == "Report: demo/report.html"
     assert "Champions" in Path("demo/report.html").read_text()
     with duckdb.connect("demo/demo_orders.duckdb", read_only=True) as shop:
-        totals = "select count(distinct customer_id), round(sum(amount), 2) from orders"
+        totals = "select count(distinct customer_id), round(sum(amount), 2)::double from orders"
         assert ask(RECONCILED, "demo") == shop.sql(totals).fetchall()
     assert "no run was added" in cli("demo", "--customers", 800)
 
@@ -74,11 +74,11 @@ def test_a_fixed_k_still_shows_the_evidence(algorithm):
 def test_enormous_customers_are_flagged_and_counted_but_take_no_segment(demo_orders):
     orders = pd.read_parquet(demo_orders)
     whales = orders.dropna().query("amount > 0").head(4)
-    whales = whales.assign(customer_id=list("wxyz"), order_id=list("wxyz"), amount=1e9)
+    whales = whales.assign(customer_id=list("wxyz"), order_id=list("wxyz"), amount=2e5)
     plain, result = segment(orders, k=4), segment(pd.concat([orders, whales]), k=4)
     customers = result.customers.set_index("customer_id")
     assert customers.is_outlier[list("wxyz")].all()
-    assert result.segments.revenue.sum() > 4e9
+    assert result.segments.revenue.sum() > 8e5
     assert customers.confidence.dropna().between(0, 1).all()
     both = plain.customers.merge(result.customers, on="customer_id")
     assert pd.crosstab(both.segment_id_x, both.segment_id_y).max(axis=1).sum() > 0.95 * len(both)

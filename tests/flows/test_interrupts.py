@@ -17,18 +17,18 @@ STEPS = "read_customers recall_history scale_features fit_model describe_segment
 
 @pytest.mark.parametrize("name", STEPS.split())
 def test_ctrl_c_gives_one_message_and_loses_nothing(cli, ask, demo_orders, monkeypatch, name):
-    def call(_, step, *arguments):
-        if step.__name__ != name:
-            return step(*arguments)
+    def run(_, call):
+        if call.func.__name__ != name:
+            return call()
         threading.Timer(0.003, os.kill, (os.getpid(), signal.SIGINT)).start()
-        step(*arguments)
+        call()
         time.sleep(5)  # For a step that is quicker than the key.
         raise AssertionError("The signal was swallowed.")
 
-    cli("run", demo_orders, "--as-of", "2025-12-24")
+    cli("run", demo_orders, "--as-of", "2025-12-24", "--k-max", 3, "--horizon", 0)
     first_report = Path("segments/report.html").read_text()
     with monkeypatch.context() as patch:
-        patch.setattr(ProgressRunner, "call", call)
+        patch.setattr(ProgressRunner, "run", run)
         assert cli("run", demo_orders, status=1) == "segmentry: Interrupted.\n"
 
     is_published = ask("select count(*) from runs") == [(2,)]

@@ -28,7 +28,7 @@ def values_of(source, **options):
 def test_a_measure_is_inherited_and_reaches_rules_sql_scores_and_backfill(lines, cli, ask):
     lines.to_csv("orders.csv", index=False)
     own = ["--measure", BULK, "--measure", "items=sum(quantity)", "--features", "spending,bulk"]
-    cli("run", "orders.csv", *own, "--k", 3, "--horizon", 0, "--as-of", "2025-11-30")
+    cli("run", "orders.csv", *own, "--k", 3, "--k-max", 3, "--horizon", 0, "--as-of", "2025-11-30")
     cli("run", "orders.csv")
     stored = ask("select customer_id, segment_id, bulk, items from current_customers order by 1")
     by_customer = lines.groupby("customer_id").quantity

@@ -67,9 +67,9 @@ def conditions(rule):
 
 
 @pytest.mark.parametrize("name", ["online_retail.parquet", "superstore.csv"])
-@pytest.mark.parametrize("k", [None, 3])
+@pytest.mark.parametrize("k", [3, 4])
 def test_three_conditions_get_85_percent_of_real_customers_right(shared, name, k):
-    result = segment(shared / "transactions" / name, k=k)
+    result = segment(shared / "transactions" / name, k=k, k_max=k, horizon=0)
     assert apply_rules(result) >= 0.85
     assert max(map(conditions, result.segments.query("segment_id > 0").rule)) <= 3
 

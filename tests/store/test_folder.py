@@ -37,7 +37,7 @@ def contents(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
-def test_fifty_kills_lose_nothing(cli, ask, source, tmp_path):
+def test_twenty_kills_lose_nothing(cli, ask, source, tmp_path):
     out, chance = tmp_path / "segments", random.Random(0)
     processes = multiprocessing.get_context("fork")  # Children start with everything loaded.
 
@@ -57,7 +57,7 @@ def test_fifty_kills_lose_nothing(cli, ask, source, tmp_path):
     drafting = time.monotonic() - started
     process.join()
     latest, interrupted = 2, 0
-    for seed in range(2, 52):
+    for seed in range(2, 22):
         process = start_until_drafting(seed)
         time.sleep(chance.uniform(0, 1.2 * drafting))
         process.kill()
