@@ -15,6 +15,7 @@ from segmentry.lineage.history import History
 from segmentry.model.markets import Market
 from segmentry.settings.run import Settings
 from segmentry.sources.customer_data import Customers
+from segmentry.sources.dated_amounts import ORDERS
 from segmentry.sql import Row
 from segmentry.stages.tables import notice
 from segmentry.store.database import connect, fetch
@@ -107,7 +108,11 @@ def recall(
 
 def fingerprint(customers: Customers, settings: Settings) -> str:
     """A hash of everything that a run's results depend on."""
-    columns = [*customers.roster.columns, *customers.values.columns]
+    # Each order is slow to hash, and the sums by customer, day and cohort change with it.
+    roster = customers.roster.select(
+        [name for name in customers.roster.column_names if name != ORDERS]
+    )
+    columns = [*roster.columns, *customers.values.columns]
     everything = pa.table(columns, names=[f"column_{i}" for i in range(len(columns))])
     with connect() as connection:
         (content,) = (

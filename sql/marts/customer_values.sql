@@ -11,6 +11,10 @@ with by_value as (
         bool_or(amount > 0) as has_bought
     from order_lines
     where date >= $window_start
+        {% if parts > 1 %}
+        -- By the high bits, because Dask's shares divide the customers by the low ones.
+        and (hash(customer_id) >> 32) % {{ parts }} = {{ part }}
+        {% endif %}
     group by grouping sets (
         {% for column in columns %}
         (customer_id, {{ column | ident }}){{ ',' if not loop.last }}

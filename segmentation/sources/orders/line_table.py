@@ -145,7 +145,9 @@ class LineTable:
         if self._is_shuffled:
             table.load()
         self._was_streamed = table.is_streamed
-        self._has_numbers = not table.is_streamed or len(table.parts) > 1
+        # In one streamed or Parquet file a line's position is its number, which is then not kept.
+        is_in_order = table.is_streamed or table.parts[0].is_in_order
+        self._has_numbers = not is_in_order or len(table.parts) > 1
         self.format.define(table, "raw_to_parse")
         for lookup in self._late_lookups:
             self._cells |= {own.ref for own in (*lookup.columns, *table.columns_in(lookup.key))}

@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 from segmentry.sources.columns.goods import category_column, is_code, is_of_goods, product_column
 from segmentry.sources.orders.history import OrderHistory
 
+# Grouping by customer and value is a run's peak of memory, so more customers are taken in halves.
+_GROUPED_AT_ONCE = 500_000
+
 
 @dataclass(frozen=True)
 class ColumnSales:
@@ -34,8 +37,8 @@ class Sales:
     """The rows of sql/marts/daily_orders.sql, if the orders have dates."""
 
     def digest(self) -> list[object]:
-        """Sums that change when a line gets another value, or an order another month."""
-        tables = [own.table for own in self.columns] + [self.cohorts] * bool(self.cohorts)
+        """Sums that change when a line gets another value, or an order another day."""
+        tables = [own.table for own in self.columns] + [t for t in (self.cohorts, self.days) if t]
         with duckdb.connect() as db:
             return [db.from_arrow(t).aggregate("sum(hash(*columns(*)))").fetchall() for t in tables]
 
@@ -55,7 +58,11 @@ def read_sales(history: OrderHistory, ids: pa.ChunkedArray, described_by: Sequen
     places = np.arange(len(ids), dtype=np.int32)
     history.engine.db.register("roster", pa.table({"customer_id": ids, "place": places}))
     window = {"window_start": history.window_start or date.min}
-    rows = history.query("marts/customer_values", window, columns=names)
+    parts = 2 if len(ids) > _GROUPED_AT_ONCE else 1
+    rows = pa.concat_tables(
+        history.query("marts/customer_values", window, columns=names, part=part, parts=parts)
+        for part in range(parts)
+    )
     history.engine.db.unregister("roster")
     columns = []
     for i, name in enumerate(names):

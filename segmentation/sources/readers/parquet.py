@@ -23,7 +23,7 @@ def read_parquet(path: Path, name: str) -> Part:
         raise InputError(f"{name} cannot be read: {gist(error)}") from None
     relation = sql.render("staging/parquet", path=path, partitions=_partitions(path, schema.names))
     types = dict(zip(schema.names, schema.types, strict=True))
-    return Part(name, relation, row="_row", arrow_types=types)
+    return Part(name, relation, row="_row", is_in_order=True, arrow_types=types)
 
 
 def _partitions(path: Path, own: list[str]) -> dict[str, str | None]:

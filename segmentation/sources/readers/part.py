@@ -61,3 +61,5 @@ class Part:
     """The types that a Parquet file's writer noted, with the zones and units that DuckDB drops."""
     load: Callable[[], "Part"] | None = None
     """For a part that is streamed: gives the same part as a table with numbered rows."""
+    is_in_order: bool = False
+    """Whether `row` is always the position in which a scan gives the row."""
