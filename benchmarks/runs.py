@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -71,9 +72,9 @@ def steps(folder: Path) -> Rows:
     rows: list[list[object]] = []
 
     class Timing(Runner):
-        def call(self, step: Callable[..., Any], *arguments: Any) -> Any:
-            seconds, result = best_time(lambda: step(*arguments), repeats=1)
-            rows.append([f"Step `{step.__name__}`, 10M lines", duration(seconds), "", ""])
+        def run(self, call: partial[Any]) -> Any:
+            seconds, result = best_time(call, repeats=1)
+            rows.append([f"Step `{call.func.__name__}`, 10M lines", duration(seconds), "", ""])
             return result
 
     job = resolve_job(shop(folder, MILLION), folder / "steps", None, {})
