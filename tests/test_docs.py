@@ -18,7 +18,7 @@ def examples(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda p: p.name)
 def test_examples_run(page, cli):
-    write_orders("orders.csv", customers=400)
+    write_orders("orders.csv", customers=600)
     names = {}
     # These start from a folder that has runs.
     if page.name in ("sql.md", "report.md", "mix-and-cohorts.md"):

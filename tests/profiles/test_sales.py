@@ -168,7 +168,7 @@ def test_shares_of_the_customers_give_the_same_sales(demo_orders):
     job = resolve_job(str(demo_orders), None, None, {"per": "country"})
     shares = combine([read_customers(job, (i, 3)) for i in range(3)])
     assert shares.sales.digest() == read_customers(job, None).sales.digest()
-    assert len(shares.sales.digest()) == 2
+    assert len(shares.sales.digest()) == 3
 
 
 def test_a_corrected_category_is_a_new_run(lines, tmp_path):
