@@ -3,7 +3,7 @@
 Each shop is segmented as of a day, and then split many times. Nobody was contacted, so any lift is
 one that is planted here.
 
-    python benchmarks/campaigns.py [--splits 2000] [--days 90]
+    python -m benchmarks.campaigns [--splits 2000] [--days 90]
 """
 
 import argparse
@@ -13,10 +13,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import real_shops
-import shops
 
 import segmentry
+from benchmarks import real_shops, shops
 from segmentry.campaigns.holdout import draw_holdout
 from segmentry.campaigns.inference import estimates, holdout_sums
 from segmentry.campaigns.lifts import COVARIATES
