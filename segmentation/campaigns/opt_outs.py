@@ -21,6 +21,8 @@ _PHONE_DIGITS = 9
 def opted_out(path: Path, ids: Sequence[str], contacts: Contacts) -> NDArray[np.bool_]:
     """Which of all the shop's customers the file names. A file that can name none is refused."""
     columns = columns_of(path)
+    if not columns:
+        raise InputError(f"--suppress {path} is empty, as a failed export is. Export it again.")
     emails = {e.lower() for column in columns for cell in column for e in _emails_in(cell)}
     id_columns = _headed(columns, _ID_COLUMN) or ([] if emails else _mostly_ids(columns, ids))
     phone_columns = _headed(columns, PHONE_COLUMN) or (columns if len(columns) == 1 else [])

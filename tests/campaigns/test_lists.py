@@ -111,8 +111,8 @@ def test_opt_outs_come_in_workbooks_and_parquet(tmp_path, suffix):
     assert reached(suppress=[path]).left_out == {"opted out": 2}
 
 
-@pytest.mark.parametrize("text", ["kim.lee@example.org\n", "name\nKim Lee\nBo Ek\n"])
+@pytest.mark.parametrize("text", ["", "kim.lee@example.org\n", "name\nKim Lee\nBo Ek\n"])
 def test_opt_outs_that_cannot_be_matched_are_refused(tmp_path, text):
     (path := tmp_path / "out.csv").write_text(text)
-    with pytest.raises(InputError, match="names none of the customers"):
+    with pytest.raises(InputError, match=r"names none of the customers|is empty"):
         reached(suppress=[path], customers=CUSTOMERS.select(["customer_id"]))
