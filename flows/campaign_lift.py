@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection as Connection
 from segmentry.campaigns.campaign import Campaign
 from segmentry.campaigns.lifts import Lift
 from segmentry.errors import InputError
-from segmentry.flows.rereading import for_rereading, read_inheriting
+from segmentry.flows.rereading import for_orders, read_inheriting
 from segmentry.reports.campaign_words import lift_sentence, too_early
 from segmentry.settings.job import Job, resolve_job
 from segmentry.sources.customer_data import Customers
@@ -18,8 +18,6 @@ from segmentry.sources.words import listed
 from segmentry.store.campaigns import find_campaign, lifts_of, stored_campaigns
 from segmentry.store.database import fetch, open_store
 from segmentry.store.handing_down import inheritance_of
-
-_FOR_SEGMENTS_ONLY = {"features", "window_days", "keep", "measure"}
 
 
 class LiftFigures(TypedDict):
@@ -79,8 +77,7 @@ def lift(
 def lift_job(name: str, job: Job) -> LiftSummary:
     with open_store(job.folder) as connection:
         campaign = _tested_campaign(connection, name)
-        stored = for_rereading(inheritance_of(connection))
-        stored = stored.only(stored.options.keys() - _FOR_SEGMENTS_ONLY)
+        stored = for_orders(inheritance_of(connection))
         customers = read_inheriting(job, stored, _read_orders).found
         if not campaign.is_over(customers.as_of):
             return _summary(campaign, "too early", too_early(campaign, customers.as_of), [])

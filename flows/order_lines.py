@@ -10,14 +10,11 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection as Connection
 
 from segmentry import sql
-from segmentry.flows.rereading import for_rereading, read_inheriting
+from segmentry.flows.rereading import OF_CUSTOMERS, for_orders, read_inheriting
 from segmentry.settings.job import Job
 from segmentry.settings.run import Settings
 from segmentry.sources.reading import Source, open_source
 from segmentry.store.handing_down import inheritance_of
-
-_OF_CUSTOMERS = {"as_of", "window_days", "features", "measures", "keep", "describe_by"}
-"""Options that would only narrow the lines, or add nothing to them."""
 
 
 @contextmanager
@@ -27,10 +24,9 @@ def with_orders(connection: Connection, job: Job, query: str | None = None) -> I
     If it is for one `query`, it may have only the columns that this names.
     """
     naming = query if query and _names_its_columns(connection, query) else None
-    stored = for_rereading(inheritance_of(connection))
-    stored = stored.only(stored.options.keys() - _OF_CUSTOMERS)
+    stored = for_orders(inheritance_of(connection))
     given = {name: value for name, value in job.settings if name in job.settings.model_fields_set}
-    job = replace(job, settings=Settings.parse(given | dict.fromkeys(_OF_CUSTOMERS)))
+    job = replace(job, settings=Settings.parse(given | dict.fromkeys(OF_CUSTOMERS)))
     # The connection outlives the block, and on Windows a file that it has open cannot be deleted.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = str(Path(folder, "orders.parquet"))

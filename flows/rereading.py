@@ -24,6 +24,8 @@ Read = TypeVar("Read", Customers, Source)
 _DISPENSABLE = Settings.names_in(Scope.LAYOUT, Scope.PRESENTATION)
 # A refusal that advises one of these, when it is in force already, shows that its value is wrong.
 _SPELLINGS = ("encoding", "date_format", "decimal")
+OF_CUSTOMERS = {"as_of", "window_days", "features", "measures", "keep", "describe_by"}
+"""Options that would only narrow the orders, or add nothing to them."""
 _MEASURED_ROLES = {"amount", "quantity", "price", "date", "order", "status"}
 _log = logging.getLogger(__name__)
 
@@ -76,6 +78,11 @@ def read_inheriting(
 def for_rereading(inheritance: Inheritance) -> Inheritance:
     """Only the options that say how to read, for commands that fit no model."""
     return inheritance.only(SourceSettings.model_fields.keys() - {"describe_by"})
+
+
+def for_orders(inheritance: Inheritance) -> Inheritance:
+    """Only the options that say which orders count, for commands that measure no customer."""
+    return inheritance.only(SourceSettings.model_fields.keys() - OF_CUSTOMERS)
 
 
 def has_one_row_a_customer(job: Job) -> bool:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from segmentry.campaigns.campaign import Campaign
 from segmentry.errors import InputError
+from segmentry.settings.config_file import as_tuple
 
 HOLDOUT, DAYS = 0.1, 30
 
@@ -18,7 +19,7 @@ def _share(value: object) -> object:
 
 
 def _words(value: object) -> object:
-    return [str(word) for word in (value if isinstance(value, list | tuple) else [value])]
+    return [str(word) for word in as_tuple(value)]
 
 
 class CampaignOptions(BaseModel):

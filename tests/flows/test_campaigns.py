@@ -138,6 +138,14 @@ def test_a_planted_lift_is_found_on_the_last_day_and_not_before(orders, cli):
     assert (early["verdict"], early["lift"], early["segments"]) == ("too early", None, [])
 
 
+def test_a_lift_needs_no_column_that_only_a_measure_reads(orders, cli):
+    cli("campaign", "a", "--to", "a.csv", *DAY)
+    before = cli("lift", "a", "orders.csv", "--json")
+    read("september.csv").assign(points=2).to_csv("points.csv", index=False)
+    cli("run", "points.csv", "--measure", "earned=sum(points)", "--horizon", "0")
+    assert cli("lift", "a", "orders.csv", "--json") == before
+
+
 def test_orders_of_other_days_or_customers_are_refused(orders, cli):
     cli("campaign", "a", "--to", "a.csv", *DAY)
     orders[orders.order_date > "2025-10-15"].to_csv("late.csv", index=False)
