@@ -2,6 +2,7 @@
 
 from hashlib import sha256
 
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -109,6 +110,13 @@ def test_opt_outs_come_in_workbooks_and_parquet(tmp_path, suffix):
     frame, path = pd.DataFrame({"id": [12, 7], "why": ["a", "b"]}), tmp_path / f"out.{suffix}"
     (frame.to_excel if suffix == "xlsx" else frame.to_parquet)(path, index=False)
     assert reached(suppress=[path]).left_out == {"opted out": 2}
+
+
+def test_opt_outs_are_found_beside_a_stray_cell_in_a_sheets_far_corner(tmp_path):
+    sheet = (book := openpyxl.Workbook()).active
+    sheet["A1"], sheet["A2"], sheet["XFD1048576"] = "id", "C3", "check this"
+    book.save(path := tmp_path / "out.xlsx")
+    assert reached(suppress=[path]).left_out == {"opted out": 1}
 
 
 @pytest.mark.parametrize("text", ["", "kim.lee@example.org\n", "name\nKim Lee\nBo Ek\n"])

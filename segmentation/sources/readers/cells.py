@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from segmentry.errors import InputError
 from segmentry.sources.readers import text
+from segmentry.sources.readers.sparse_sheets import compact_workbook
 
 
 def columns_of(path: Path) -> list[list[str]]:
@@ -36,7 +37,7 @@ def _workbook(path: Path) -> list[list[str | None]]:
     import fastexcel
 
     try:
-        book = fastexcel.read_excel(path)
+        book = fastexcel.read_excel(compact_workbook(path, path.name))
         sheets = [book.load_sheet(s, header_row=None, dtypes="string") for s in book.sheet_names]
     except fastexcel.FastExcelError:
         raise InputError(f"{path} cannot be read as an Excel workbook.") from None
