@@ -78,6 +78,23 @@ def test_a_description_owns_up_to_members_who_have_left():
     assert "quarter" not in small
 
 
+def test_the_best_customers_are_champions_though_a_third_are_overdue():
+    best = {str(i): (30, 90, last + 580, last) for i, last in enumerate((10, 20, 80))}
+    orders = orders_of(best | {f"small {i}": (2, 10, 40, 20) for i in range(4)}, 20)
+    assert names_by_kind(segment(orders, k=2, features="spending,frequency"))["2"] == "Champions"
+
+
+def test_only_those_who_spent_little_get_the_cheap_win_back():
+    left = {"good": (10, 40, 700, 400), "fair": (10, 25, 700, 400)}
+    kinds = left | {"good too": left["good"], "regular": (9, 20, 300, 10)}
+    kinds |= {f"once {i}": (1, 10, 500, 500) for i in range(3)}
+    result = segment(orders_of(kinds, 20), k=3, horizon=0)
+    names, actions = names_by_kind(result), result.segments.set_index("name").action
+    assert names["good"] == names["fair"] == "Lapsed, mid to high value"
+    assert "low-cost" not in actions[names["good"]]
+    assert "low-cost" in actions[names["once 0"]]
+
+
 def test_one_time_buyers_of_machines_are_told_from_those_of_parts():
     kinds = {"part": (1, 40, 500, 500), "machine": (1, 2000, 500, 500)}
     kinds |= {"part too": kinds["part"], "regular": (6, 40, 300, 10)}

@@ -24,7 +24,8 @@ DAYS = {"week": 7, "month": 30.4, "year": 365}
 # How each action starts, and what it takes for granted.
 PREMISES = {
     "Keep them close": ["champions"],
-    "Try one low-cost win-back": ["lapsed"],
+    "Make them a real win-back offer": ["lapsed"],
+    "Try one low-cost win-back": ["lapsed", "low value"],
     "They are worth a personal approach": ["lapsed", "high value"],
     "They have missed their usual order": ["at risk"],
     "Contact them personally": ["at risk", "high value"],
@@ -39,7 +40,9 @@ PREMISES = {
     "Aim for a second order": ["one-time buyers"],
     "Their one order was large": ["one-time buyers", "high value"],
     "They have come back before": ["repeat buyers"],
+    "They are among your best": ["repeat buyers", "high value"],
     "They have ordered only a few times": ["occasional buyers"],
+    "They order seldom and spend much": ["occasional buyers", "high value"],
     "No one message suits them": ["mixed"],
 }
 
@@ -55,12 +58,12 @@ def facts_about(c):
     late = gone | ((c.recency > 30) & (c.recency > gap))
     active = ~gone & ((c.recency <= 30) | (c.recency <= gap.where(once, 2 * gap)))
     return {
-        "champions": active & ~once & (c.spending >= median),
+        "champions": ~gone & ~once & (c.spending >= median),
         "lapsed": gone,
         "at risk": late & ~once,
         "gone quiet": late,
         "new": (c.tenure <= 90) & (3 * c.tenure <= c.tenure.max()),
-        "loyal": active & (c.frequency >= 3) & (c.frequency >= c.frequency.quantile(0.25)),
+        "loyal": ~gone & (c.frequency >= 3) & (c.frequency >= c.frequency.quantile(0.25)),
         "promising": active & (c.tenure <= 365) & (c.frequency <= 5),
         "active": active,
         "one-time buyers": once,
@@ -69,6 +72,7 @@ def facts_about(c):
         "mixed": c.frequency > 0,
         "bought once": once,
         "high value": (c.spending > c.spending.quantile(2 / 3)) & (c.spending > 1.5 * median),
+        "mid to high value": c.spending > median,
         "mid value": c.spending.between(*c.spending.quantile([0.25, 0.75])),
         "low value": c.spending < median,
     }
@@ -97,12 +101,11 @@ def assert_true_of_members(customers, names, actions):
     shares = pd.DataFrame(facts).groupby(by_segment).mean()
     for id_ in shares.index[shares["gone quiet"] >= 0.75]:
         assert names[id_].startswith(("Lapsed", "At risk", "Gone quiet"))
-    on_time = shares["gone quiet"] <= 0.5
-    for id_ in shares.index[~on_time]:
-        assert not names[id_].startswith(("Champions", "Loyal", "Promising", "Active"))
     active = shares.index[(shares.active >= 0.5) & (shares["gone quiet"] < 0.75)]
+    for id_ in shares.index.difference(active):
+        assert not names[id_].startswith(("Champions", "Loyal", "Promising", "Active"))
     worth = customers.spending.groupby(by_segment).mean()[active]
-    top = [id_ for id_ in worth.nlargest(1).index if shares.champions[id_] >= 0.75 and on_time[id_]]
+    top = [id_ for id_ in worth.nlargest(1).index if shares.champions[id_] >= 0.75]
     assert [id_ for id_, name in names.items() if name.startswith("Champions")] == top
 
 

@@ -121,8 +121,13 @@ class _Namer:
                 own for own in vocabulary.kinds_of(segment_id) if vocabulary.kinds[own] in claims
             )
             kind = next((own for own in named if own is not MIXED), kind)
-        is_valuable = self._is_true(segment_id, _Draft(kind, (vocabulary.high_value,)))
-        return (is_valuable and kind.high_value_action) or kind.action
+        for value, action in (
+            (vocabulary.high_value, kind.high_value_action),
+            (vocabulary.low_value, kind.low_value_action),
+        ):
+            if action and self._is_true(segment_id, _Draft(kind, (value,))):
+                return action
+        return kind.action
 
     def distinct(self, ids: list[int], taken: Mapping[str, int]) -> dict[int, _Draft]:
         """A name for each of these segments, none of them in `taken`, which has their holders."""
@@ -145,12 +150,10 @@ class _Namer:
 
     def _most_valuable_active(self) -> int | None:
         """The only segment that may be the Champions: nobody outranks one that is half active."""
-        standing, membership = self._vocabulary.standing, self._membership
         worth = {
-            id_: float(np.nan_to_num(standing.spending[rows]).mean())
-            for id_, rows in membership.segments.items()
-            if membership.share(id_, [standing.may_be_active]) >= 0.5
-            and membership.share(id_, [standing.is_late]) < TRUE
+            id_: float(np.nan_to_num(self._vocabulary.standing.spending[rows]).mean())
+            for id_, rows in self._membership.segments.items()
+            if self._vocabulary.is_mostly_active(id_)
         }
         return max(worth, key=worth.__getitem__, default=None)
 
@@ -169,9 +172,9 @@ class _Namer:
         traits = vocabulary.traits(segment_id)
         if kind is None:
             return self._by_features(segment_id, traits)
-        valuable = draft.adding(vocabulary.high_value)
-        if kind.shows_value and self._is_true(segment_id, valuable):
-            draft = valuable
+        if kind.shows_value and self._membership.is_true(segment_id, [vocabulary.high_value], 0.5):
+            valuable = map(draft.adding, (vocabulary.high_value, vocabulary.mid_to_high_value))
+            draft = next((own for own in valuable if self._is_true(segment_id, own)), draft)
         for trait in traits:
             is_news = trait.is_telling and not vocabulary.says_the_same_as_buying(trait)
             if is_news and trait.strength >= STRONG and (longer := self._with(draft, trait)):

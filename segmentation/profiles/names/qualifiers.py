@@ -33,10 +33,18 @@ def high_value(standing: Standing) -> Claim:
     return Claim("high value", lambda: standing.is_high_value, SPENDING.name)
 
 
+def mid_to_high_value(standing: Standing) -> Claim:
+    median = standing.median_spending
+    return Claim("mid to high value", lambda: standing.spending > median, SPENDING.name)
+
+
+def low_value(standing: Standing) -> Claim:
+    return Claim("low value", lambda: standing.is_low_value, SPENDING.name)
+
+
 def in_words(standing: Standing) -> list[Claim]:
-    """The claims that best tell two segments of one kind apart, the most useful first."""
+    """Further claims that tell two segments of one kind apart, the most useful first."""
     return [
-        Claim("low value", lambda: standing.is_low_value, SPENDING.name),
         Claim("bought once", lambda: standing.bought_once, FREQUENCY.name),
         Claim("mid value", lambda: standing.is_mid_value, SPENDING.name),
     ]

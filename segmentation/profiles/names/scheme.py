@@ -14,25 +14,29 @@ class BuyerKind:
     action: str
     """It presumes no more than `fits`, and suits shops, subscriptions and charities alike."""
     high_value_action: str | None = None
+    low_value_action: str | None = None
+    """Advice to spend little on them, which needs proof that they are worth little."""
     shows_value: bool = True
     """Whether `high value` is added even where no other segment is of this kind."""
-    is_on_time: bool = False
-    """Whether it is withheld from a segment in which most are late, though still active."""
+    is_current: bool = False
+    """Whether it is only for a segment in which most are active. One who buys at random, or out of
+    season, is often overdue without having left, so `fits` need not ask that of three in four."""
 
 
 CHAMPIONS = BuyerKind(
     "Champions",
-    lambda c: c.may_be_active & ~c.bought_once & (c.spending >= c.median_spending),
+    lambda c: ~c.is_gone & ~c.bought_once & (c.spending >= c.median_spending),
     "Keep them close with personal service and early news rather than discounts, and ask them "
     "for referrals.",
     shows_value=False,
-    is_on_time=True,
+    is_current=True,
 )
 LAPSED = BuyerKind(
     "Lapsed",
     lambda c: c.is_gone,
-    "Try one low-cost win-back campaign, then stop paying to reach those who ignore it.",
+    "Make them a real win-back offer, and ask what has kept them away.",
     "They are worth a personal approach: ask why they left, and show them what has changed.",
+    "Try one low-cost win-back campaign, then stop paying to reach those who ignore it.",
 )
 AT_RISK = BuyerKind(
     "At risk",
@@ -66,23 +70,21 @@ KINDS = (
     ),
     BuyerKind(
         "Loyal",
-        lambda c: c.may_be_active & c.buys_often,
+        lambda c: ~c.is_gone & c.buys_often,
         "They keep coming back: thank them, and invite them to step up to a larger order or plan.",
         "Thank them personally, give them a top tier to reach, and notice early if one goes quiet.",
         shows_value=False,
-        is_on_time=True,
+        is_current=True,
     ),
     BuyerKind(
         "Promising",
         lambda c: c.is_active & (c.tenure <= 365) & (c.orders <= 5),
         "Build the habit: follow up on their last order, and reward the next one.",
-        is_on_time=True,
     ),
     BuyerKind(
         "Active",
         lambda c: c.is_active,
         "Keep in regular touch, and test offers that bring their next order forward.",
-        is_on_time=True,
     ),
     BuyerKind(
         "One-time buyers",
@@ -94,11 +96,13 @@ KINDS = (
         "Repeat buyers",
         lambda c: c.repeats,
         "They have come back before: thank those who still order, and remind those who are due.",
+        "They are among your best: thank those who still order, and call those who are overdue.",
     ),
     BuyerKind(
         "Occasional buyers",
         lambda c: c.orders <= 3,
-        "They have ordered only a few times: give them more occasions, through low-cost channels.",
+        "They have ordered only a few times: give them more occasions to buy.",
+        "They order seldom and spend much: get in touch personally before their next one is due.",
     ),
     MIXED,
 )

@@ -7,7 +7,7 @@ import numpy as np
 
 from segmentry.measures.builtin import FREQUENCY, RECENCY, SPENDING, TENURE
 from segmentry.profiles.names import qualifiers
-from segmentry.profiles.names.claims import Claim, SortedCustomers
+from segmentry.profiles.names.claims import TRUE, Claim, SortedCustomers
 from segmentry.profiles.names.former import FORMER_NAMES
 from segmentry.profiles.names.scheme import KINDS, BuyerKind
 from segmentry.profiles.names.standing import Standing
@@ -45,19 +45,25 @@ class Vocabulary:
         self.standing = Standing(self.membership, columns, market.window_days)
         self.kinds = {kind: Claim(kind.name, partial(kind.fits, self.standing)) for kind in KINDS}
         self.high_value = qualifiers.high_value(self.standing)
-        self._words = qualifiers.in_words(self.standing)
+        self.mid_to_high_value = qualifiers.mid_to_high_value(self.standing)
+        self.low_value = qualifiers.low_value(self.standing)
+        self._words = [self.low_value, *qualifiers.in_words(self.standing), self.mid_to_high_value]
         self._figures = list(qualifiers.in_figures(self.standing))
         self._levels = {p.name: qualifiers.levels_of(p, self.membership) for p in profiles}
 
     def kinds_of(self, segment_id: int) -> list[BuyerKind]:
         """The kinds that are true of a segment, in the scheme's order."""
-        are_most_late = self.membership.share(segment_id, [self.standing.is_late]) > 0.5
+        is_current = self.is_mostly_active(segment_id)
         return [
             kind
             for kind, claim in self.kinds.items()
-            if self.membership.is_true(segment_id, [claim])
-            and not (kind.is_on_time and are_most_late)
+            if self.membership.is_true(segment_id, [claim]) and (is_current or not kind.is_current)
         ]
+
+    def is_mostly_active(self, segment_id: int) -> bool:
+        """At least half are active, and too few are late for the segment to be named for that."""
+        share = partial(self.membership.share, segment_id)
+        return share([self.standing.may_be_active]) >= 0.5 and share([self.standing.is_late]) < TRUE
 
     def traits(self, segment_id: int) -> list[Trait]:
         """The features that can add to a segment's name: those of its rule, then the rest."""
