@@ -18,7 +18,7 @@ from segmentry.campaigns.lists import Reach, list_columns, within_reach
 from segmentry.campaigns.options import CampaignOptions
 from segmentry.errors import InputError
 from segmentry.flows.delivery import deliver
-from segmentry.flows.pages import pages_of, was_left_anonymous
+from segmentry.flows.pages import pages_of
 from segmentry.measures.builtin import TENURE
 from segmentry.reports.campaign_words import before_sending, overlap_warning
 from segmentry.settings.config_file import as_tuple, output_folder
@@ -145,9 +145,7 @@ def _draw(
 
 def _store(connection: Connection, drawn: Campaign, members: pa.Table, folder: Path) -> Pages:
     store_campaign(connection, drawn, members)
-    run_id = current_run_id(connection)
-    hides_ids = was_left_anonymous(connection, folder, run_id)
-    return pages_of(connection, run_id, folder, anonymous=hides_ids)
+    return pages_of(connection, current_run_id(connection), folder)
 
 
 def _overlaps(connection: Connection, drawn: Campaign, listed: pa.Table) -> list[str]:

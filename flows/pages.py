@@ -38,8 +38,12 @@ def pages_of(
     anonymous: bool = False,
     markets: Collection[str | None] | None = None,
 ) -> dict[str, str]:
-    """A run's reports, or only those of some markets, and the index of runs, by path."""
+    """A run's reports, or only those of some markets, and the index of runs, by path.
+
+    Reports that were anonymous stay so.
+    """
     anonymous |= bool(inheritance_of(connection, run_id).options.get("anonymous"))
+    anonymous |= was_left_anonymous(connection, out, run_id)
     links, place = _links(connection), PagePlace(out, is_linked=True)
     runs = rows_of(connection, "runs", run_id)
     pages = {

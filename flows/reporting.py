@@ -6,7 +6,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection as Connection
 
 from segmentry.errors import InputError
-from segmentry.flows.pages import page_name, pages_of, was_left_anonymous
+from segmentry.flows.pages import page_name, pages_of
 from segmentry.settings.config_file import output_folder
 from segmentry.store.database import known_run_id, open_store, published_file
 from segmentry.store.draft import Pages
@@ -44,8 +44,7 @@ def report(
 
             ending = (format or FIGURE_FORMATS[0]).lower()
             write_figures(connection, run_id, folder, Path(figures).expanduser(), ending)
-        hides_ids = anonymous or was_left_anonymous(connection, folder, run_id)
-        pages = pages_of(connection, run_id, folder, anonymous=hides_ids)
+        pages = pages_of(connection, run_id, folder, anonymous=anonymous)
         draft.add(pages)
         if anonymous:
             draft.change(partial(_lastingly_anonymous, run_id=run_id))
@@ -71,8 +70,6 @@ def rename(
         markets = [rename_segment(connection, segment_id, name) for segment_id in ids]
         pages: dict[str, str] = {}
         for run_id in runs_with(connection, ids):
-            if was_left_anonymous(connection, folder, run_id):
-                make_anonymous(connection, run_id)
             pages |= pages_of(connection, run_id, folder, markets=set().union(*markets))
         return pages
 

@@ -4,12 +4,11 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection as Connection
 
-from segmentry.flows.pages import pages_of, remove_other_pages, was_left_anonymous
+from segmentry.flows.pages import pages_of, remove_other_pages
 from segmentry.settings.config_file import output_folder
 from segmentry.store.database import fetch, published_file
 from segmentry.store.draft import Pages
 from segmentry.store.folder import changing
-from segmentry.store.handing_down import make_anonymous
 from segmentry.store.undoing import Undone, undo_run
 
 
@@ -22,10 +21,7 @@ def undo(*, out: Path | str | None = None, config: Path | str | None = None) -> 
     def change(connection: Connection) -> Pages:
         done.append(undo_run(connection))
         kept.update(row["run_id"] for row in fetch(connection, "select run_id from runs"))
-        run_id = done[0].current_run_id
-        if was_left_anonymous(connection, folder, run_id):
-            make_anonymous(connection, run_id)
-        return pages_of(connection, run_id, folder)
+        return pages_of(connection, done[0].current_run_id, folder)
 
     with changing(folder) as draft:
         draft.change(change)
