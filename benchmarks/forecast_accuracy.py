@@ -11,13 +11,12 @@ import argparse
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from joblib import Memory
 
-from benchmarks import shops
+from benchmarks import real_shops, shops
 from benchmarks.forecast_peer import lifetimes_forecast
 from benchmarks.timing import print_table
 from segmentry.forecast.backtest import auc, judge, range_factor
@@ -26,34 +25,13 @@ from segmentry.forecast.purchases import Purchases
 
 HORIZON = 90
 CUSTOMERS, DAYS = 4000, 1096  # Of a generated shop.
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "transactions"
 
 
-def online_retail() -> pd.DataFrame:
-    """Both years. The files share nine days, which are taken from the second."""
-    names = {"Invoice": "InvoiceNo", "Price": "UnitPrice", "Customer ID": "CustomerID"}
-    first = pd.read_parquet(DATA / "online_retail_II_2009_2010.parquet").rename(columns=names)
-    second = pd.read_parquet(DATA / "online_retail.parquet")
-    first["InvoiceDate"] = pd.to_datetime(first.InvoiceDate)
-    first = first[first.InvoiceDate < second.InvoiceDate.min().normalize()]
-    lines = pd.concat([first, second]).dropna(subset="CustomerID")
-    return (
-        lines.assign(
-            customer_id=lines.CustomerID.astype(int),
-            order_id=lines.InvoiceNo.astype(str),
-            amount=lines.Quantity * lines.UnitPrice,
-        )
-        .groupby(["customer_id", "order_id"], as_index=False)
-        .agg(order_date=("InvoiceDate", "min"), amount=("amount", "sum"))
-        .round({"amount": 3})
-    )
-
-
-def from_csv(name: str, customer: str, date: str, amount: str, date_format: str) -> pd.DataFrame:
-    rows = pd.read_csv(DATA / name)
-    dates = pd.to_datetime(rows[date], format=date_format)
-    return pd.DataFrame(
-        {"customer_id": rows[customer], "order_date": dates, "amount": rows[amount]}
+def real(name: str) -> pd.DataFrame:
+    """One row an order."""
+    by_order = real_shops.orders(name).groupby(["customer_id", "order_id"], as_index=False)
+    return by_order.agg(order_date=("order_date", "min"), amount=("amount", "sum")).round(
+        {"amount": 2}
     )
 
 
@@ -83,8 +61,6 @@ def groups_of_shops(seed: int) -> list[dict[str, Callable[[], pd.DataFrame]]]:
     def generated(*kinds: str) -> dict[str, Callable[[], pd.DataFrame]]:
         return {kind: partial(shops.orders, kind, CUSTOMERS, DAYS, seed) for kind in kinds}
 
-    transactions = "Retail_Data_Transactions.csv", "customer_id", "trans_date", "tran_amount"
-    superstore = "superstore.csv", "Customer ID", "Order Date", "Sales"
     quirks = [
         ("subscriptions", "skips"),
         ("subscriptions", "trials"),
@@ -95,13 +71,13 @@ def groups_of_shops(seed: int) -> list[dict[str, Callable[[], pd.DataFrame]]]:
     ]
     return [
         {
-            "online_retail": online_retail,
+            "online_retail": partial(real, "Online Retail"),
             "cdnow": shops.cdnow,
             **generated("seasonal", "subscriptions", "no_dropout"),
         },
         {
-            "retail_transactions": partial(from_csv, *transactions, "%d-%b-%y"),
-            "superstore": partial(from_csv, *superstore, "%m/%d/%Y"),
+            "retail_transactions": partial(real, "Retail_Data_Transactions"),
+            "superstore": partial(real, "Superstore"),
             **generated("retail", "one_off", "parts_and_machines", "mostly_left", "grocer"),
         },
         {f"{kind} with {own}": partial(with_quirk, kind, own, seed + 1) for kind, own in quirks},

@@ -10,44 +10,19 @@ import sys
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import segmentry
-from benchmarks import shops
+from benchmarks import real_shops, shops
 from benchmarks.timing import print_table
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "transactions"
 HELD_OUT = timedelta(90)
 OTHER_SEEDS = range(1, 5)
-COLUMNS = ["InvoiceNo", "Quantity", "InvoiceDate", "UnitPrice", "CustomerID"]
-
-
-def online_retail_2010() -> pd.DataFrame:
-    lines = pd.read_parquet(DATA / "online_retail_II_2009_2010.parquet")
-    lines = lines[["Invoice", "Quantity", "InvoiceDate", "Price", "Customer ID"]]
-    return lines.set_axis(COLUMNS, axis=1).astype({"InvoiceDate": "datetime64[us]"})
-
-
-def online_retail_2011() -> pd.DataFrame:
-    return pd.read_parquet(DATA / "online_retail.parquet", columns=COLUMNS)
-
-
-def online_retail_joined() -> pd.DataFrame:
-    """Both files hold the first nine days of December 2010. Those are taken from the later one."""
-    first, second = online_retail_2010(), online_retail_2011()
-    return pd.concat([first[first.InvoiceDate < second.InvoiceDate.min()], second])
-
-
-SOURCES: dict[str, Callable[[], pd.DataFrame | Path]] = {
-    "Online Retail 2010": online_retail_2010,
-    "Online Retail 2011": online_retail_2011,
-    "Online Retail, both": online_retail_joined,
+SOURCES: dict[str, Callable[[], pd.DataFrame]] = {
+    **{name: partial(real_shops.orders, name) for name in real_shops.YEARS + real_shops.NAMES},
     "CDNOW": shops.cdnow,
-    "Retail Data Transactions": lambda: DATA / "Retail_Data_Transactions.csv",
-    "Superstore": lambda: DATA / "superstore.csv",
     **{f"generated {kind}": partial(shops.orders, kind, 4_000) for kind in shops.SHOPS},
 }
 
@@ -59,7 +34,7 @@ def explained(segment_ids: pd.Series, later_spending: pd.Series) -> float:
     return float(logs.groupby(segment_ids).transform("mean").var() / logs.var())
 
 
-def measure(orders: pd.DataFrame | Path) -> list[object]:
+def measure(orders: pd.DataFrame) -> list[object]:
     segment = partial(segmentry.segment, orders, horizon=0)
     whole = segment(k_max=1)
     cut = date.fromisoformat(str(whole.summary["as_of"])) - HELD_OUT

@@ -65,7 +65,7 @@ def test_report_anonymous_lasts(cli):
 def test_a_report_that_an_old_release_left_anonymous_stays_so(cli):
     page = Path("monthly/reports/run-3.html")
     page.write_text(page.read_text().replace("<title>", '<meta name="anonymous"><title>', 1))
-    for words in (["report"], ["run", "december.csv"]):
+    for words in (["report"], ["rename", 1, "Night owls"], ["run", "december.csv"]):
         cli(*words, "--out", "monthly")
         assert not shows_ids("monthly")
 
