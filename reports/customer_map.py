@@ -9,6 +9,7 @@ from segmentry.reports.charts import CROWD, Chart, Pin
 from segmentry.reports.rows import BinnedRow
 from segmentry.reports.scales import Scale
 from segmentry.reports.stored import StoredRun
+from segmentry.reports.svg import placed_pins
 from segmentry.reports.tables import TableRow
 
 OPACITIES = (0.16, 0.32, 0.52, 0.75, 1.0)
@@ -32,7 +33,7 @@ class MapCellsRow(TableRow):
 
 
 def customer_maps(stored: StoredRun) -> list[Chart]:
-    """One chart for each pair of axes."""
+    """One chart for each pair of axes. The first is the one on which most segments stand apart."""
     labels = {row.measure: row.label for row in stored.measures}
     axes, cells = stored.rows(MapAxisRow), stored.rows(MapCellsRow)
     charts = []
@@ -54,7 +55,7 @@ def customer_maps(stored: StoredRun) -> list[Chart]:
             _add_density(chart, stored, own, x, y)
         _add_sample(chart, stored, x, y, with_dots=not own)
         charts.append(chart)
-    return charts
+    return sorted(charts, key=lambda chart: -len(placed_pins(chart)))
 
 
 def _scale(stored: StoredRun, row: MapAxisRow) -> Scale:

@@ -21,7 +21,7 @@ from segmentry.reports.cohorts import CohortGrid
 from segmentry.reports.flow_chart import FlowChart
 from segmentry.reports.palette import INK, PAPER, Key, text_on
 from segmentry.reports.scales import Scale
-from segmentry.reports.slides import ShareBars, Slide
+from segmentry.reports.slides import SegmentBars, Slide
 from segmentry.reports.svg import placed_pins
 
 INCHES = (10, 5.625)
@@ -106,6 +106,7 @@ def _add_title(ax: Axes, slide: Slide) -> None:
             color=SOFT,
             xycoords="axes fraction",
             textcoords="offset points",
+            parse_math=False,
         )
 
 
@@ -244,20 +245,19 @@ def _add_legend(ax: Axes, keys: Sequence[Key]) -> None:
 
 
 @_draw.register
-def _draw_shares(shares: ShareBars, ax: Axes) -> None:
-    """Two bars a segment in its colour: a pale one for customers, and a full one for revenue."""
-    sets = [bars for bars in (shares.customers, shares.revenue) if bars]
-    height, size = 0.78 / len(sets), min(11, 250 / len(sets) / len(shares.customers))
+def _draw_bars(data: SegmentBars, ax: Axes) -> None:
+    sets = [bars for bars in (data.upper, data.lower) if bars]
+    height, size = 0.78 / len(sets), min(11, 250 / len(sets) / len(data.upper))
     for place, bars in enumerate(sets):
         drawn = ax.barh(
             [-lane - (place - (len(sets) - 1) / 2) * height for lane in range(len(bars))],
-            [bar.share for bar in bars],
+            [bar.length for bar in bars],
             height * 0.94,
             color=[bar.key.colour for bar in bars],
             alpha=1 if bars is sets[-1] else 0.45,
         )
         for box, bar in zip(drawn, bars, strict=True):
-            end = (max(bar.share, 0), box.get_y() + box.get_height() / 2)
+            end = (max(bar.length, 0), box.get_y() + box.get_height() / 2)
             ax.annotate(
                 bar.label,
                 end,
@@ -268,14 +268,13 @@ def _draw_shares(shares: ShareBars, ax: Axes) -> None:
                 color=INK,
                 parse_math=False,
             )
-    values = [bar.share for bars in sets for bar in bars]
+    values = [bar.length for bars in sets for bar in bars]
     ax.set_xlim(min(0, *values), max(values) * 1.55)
-    ax.set_ylim(0.5 - len(shares.customers), 0.5)
-    _label_lanes(ax, [bar.key for bar in shares.customers], 0)
+    ax.set_ylim(0.5 - len(data.upper), 0.5)
+    _label_lanes(ax, [bar.key for bar in data.upper], 0)
     ax.set_xticks([])
     ax.spines["bottom"].set_visible(False)
-    said = "Share of customers (pale) and of revenue" if shares.revenue else "Share of customers"
-    ax.set_xlabel(said, loc="left", size=_points(ax, 11.5), color=SOFT)
+    ax.set_xlabel(data.caption, loc="left", size=_points(ax, 11.5), color=SOFT)
 
 
 @_draw.register

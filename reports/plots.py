@@ -130,6 +130,14 @@ class RunPlots(CurvePlots):
         """The `retention` or the `revenue` of each month's new customers."""
         return self._plot("cohorts", ax, of)
 
+    def outlook(self, *, ax: "Axes | None" = None) -> "Axes":
+        """Each segment's expected spending, and its revenue at risk."""
+        return self._plot("outlook", ax)
+
+    def lift(self, campaign: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+        """What a finished campaign added, with its intervals. By default, the latest one's."""
+        return self._plot("lift", ax, campaign)
+
     def forecast(self, *, ax: "Axes | None" = None) -> "Axes":
         """The forecast's check: what it said at an earlier date, beside what happened."""
         return self._plot("forecast", ax)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from segmentry.reports.breakdowns import breakdowns
+from segmentry.reports.campaigns import campaigns_section
 from segmentry.reports.charts import Chart, Matrix
 from segmentry.reports.choice import MethodCurve, choice_section
 from segmentry.reports.cohorts import CohortGrid, cohorts_section
@@ -22,25 +23,26 @@ _SHADING = "Teal is higher and tan lower than overall"
 
 
 @dataclass(frozen=True)
-class ShareBar:
+class Bar:
     key: Key
-    share: float
+    length: float
     label: str
 
 
 @dataclass(frozen=True)
-class ShareBars:
-    """Each segment's share of customers, and of revenue if there is any."""
+class SegmentBars:
+    """One or two bars for each segment. Of two, the upper is pale."""
 
-    customers: list[ShareBar]
-    revenue: list[ShareBar]
+    upper: list[Bar]
+    lower: list[Bar]
+    caption: str
 
 
 @dataclass(frozen=True)
 class Slide:
     title: str
     note: str
-    data: Chart | Matrix | CohortGrid | FlowChart | ShareBars
+    data: Chart | Matrix | CohortGrid | FlowChart | SegmentBars
     subject: str = ""
     """What tells it from others of its kind, such as a measure's name."""
 
@@ -85,14 +87,15 @@ def _sizes(stored: StoredRun) -> list[Slide]:
     customers, revenue = [], []
     for row in stored.segments:
         said = f"{stored.customer_percents[row.segment_id]} of customers ({row.customers:,})"
-        customers.append(ShareBar(row.key, row.customer_share, said))
+        customers.append(Bar(row.key, row.customer_share, said))
         if row.revenue_share is not None:
             share, money = stored.revenue_percents[row.segment_id], stored.money(row.revenue)
             said = f"{share} of revenue ({money})"
-            revenue.append(ShareBar(row.key, row.revenue_share, said))
+            revenue.append(Bar(row.key, row.revenue_share, said))
     day = stored.run.as_of
     note = f"As of {day.day} {day:%B %Y}." if day else ""
-    return [Slide(headline(stored).text, note, ShareBars(customers, revenue))]
+    caption = "Share of customers (pale) and of revenue" if revenue else "Share of customers"
+    return [Slide(headline(stored).text, note, SegmentBars(customers, revenue, caption))]
 
 
 def _profiles(stored: StoredRun) -> list[Slide]:
@@ -181,6 +184,35 @@ def _breakdowns(stored: StoredRun) -> list[Slide]:
     ]
 
 
+def _outlook(stored: StoredRun) -> list[Slide]:
+    found, roughly = stored.once(outlook), stored.money.roughly
+    if not (found and found.segments):
+        return []
+    expected, at_risk = [], []
+    for row in stored.segments:
+        own = found.segments.get(row.segment_id)
+        if own and (row.segment_id or own.expected_spending):
+            spending, risk = own.expected_spending, own.revenue_at_risk
+            expected.append(Bar(row.key, spending, f"{roughly(spending)} expected"))
+            at_risk.append(Bar(row.key, risk, f"{roughly(risk)} at risk"))
+    total, day = found.total, found.last_day
+    title = f"{roughly(total.expected_spending)} is expected by {day.day} {day:%B %Y}"
+    note = "New customers come on top of that."
+    if total.spending_low is not None:
+        low, high = roughly(total.spending_low, 2), roughly(total.spending_high, 2)
+        note = f"Probably {low} to {high}. {note}"
+    caption = "At risk: what they would spend at their usual pace, less what is expected"
+    return [Slide(title, note, SegmentBars(at_risk, expected, caption))]
+
+
+def _lifts(stored: StoredRun) -> list[Slide]:
+    return [
+        Slide(f'What "{own.campaign.campaign}" added', own.sentence, chart, own.campaign.campaign)
+        for own in stored.once(campaigns_section)
+        if (chart := own.chart)
+    ]
+
+
 def _forecast(stored: StoredRun) -> list[Slide]:
     found = stored.once(outlook)
     if not (found and found.check):
@@ -215,6 +247,8 @@ KINDS = {
     "buyers": SlideKind(_buyers, "orders with a category or product column: see --describe-by"),
     "breakdown": SlideKind(_breakdowns, "--describe-by"),
     "cohorts": SlideKind(_cohorts, "orders with dates in at least three months"),
+    "outlook": SlideKind(_outlook, "a forecast by which customers can be ranked"),
+    "lift": SlideKind(_lifts, "a run whose orders cover a finished campaign with a hold-out"),
     "forecast": SlideKind(_forecast, "a forecast, and enough history to check it on"),
     "movement": SlideKind(_movement, "an earlier run in the same folder"),
     "trends": SlideKind(_trends, "a run of an earlier day in the same folder"),

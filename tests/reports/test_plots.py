@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib import rcParams
 from matplotlib.colors import to_hex
@@ -12,7 +13,8 @@ import segmentry
 from segmentry.errors import InputError
 from segmentry.flows.cli import main
 from segmentry.reports import slides
-from segmentry.reports.palette import colour_at
+from segmentry.reports.drawing import save
+from segmentry.reports.palette import Key, colour_at
 from segmentry.reports.plots import RunPlots
 
 
@@ -30,7 +32,7 @@ def curve(ax):
     return max((line.get_xydata() for line in ax.lines if line.get_marker() == "o"), key=len)
 
 
-@pytest.mark.parametrize("kind", slides.KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in slides.KINDS if kind != "lift"])
 def test_each_plot_has_a_title_and_stays_on_its_slide(plot, kind, ax):
     before = dict(rcParams)
     assert getattr(plot, kind)(ax=ax) is ax
@@ -62,6 +64,27 @@ def test_sizes_have_the_segments_shares_and_colours(plot, shop, ax):
         for n, bar in zip(names, bars, strict=True)
     ]
     assert drawn == [(name, share, colour_at(colour)) for name, share, colour in stored]
+
+
+def test_the_outlook_has_the_customers_own_sums(plot, shop, ax):
+    stored = shop.ask("""
+        select sum(revenue_at_risk), sum(expected_spending) from current_customers
+        where segment_id > 0 group by segment_id order by segment_id""")
+    drawn = [[bar.get_width() for bar in bars] for bars in plot.outlook(ax=ax).containers]
+    np.testing.assert_allclose(np.transpose(drawn)[: len(stored)], stored, rtol=1e-4)
+
+
+def test_the_first_map_shows_the_features_on_which_the_segments_differ(ax):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(90, 3)), columns=[*"abc"])
+    table.loc[:44, "c"] += 30
+    result = segmentry.segment(table, k=2, k_max=2, scale="none")
+    assert "c" in (result.plot.map(ax=ax).get_xlabel()[0], ax.get_ylabel()[0])
+
+
+def test_dollars_in_a_note_are_not_taken_for_mathematics(tmp_path):
+    bars = slides.SegmentBars([slides.Bar(Key("1", "A"), 1, "")], [], "")
+    save(slides.Slide("Title", "From $5 to $9.", bars), tmp_path / "a.svg")
+    assert ">From $5 to $9.<" in (tmp_path / "a.svg").read_text()
 
 
 def test_the_map_is_in_real_units(groups, ax):
