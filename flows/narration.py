@@ -21,8 +21,10 @@ def reading(summary: Summary) -> list[str]:
         for row in summary["statuses"]
     ]
     for row in summary["excluded"]:
-        amount = "" if row["amount"] is None else f" worth {row['amount']:,.2f}"
-        lines.append(f"Left out{_in(row)}: {row['reason']}, {_rows(row)}{amount}.")
+        # A refund that a status stands for takes money away, and no row.
+        size = [_rows(row)] if row["rows"] or row["amount"] is None else []
+        size += [] if row["amount"] is None else [f"worth {row['amount']:,.2f}"]
+        lines.append(f"Left out{_in(row)}: {row['reason']}, {' '.join(size)}.")
     return lines + _notices(summary, "note")
 
 
@@ -125,9 +127,10 @@ def _movement(summary: Summary) -> str:
     if elsewhere := sum(row["customers"] for row in moves if row["from_market"] is not None):
         causes.append(f"{elsewhere:,} in another market now")
     cause = f" ({', '.join(causes)})" if causes else ""
+    lost = f", {gone:,} no longer in the source" if gone else ""
     return (
         f"Since run {summary['previous_run_id']}: {moved:,} changed segment{cause}, "
-        f"{new:,} new, {gone:,} gone."
+        f"{new:,} new{lost}."
     )
 
 

@@ -29,13 +29,14 @@ def before_sending(campaign: Campaign) -> list[str]:
         )
     else:
         money = MoneyFormat(campaign.currency)
+        beside = "more than" if least > expected else f"{least / expected:.0%} of"
         said.append(
             f"The least lift that this test could detect is about {money(least)} a customer: "
-            f"{least / expected:,.0%} of the {money(expected)} that they are expected to spend in "
+            f"{beside} the {money(expected)} that they are expected to spend in "
             f"{counted(campaign.days, 'day')}."
         )
         if least > _PLAUSIBLE_LIFT * expected:
-            said.append(_what_would_help(campaign, least / expected))
+            said.append(_what_would_help(campaign, least, expected))
     if campaign.as_of and campaign.first_day < campaign.as_of:
         said.append(
             f"The day of sending, {campaign.first_day}, lies before the run's date. A hold-out "
@@ -44,20 +45,21 @@ def before_sending(campaign: Campaign) -> list[str]:
     return said
 
 
-def _what_would_help(campaign: Campaign, least: float) -> str:
-    share = campaign.held_out / (campaign.held_out + campaign.contacted)
+def _what_would_help(campaign: Campaign, least: float, expected: float) -> str:
+    customers, money = campaign.held_out + campaign.contacted, MoneyFormat(campaign.currency)
+    share = campaign.held_out / customers
     halved = least * math.sqrt(4 * share * (1 - share))
-    needed = (campaign.held_out + campaign.contacted) * (halved / _PLAUSIBLE_LIFT) ** 2
-    remedies = [f"--holdout 0.5 would bring it to {halved:,.0%}"] if halved < 0.9 * least else []
-    if halved > _PLAUSIBLE_LIFT:
+    remedies = [f"--holdout 0.5 would bring it to {money(halved)}"] if halved < 0.9 * least else []
+    # A tenth more is no aim for those who are expected to spend next to nothing.
+    if _PLAUSIBLE_LIFT * expected < halved < expected:
+        needed = customers * (halved / expected / _PLAUSIBLE_LIFT) ** 2
         remedies.append(
             f"to detect {percent(_PLAUSIBLE_LIFT)} with half held out takes about "
             f"{float(f'{needed:.2g}'):,.0f} such customers, so add segments or --days"
         )
     return (
         'A smaller lift will probably read "too small to tell". '
-        f"{capital('; '.join(remedies or ['more customers or --days would help']))}. "
-        "Without --to nothing is stored, so options can be tried first."
+        f"{capital('; '.join(remedies or ['more customers or --days would help']))}."
     )
 
 

@@ -63,4 +63,5 @@ def _lines(done: CampaignList, *, is_written: bool) -> list[str]:
         f"from {drawn.first_day} to {drawn.last_day}.",
         *(f"Left out {count:,}: {reason}." for reason, count in left_out.items()),
         *done.advice,
+        *(["Nothing was stored."] if done.is_new and not is_written else []),
     ]

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import shops
+from matplotlib.figure import Figure
 
 import segmentry
 
@@ -59,6 +60,13 @@ def test_the_list_is_the_chosen_customers_less_the_holdout(orders, cli, ask):
     assert listed.equals(listed.round(2))
     assert "The least lift that this test could detect is about" in said
     assert "--holdout 0.5 would bring it to" in said
+    assert "stored" not in said
+
+
+def test_a_win_back_is_not_measured_in_percent_of_next_to_nothing(orders, cli):
+    said = cli("campaign", "a", "--where", "recency > 500")
+    assert "%" not in said
+    assert said.endswith("Nothing was stored.\n")
 
 
 def test_a_name_is_never_redrawn(orders, cli, ask):
@@ -168,6 +176,8 @@ def test_later_runs_show_running_and_finished_campaigns(orders, cli, ask):
     assert stored == [(found["lift"], found["low"], found["high"])]
     assert found["sentence"].rpartition('"')[2] in page.read_text()
     assert "<b>a</b>" not in page.read_text()
+    _, interval, dot, *_ = segmentry.load("segments").plot.lift(ax=Figure().subplots()).lines
+    assert [*dot.get_xdata(), *interval.get_xdata()] == list(stored[0])
 
 
 @pytest.mark.parametrize("folder", ["monthly", "markets", "table"])
