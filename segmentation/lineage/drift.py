@@ -11,14 +11,16 @@ import numpy as np
 from segmentry.model.model import Model, Placement, cluster_means
 from segmentry.model.scaling import Floats
 
+# The size from which each measure is drift. It must also be beyond sampling noise.
 POPULATION_STABILITY = 0.1
 SHARE_CHANGE = 0.03
 OUTLIER_CHANGE = 0.01
 CENTRE_MOVEMENT = 0.25
 LOSS_OF_FIT = 0.05
+# A model whose WCSS stays this far above a fresh fit's is proposed for a redraw.
 REDRAW_LOSS = 0.10
 
-_ERRORS = 4.5
+_ERRORS = 4.5  # The standard errors that sampling noise may give.
 # Unchanged data gives an index of chi-squared(9) * (1/n + 1/m). This is its 99.999% point.
 _CHI_SQUARED = 39.3
 
