@@ -24,7 +24,6 @@ from segmentry.model.scaling import Floats
 from segmentry.settings.job import Job
 from segmentry.settings.run import Settings
 from segmentry.sources.customer_data import Customers
-from segmentry.sources.dated_amounts import with_dated_amounts
 from segmentry.sources.reading import Source, open_source
 from segmentry.stages.describing import describe_segments
 from segmentry.stages.fitting import fit_model, number_segments, recall_market, scale_features
@@ -48,13 +47,13 @@ def backfill(job: Job, every: str, destination: Destination, runner: Runner) -> 
         )
         source, settings = reread.found, reread.settings
         days = _days(source, every, settings.as_of)
-        last = runner.call(read_customers, source, days[-1], settings.horizon)
+        last = runner.call(read_customers, source, days[-1])
         plan = _last_plan(runner.call(recall_history, destination, last, settings), runner)
         plans = _plans(plan, last, source, days, settings, runner)
         for day in days[: len(days) - len(plans)]:
             _log.warning("Skipping %s: too few customers so far.", day)
         for day in sorted(plans):
-            customers = runner.call(read_customers, source, day, settings.horizon)
+            customers = runner.call(read_customers, source, day)
             own = settings.model_copy(
                 update={"as_of": day, "force": settings.force and not summaries}
             )
@@ -72,9 +71,8 @@ def open_orders(job: Job, stack: ExitStack) -> Source:
     return source
 
 
-def read_customers(source: Source, day: date, horizon: int) -> Customers:
-    customers = source.with_sales(source.customers(as_of=day), day)
-    return with_dated_amounts(customers, source, day) if horizon else customers
+def read_customers(source: Source, day: date, is_for_run: bool = True) -> Customers:
+    return source.customers(day, with_orders=is_for_run, with_sales=is_for_run)
 
 
 def _days(source: Source, every: str, as_of: date | None) -> list[date]:
@@ -117,7 +115,7 @@ def _plans(
     first_with_enough = days[-1]
     for day in reversed(days[:-1]):
         markets = split_markets(
-            runner.call(read_customers, source, day, 0), fill_missing=fill_missing
+            runner.call(read_customers, source, day, is_for_run=False), fill_missing=fill_missing
         )
         stages = [
             PlannedMarket(own, plan[own.name], _values_of(own.name, later, plan))

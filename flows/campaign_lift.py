@@ -12,7 +12,7 @@ from segmentry.flows.rereading import for_orders, read_inheriting
 from segmentry.reports.campaign_words import lift_sentence, too_early
 from segmentry.settings.job import Job, resolve_job
 from segmentry.sources.customer_data import Customers
-from segmentry.sources.dated_amounts import ORDERS, with_dated_amounts
+from segmentry.sources.dated_amounts import ORDERS
 from segmentry.sources.reading import open_source
 from segmentry.sources.words import listed
 from segmentry.store.campaigns import find_campaign, lifts_of, stored_campaigns
@@ -99,7 +99,7 @@ def _tested_campaign(connection: Connection, name: str) -> Campaign:
 
 def _read_orders(job: Job) -> Customers:
     with open_source(list(job.sources), job.settings) as source:
-        customers = with_dated_amounts(source.customers(), source)
+        customers = source.customers(with_orders=True)
     if ORDERS not in customers.roster.column_names:
         raise InputError(f"A lift needs orders with dates, and {source.name} has none.")
     return customers

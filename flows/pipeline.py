@@ -44,7 +44,7 @@ def add_run(
     fitted = number_segments(each(fit_model, scaled), history.last_segment_id)
     described = describe_sales(each(describe_segments, fitted), customers)
     described = each.with_refused(described, recalled)
-    if forecastable := with_orders(described, fitted, customers):
+    if settings.horizon and (forecastable := with_orders(described, fitted, customers)):
         described = each(forecast_customers, forecastable)
 
     runner.call(record, destination, Run(customers, settings, history, described))

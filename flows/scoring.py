@@ -23,7 +23,6 @@ from segmentry.settings.inheritance import Inheritance
 from segmentry.settings.job import Job, resolve_job
 from segmentry.settings.run import Settings
 from segmentry.sources.customer_data import Customers
-from segmentry.sources.dated_amounts import with_dated_amounts
 from segmentry.sources.reading import open_source
 from segmentry.stages.forecasting import forecast_with
 from segmentry.store.database import connect, fetch, open_store
@@ -123,10 +122,7 @@ def read_customers(job: Job, scorer: Scorer) -> Customers:
         last = source.period()[1]
         is_behind = last and scorer.as_of and last < scorer.as_of
         as_of = job.settings.as_of or (scorer.as_of if is_behind else None)
-        customers = source.customers(as_of)
-        if scorer.settings.horizon:
-            customers = with_dated_amounts(customers, source, as_of)
-        return customers
+        return source.customers(as_of, with_orders=bool(scorer.settings.horizon))
 
 
 def assign_segments(

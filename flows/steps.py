@@ -8,7 +8,6 @@ from segmentry.model.markets import split_markets
 from segmentry.settings.job import Job
 from segmentry.settings.run import Settings
 from segmentry.sources.customer_data import Customers
-from segmentry.sources.dated_amounts import with_dated_amounts
 from segmentry.sources.reading import open_source
 from segmentry.store.recall import recall
 from segmentry.store.recording import Run
@@ -16,10 +15,7 @@ from segmentry.store.recording import Run
 
 def read_customers(job: Job, share: tuple[int, int] | None) -> Customers:
     with open_source(list(job.sources), job.settings) as source:
-        customers = source.with_sales(source.customers(share=share), share=share)
-        if job.settings.horizon:
-            customers = with_dated_amounts(customers, source, share=share)
-        return customers
+        return source.customers(share=share, with_orders=True, with_sales=True)
 
 
 def recall_history(

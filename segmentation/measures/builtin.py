@@ -129,7 +129,7 @@ DISTINCT_PRODUCTS = Measure(
     definition="The number of different products bought.",
     unit=Unit.COUNT,
     # Hashes are quicker to tell apart than names.
-    sql="count(distinct if(amount > 0 and _product is not null, hash(_product), null))",
+    sql="count(distinct if(amount > 0 and _product is not null, key_of(_product), null))",
     more="more products",
     less="fewer products",
     over="order_lines",

@@ -17,8 +17,6 @@ FEW_NUMBERS = 12
 VARYING = 1.1
 """With this many values a customer, a column describes lines and not customers."""
 OTHER, MISSING = "(other)", "(missing)"
-_UNITS = 1e6
-"""Money is added up in whole millionths, so that the order of the rows cannot change a sum."""
 
 Floats = NDArray[np.float64]
 Places = NDArray[np.integer]
@@ -39,15 +37,11 @@ def mix_table(column: ColumnSales, segment_ids: Places) -> pa.Table | None:
 
     None for a column with one value, or one that describes customers, such as their country.
     """
-    table = column.table
-    encoded = table["value"].dictionary_encode().combine_chunks()
-    distinct = encoded.dictionary
-    sales = ValueSales(
-        table["place"].to_numpy(),
-        encoded.indices.fill_null(len(distinct)).to_numpy(),
-        np.rint(table["revenue"].to_numpy() * _UNITS),
-        table["has_bought"].to_numpy(),
-    )
+    is_present = np.bincount(column.codes, minlength=len(column.values)) > 0
+    is_present &= np.asarray(column.values.is_valid())
+    distinct = column.values.filter(is_present)
+    codes = np.where(is_present, is_present.cumsum() - 1, len(distinct)).astype(np.int32)
+    sales = ValueSales(column.places, codes[column.codes], column.units, column.has_bought)
     if len(distinct) < 2 or not (column.is_of_goods or _varies(sales, len(distinct))):
         return None
     labels, places = _labelled(distinct, sales)
@@ -77,7 +71,7 @@ def mix_table(column: ColumnSales, segment_ids: Places) -> pa.Table | None:
         + (spread.sum(axis=0) - spread) * _ratio(1, totals.sum()) ** 2
     )
     figures = {
-        "revenue": revenue / _UNITS,
+        "revenue": revenue / column.scale,
         "revenue_share": share,
         "buyers": buyers.astype(np.int64),
         "buyer_share": buyers / np.bincount(segments)[:, None],

@@ -20,8 +20,8 @@ class Customers:
 
     roster: pa.Table
     """`customer_id` (text), `market` (text, null without `per`), `spending` (float64, null if the
-    source has none) and `reason` (why the customer cannot be clustered, or null). For the
-    forecast, `dated_amounts` adds the list column `orders`."""
+    source has none) and `reason` (why the customer cannot be clustered, or null). If it
+    was asked for, the list column `orders` of `dated_amounts`."""
     values: pa.Table
     """Row for row with `roster`, under their own names: the features (float64, null where missing),
     any other measure of the orders, and the `keep` and `describe_by` columns."""
@@ -47,6 +47,6 @@ class Customers:
     currencies: Mapping[str | None, str] = field(default_factory=dict)
     """Where the source names them: by market, or under None for all."""
     sales: Sales = field(default_factory=Sales, compare=False, repr=False)
-    """For the cohorts and the mix. Empty until `Source.with_sales` adds it."""
+    """For the mix and the checks of an export. Empty unless it was asked for."""
     reconciliation: Reconciliation | None = field(default=None, compare=False, repr=False)
     """In a share, its exact accounts, for `shares.combine` to add up."""

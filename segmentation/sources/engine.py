@@ -20,6 +20,7 @@ from segmentry.sources.readers.part import ROW_BITS
 from segmentry.sources.reasons import Reason
 
 DEFAULT_MEMORY_BYTES = 2_600_000_000
+_BATCH_ROWS = 2**16
 
 Result = TypeVar("Result")
 
@@ -75,6 +76,27 @@ class Engine:
     def arrow_of(self, text: str, values: dict[str, Any] | None = None) -> pa.Table:
         """The result of a query that is already rendered."""
         return self._interruptibly(lambda: self.db.sql(text, params=values).to_arrow_table())
+
+    def batches(self, name: str, /, **context: Any) -> Iterator[pa.RecordBatch]:
+        """The result of a query, a little at a time. No other query may run meanwhile."""
+        return self.batches_of(_render(name, context))
+
+    def batches_of(self, text: str) -> Iterator[pa.RecordBatch]:
+        """The same of a query that is already rendered."""
+        try:
+            yield from self._interruptibly(lambda: self.db.sql(text).to_arrow_reader(_BATCH_ROWS))
+        except OSError as error:  # Arrow passes on only the text of DuckDB's errors.
+            is_memory = str(error).startswith("Out of Memory")
+            raise (duckdb.OutOfMemoryException if is_memory else duckdb.Error)(error) from None
+
+    @contextmanager
+    def showing(self, name: str, table: pa.Table) -> Iterator[None]:
+        """Within the block, queries see a table in memory under a name."""
+        self.db.register(name, table)
+        try:
+            yield
+        finally:
+            self.db.unregister(name)
 
     def relation(self, name: str, /, **context: Any) -> duckdb.DuckDBPyRelation:
         """A query that has not run yet."""

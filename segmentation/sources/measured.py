@@ -6,6 +6,7 @@ from datetime import date
 
 import pyarrow as pa
 
+from segmentry.sources.orders.sales import Sales
 from segmentry.sources.reconciliation import Reconciliation
 
 
@@ -24,3 +25,6 @@ class Measured:
     as_of: date | None
     currencies: Mapping[str | None, str] = field(default_factory=dict)
     """By market, where a column or the amounts' symbols name them."""
+    orders: pa.Array | None = None
+    """Row for row with `table`, as `dated_amounts` has them."""
+    sales: Sales = field(default_factory=Sales)

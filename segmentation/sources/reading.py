@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -15,13 +14,13 @@ from segmentry.sources.columns.currency_names import is_currency, named_currency
 from segmentry.sources.columns.row_kind import row_kind
 from segmentry.sources.customer_data import Customers
 from segmentry.sources.customers.reader import CustomerTable
+from segmentry.sources.dated_amounts import ORDERS
 from segmentry.sources.engine import explained, open_engine
 from segmentry.sources.joins.assembly import open_table
 from segmentry.sources.measured import Measured
 from segmentry.sources.orders.history import OrderHistory
 from segmentry.sources.orders.period import Share
 from segmentry.sources.orders.reader import Orders
-from segmentry.sources.orders.sales import read_sales
 from segmentry.sources.parsing.table import Table
 from segmentry.sources.readers.opening import name_of
 from segmentry.sources.shares import refuse_if_empty
@@ -55,15 +54,28 @@ class Source:
             return self._reader.period()
 
     def customers(
-        self, as_of: date | None = None, share: tuple[int, int] | None = None
+        self,
+        as_of: date | None = None,
+        share: tuple[int, int] | None = None,
+        *,
+        with_orders: bool = False,
+        with_sales: bool = False,
     ) -> Customers:
-        """One row a customer. With `share=(i, n)`, the i-th of n parts, for `shares.combine`."""
+        """One row a customer. Order lines can add each customer's dated orders, and the `sales`.
+
+        With `share=(i, n)`, the i-th of n parts, for `shares.combine`.
+        """
+        as_of = as_of or self._as_of
         with explained(self.name):
-            found = self._reader.measure(as_of or self._as_of, share)
+            if isinstance(self._reader, Orders):
+                found = self._reader.measure(as_of, share, with_orders, with_sales)
+            else:
+                found = self._reader.measure(as_of, share)
             accounts = found.reconciliation.tables(self._engine)
         width, carried = len(_ROSTER), self._reader.carried
+        roster = found.table.select(range(width)).rename_columns(_ROSTER)
         customers = Customers(
-            roster=found.table.select(range(width)).rename_columns(_ROSTER),
+            roster=roster if found.orders is None else roster.append_column(ORDERS, found.orders),
             values=found.table.select(range(width, found.table.num_columns)).rename_columns(
                 found.names
             ),
@@ -78,6 +90,7 @@ class Source:
             as_of=found.as_of,
             notes=(*self._notes, *found.notes),
             currencies=self._currencies(found),
+            sales=found.sales,
             reconciliation=found.reconciliation if share else None,
             **accounts,
         )
@@ -91,17 +104,6 @@ class Source:
         column = next((own for own in self._table.columns if own.name == name), None)
         named = column and named_currency(column.name, self._table.values(column))
         return {None: named} if named else {}
-
-    def with_sales(
-        self, customers: Customers, as_of: date | None = None, share: Share | None = None
-    ) -> Customers:
-        """What `customers(as_of, share)` gave, with what their cohorts and mix are made from."""
-        if self.rows != "orders":
-            return customers
-        history = self.orders(as_of, share)
-        with explained(self.name):
-            sales = read_sales(history, customers.roster["customer_id"], customers.described_by)
-        return replace(customers, sales=sales)
 
     def orders(self, as_of: date | None = None, share: Share | None = None) -> OrderHistory:
         """The relations `orders` and `order_lines`. Valid until another day or share is read."""

@@ -56,10 +56,8 @@ def _joined_sales(parts: Sequence[Customers], order: pa.Array) -> Sales:
     """`order` takes the shares' rosters, one after another, to the whole roster."""
     ends = np.cumsum([len(part.roster) for part in parts])
     places = np.split(np.argsort(order.to_numpy()).astype(np.int32), ends[:-1])
-    cohorts = [part.sales.cohorts for part in parts if part.sales.cohorts is not None]
     days = [part.sales.days for part in parts if part.sales.days is not None]
     return Sales(
-        summed(cohorts, ["market", "cohort", "age"]) if cohorts else None,
         joined_columns([part.sales for part in parts], places),
         summed(days, ["market", "day"]) if days else None,
     )

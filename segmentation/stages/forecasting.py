@@ -17,7 +17,7 @@ from segmentry.model.markets import Market
 from segmentry.model.model import Model
 from segmentry.settings.run import Settings
 from segmentry.sources.customer_data import Customers
-from segmentry.sources.dated_amounts import ORDERS
+from segmentry.sources.dated_amounts import ORDERS, flattened
 from segmentry.sql import Row
 from segmentry.stages.markets import CustomerColumn, DescribedMarket, FittedMarket, MarketStage
 
@@ -117,11 +117,8 @@ def forecast_with(
 
 
 def _purchases(market: Market) -> Purchases:
-    column = market.roster[ORDERS]
-    orders = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-    return Purchases.from_sorted(
-        orders.offsets, orders.values.field("day"), orders.values.field("amount")
-    )
+    starts, orders = flattened(market.roster)
+    return Purchases.from_sorted(starts, orders.field("day"), orders.field("amount"))
 
 
 def _columns(forecast: Forecast, horizon: int) -> list[CustomerColumn]:

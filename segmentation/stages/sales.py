@@ -1,15 +1,13 @@
 """Adding what was read of the sales to the finished segments: their mix, and the cohorts."""
 
-from dataclasses import replace
-
 import numpy as np
 import pyarrow as pa
 
 from segmentry.profiles.cohorts import cohort_rows
 from segmentry.profiles.mix import mix_table
 from segmentry.sources.customer_data import Customers
+from segmentry.sources.dated_amounts import ORDERS
 from segmentry.sources.orders.sales import ColumnSales
-from segmentry.sql import Row
 from segmentry.stages.markets import DescribedMarket
 from segmentry.stages.tables import Tables
 
@@ -17,17 +15,12 @@ from segmentry.stages.tables import Tables
 def describe_sales(markets: list[DescribedMarket], customers: Customers) -> list[DescribedMarket]:
     """The markets with their rows of `segment_mix` and `cohorts`."""
     sales, first_date, as_of = customers.sales, customers.first_date, customers.as_of
-    cohorts: dict[str | None, list[Row]] = {}
-    for row in sales.cohorts.to_pylist() if sales.cohorts else ():
-        cohorts.setdefault(row["market"], []).append(row)
     columns = [_by_market(column, markets, len(customers.roster)) for column in sales.columns]
     finished = []
     for i, described in enumerate(markets):
         tables: Tables = {}
-        if first_date and as_of:
-            tables["cohorts"] = cohort_rows(
-                cohorts.get(described.market.name, []), first_date, as_of
-            )
+        if first_date and as_of and ORDERS in customers.roster.column_names:
+            tables["cohorts"] = cohort_rows(described.market.roster, first_date, as_of)
         segment_ids = described.members["segment_id"].to_numpy()
         if mixes := [mix for own in columns if (mix := mix_table(own[i], segment_ids))]:
             tables["segment_mix"] = pa.concat_tables(mixes)
@@ -46,8 +39,7 @@ def _by_market(
     for i, described in enumerate(markets):
         market_of[described.market.rows] = i
         own_place[described.market.rows] = np.arange(len(described.members))
-    places = column.table["place"].to_numpy()
-    order = np.argsort(market_of[places], kind="stable")
-    table = column.table.set_column(0, "place", pa.array(own_place[places])).take(order)
-    starts = np.searchsorted(market_of[places[order]], np.arange(len(markets) + 1)).tolist()
-    return [replace(column, table=table[starts[i] : starts[i + 1]]) for i in range(len(markets))]
+    market = market_of[column.places]
+    ends = np.bincount(market, minlength=len(markets)).cumsum()
+    parts = np.split(np.argsort(market, kind="stable"), ends)
+    return [column.take(rows, own_place) for rows in parts[: len(markets)]]

@@ -1,26 +1,22 @@
 """Where today's customers stand among the stored runs."""
 
-import hashlib
 import json
 from dataclasses import replace
 from datetime import date
 
-import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
-from segmentry import __version__, sql
+from segmentry import sql
 from segmentry.errors import HeldError, InputError
 from segmentry.lineage.export_checks import faults_of, silence, strangers
 from segmentry.lineage.history import History
 from segmentry.model.markets import Market
 from segmentry.settings.run import Settings
 from segmentry.sources.customer_data import Customers
-from segmentry.sources.dated_amounts import ORDERS
 from segmentry.sql import Row
 from segmentry.stages.tables import notice
-from segmentry.store.database import connect, fetch
+from segmentry.store.database import fetch
 from segmentry.store.differences import (
-    NO_EFFECT_ON_RESULTS,
     differences,
     is_read_alike,
     old_options,
@@ -31,6 +27,7 @@ from segmentry.store.earlier_customers import (
     previous_runs,
     seen_before,
 )
+from segmentry.store.fingerprint import fingerprint
 from segmentry.store.models import models_in_use
 
 _WAY_OUT = "Pass another --out for other data, or --force to start a new lineage here."
@@ -104,32 +101,6 @@ def recall(
         ),
         old_options=options,
     )
-
-
-def fingerprint(customers: Customers, settings: Settings) -> str:
-    """A hash of everything that a run's results depend on."""
-    # Each order is slow to hash, and the sums by customer, day and cohort change with it.
-    roster = customers.roster.select(
-        [name for name in customers.roster.column_names if name != ORDERS]
-    )
-    columns = [*roster.columns, *customers.values.columns]
-    everything = pa.table(columns, names=[f"column_{i}" for i in range(len(columns))])
-    with connect() as connection:
-        (content,) = (
-            connection.from_arrow(everything).aggregate("sum(hash(*columns(*)))").fetchall()
-        )
-    described = [
-        content,
-        customers.values.column_names,
-        customers.as_of,
-        customers.sales.digest(),
-        sorted(map(str, customers.excluded.to_pylist() + customers.totals.to_pylist())),
-        settings.model_dump(exclude=NO_EFFECT_ON_RESULTS),
-        # A range for K rules out a stored model only when it is given, even at its default.
-        sorted(settings.model_fields_set & {"k_min", "k_max"}),
-        __version__,
-    ]
-    return hashlib.sha256(json.dumps(described, default=str).encode()).hexdigest()[:32]
 
 
 def _latest_before(runs: list[Row], day: date | None) -> int | None:

@@ -1,4 +1,4 @@
--- One row a customer, by id: the roster's four columns, the measures, then the carried columns.
+-- One row a customer, by id: their number, the roster's other three columns, the measures, then the carried columns.
 with dated_orders as (
     select
         *,
@@ -11,7 +11,7 @@ with dated_orders as (
 
 summed as (
     select
-        customer_id,
+        customer_number,
         any_value(market) as market,
         sum(spent)::double as money,
         case
@@ -23,12 +23,12 @@ summed as (
         ({{ measure.sql }})::double as {{ measure.name | ident }},
         {% endfor %}
     from dated_orders
-    group by customer_id
+    group by customer_number
 )
 
 select *
 from summed
 {% if has_carried %}
-left join customer_columns using (customer_id)
+left join customer_columns using (customer_number)
 {% endif %}
-order by customer_id
+order by customer_number

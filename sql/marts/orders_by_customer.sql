@@ -1,8 +1,8 @@
--- One row an order, with the customers in the roster's order. The hash only shows where the next
--- customer begins.
+-- One row an order. Their numbers say where each belongs, so nothing needs sorting.
 select
-    hash(customer_id) as customer,
+    order_number,
+    customer_number,
     (date::date - date '1970-01-01')::integer as day,
-    amount::double as amount
+    amount::double as amount,
+    is_purchase
 from orders
-order by customer_id, day

@@ -5,7 +5,7 @@ create or replace table copies as
 with keyed as (
     select
         position, customer, ordered_at, amount, content, message, clock,
-        hash(customer, order_key, ordered_at::date) as order_day,
+        hash(key_of(customer), order_key, ordered_at::date) as order_day,
         {{ progress(statuses) }} as progress,
         {{ 'refunded' if format.has_refunds else 0 }} as refunded
     from wide_lines where reason is null and amount <> 0

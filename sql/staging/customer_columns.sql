@@ -30,4 +30,4 @@ joined as (
     {% endfor %}
 )
 
-select customer::varchar as customer_id, {{ '* exclude (customer)' if format.carried.shown }} from joined
+select * exclude (customer) from customer_ids join joined using (customer)

@@ -6,7 +6,7 @@ depths as (
     select
         *,
         sum(step) over (
-            partition by hash(customer, currency, money) order by ordered_at, step desc, {{ tie_break }}, order_key
+            partition by hash(key_of(customer), currency, money) order by ordered_at, step desc, {{ tie_break }}, order_key
             rows unbounded preceding
         ) + (step < 0)::integer as depth
     from events
@@ -15,7 +15,7 @@ depths as (
 -- At one depth, events and refunds alternate.
 pairs as (
     select *, lead(order_key) over (
-        partition by hash(customer, currency, money), depth order by ordered_at, step desc, {{ tie_break }}, order_key
+        partition by hash(key_of(customer), currency, money), depth order by ordered_at, step desc, {{ tie_break }}, order_key
     ) as refund_key
     from depths
     qualify step > 0 and refund_key is not null

@@ -1,7 +1,8 @@
 -- One row a line that counts, with the source's own columns after the four read from it.
+-- `placed_lines` also has the line's position, its customer's id as parsed, and its whole units.
 {% from 'staging/cells' import carried, parsed, time %}
 {% from 'staging/orders' import money, net %}
-create or replace view order_lines as
+create or replace view placed_lines as
 with counted as (
     {% if is_spread %}
     select own.* replace (
@@ -17,6 +18,9 @@ with counted as (
 )
 
 select
+    position as "#position",
+    customer as "#customer",
+    units as "#units",
     customer::varchar as customer_id,
     {{ 'order_id' if has_order_id else 'null' }}::varchar as order_id,
     ordered_at as date,
@@ -35,4 +39,6 @@ from counted {{ 'join homes using (customer)' if has_currencies }}
 where true
     {{ 'and coalesce(currency = home_currency, true)' if has_currencies }}
     {{ 'and ordered_at < %s::date + 1' | format(period.end | literal) if period.end }}
-    {{ 'and hash(customer) %% %d = %d' | format(period.share[1], period.share[0]) if period.share }}
+    {{ 'and hash(customer) %% %d = %d' | format(period.share[1], period.share[0]) if period.share }};
+
+create or replace view order_lines as select * exclude ("#position", "#customer", "#units") from placed_lines

@@ -3,7 +3,7 @@
 update lines set ordered_at = ordered_at::date - interval 1 microsecond
 where rowid in (
     with near as materialized (
-        select rowid as position, hash(customer, order_key) as id, ordered_at::date as day, {{ clock }} as clock
+        select rowid as position, hash(key_of(customer), order_key) as id, ordered_at::date as day, {{ clock }} as clock
         from lines
         where (epoch_us(ordered_at) + {{ 30 * minute }}) % 86400000000 < {{ 60 * minute }} and {{ clock }} > 0
             and reason is null and has_order_id and amount > 0

@@ -17,8 +17,8 @@ where rowid in (
         from wide_lines
         where ordered_at is not null and amount is not null
             and (reason is null or reason = {{ because(Reason.NO_CUSTOMER) }})
-            and hash(customer, order_key) in (
-                select hash(customer, order_key) from lines group by all having min(line) >> {{ bits }} <> max(line) >> {{ bits }}
+            and hash(key_of(customer), order_key) in (
+                select hash(key_of(customer), order_key) from lines group by all having min(line) >> {{ bits }} <> max(line) >> {{ bits }}
             )
     ),
 

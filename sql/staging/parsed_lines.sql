@@ -178,7 +178,7 @@ select
     order_id,
     order_id is not null as has_order_id,
     case
-        when order_id is not null then hash(order_id)
+        when order_id is not null then key_of(order_id)
         else hash({{ 'ordered_at' if columns.date else '_line' }}{{ ', ' ~ text(columns.time) if columns.time }})
     end as order_key,
     {% if format.condition and first_lines.may_lack_amounts %}

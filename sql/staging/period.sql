@@ -10,7 +10,7 @@ create or replace view shown as from seen where {{ is_own }} and not {{ is_later
 
 create or replace view dated_order_days as
 select rowid as id, * {{ 'replace (0 as currency)' if not has_currencies }}
-from order_days where {{ is_own }} and not {{ is_later }};
+from order_days where {{ 'customer_number in (select customer_number from customer_ids where %s)' | format(is_own) if period.share else 'true' }} and not {{ is_later }};
 
 -- One row a purchase that refunds reverse: all that is under its own order id, or one of its total.
 create or replace table reversed as
@@ -18,9 +18,10 @@ with refunds as materialized (from dated_order_days where total < 0),
 
 -- Only orders that share an id or a total with a refund of their customer's can be reversed.
 related as materialized (
+    select customer_number as customer, *
     from dated_order_days
     where total < 0 or total > 0 and (
-        order_key in (select order_key from refunds) or hash(customer, total) in (select hash(customer, -total) from refunds)
+        order_key in (select order_key from refunds) or hash(customer_number, total) in (select hash(customer_number, -total) from refunds)
     )
 ),
 
@@ -54,22 +55,24 @@ with ranked as (
     from purchases
 )
 
-select customer, coalesce(max(market), {{ no_market | literal }}) as home,
+select customer_number, any_value(customer) as customer, coalesce(max(market), {{ no_market | literal }}) as home,
     {{ 'max((market, currency))[2]' if has_currencies else 0 }} as home_currency
-from ranked semi join (select customer, max(rank) as rank from ranked group by customer) using (customer, rank)
-group by customer;
+from ranked
+semi join (select customer_number, max(rank) as rank from ranked group by all) using (customer_number, rank)
+join customer_ids using (customer_number)
+group by customer_number;
 {% endif %}
 
 create or replace view orders as
 select
-    customer::varchar as customer_id,
-    order_key,
+    customer_number,
+    id as order_number,
     ordered_at as date,
     {{ money('total', lines) }} as amount,
     is_purchase,
     {{ 'home' if market else 'null::varchar' }} as market,
     {{ money('returned', lines) }} as returned
-from purchases {{ 'join homes using (customer)' if market }}
+from purchases {{ 'join homes using (customer_number)' if market }}
 {{ 'where coalesce(currency = home_currency, true)' if has_currencies }};
 
 -- One row a line, with the reason and market that it is accounted under.

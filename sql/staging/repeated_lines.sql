@@ -6,6 +6,6 @@ where rowid in (
     select position from wide_lines
     where reason is null and has_order_id and not {{ is_empty(number) }}
     qualify row_number() over (
-        partition by hash(customer, order_key, ordered_at::date, {{ number.ref }}, amount, {{ progress(statuses) }}) order by position
+        partition by hash(key_of(customer), order_key, ordered_at::date, {{ number.ref }}, amount, {{ progress(statuses) }}) order by position
     ) > 1
 )

@@ -19,7 +19,7 @@ from (
     from (
         select
             position, ordered_at,
-            hash(customer, order_key, amount, {{ payment }}, {{ progress(statuses) }}) as total,
+            hash(key_of(customer), order_key, amount, {{ payment }}, {{ progress(statuses) }}) as total,
             {{ 'refunded' if format.has_refunds else 0 }} as refund,
             coalesce(ordered_at::date - (lag(ordered_at) over earlier)::date < {{ days or 99999 }}, false) as is_repeat
         from wide_lines where reason is null

@@ -3,8 +3,8 @@
 hash(0
 {% for column in columns %}
 {% if column.kind == 'text' %}
-, case when {{ column.ref }} < ':' and (contains({{ column.ref }}, '.') or contains({{ column.ref }}, ','))
-    then regexp_replace(trim({{ column.ref }}), '[.,]0*$|([.,]\d*[1-9])0*$', '\1') else {{ text(column) }} end
+, key_of(case when {{ column.ref }} < ':' and (contains({{ column.ref }}, '.') or contains({{ column.ref }}, ','))
+    then regexp_replace(trim({{ column.ref }}), '[.,]0*$|([.,]\d*[1-9])0*$', '\1') else {{ text(column) }} end)
 {% else %}
 , {{ column.ref }}
 {% endif %}

@@ -2,4 +2,4 @@
 create or replace table sample_lines as
 select customer, order_key, has_order_id, ordered_at, amount {{ ', status' if format.has_status }}
 from lines
-where reason is null {{ 'and hash(customer) %% %d = 0' | format(every) if every > 1 }}
+where reason is null {{ 'and hash(customer) %% %d::ubigint = 0' | format(every) if every > 1 }}

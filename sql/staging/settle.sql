@@ -5,7 +5,7 @@
 {% set void = [Reason.CANCELLED, Reason.FAILED, Reason.UNPAID] | map('literal') | join(', ') %}
 {# Unlike a join, this keeps the lines in their order, in which they are updated far faster. #}
 {% macro order_where(condition) -%}
-hash(customer, order_key) in (select hash(customer, order_key) from troubled where {{ condition }})
+hash(key_of(customer), order_key) in (select hash(key_of(customer), order_key) from troubled where {{ condition }})
 {%- endmacro %}
 
 {% if statuses.having('REFUND') %}
@@ -88,7 +88,7 @@ from (
     events as (
         select * exclude (total, voided), abs(total) as money, sign(total) as step, false as is_void
         from orders
-        where total <> 0 and hash(customer, abs(total)) in (select hash(customer, voided) from orders where voided > 0)
+        where total <> 0 and hash(key_of(customer), abs(total)) in (select hash(key_of(customer), voided) from orders where voided > 0)
         union all
         select * exclude (total, voided), voided, 1, true from orders where voided > 0
     ),

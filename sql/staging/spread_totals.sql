@@ -24,7 +24,7 @@ parts as materialized (
     from weighed join (select first, sum(weight)::double as whole from weighed group by first) using (first)
 )
 
-select position, units + if(position = first, total - given, 0) as units, totals.* exclude (first, order_key, total)
+select position, first, units + if(position = first, total - given, 0) as units, totals.* exclude (first, order_key, total)
 from parts
 join (select first, sum(units)::{{ lines.sum_type }} as given from parts group by first) using (first)
 join totals using (first)

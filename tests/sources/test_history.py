@@ -19,6 +19,7 @@ SHOP = """
     c;4;25.02.2024;1;9,00;101A;42;26.02.2024;DE{}
     ;5;25.02.2024;1;5,00;100;40;;DE{}
 """
+ORDERS = "(select customer as customer_id, * from orders natural join customer_ids)"
 PLAIN = SHOP.format(*[""] * 7)
 WITH_STATUS = SHOP.format(";status", ";paid", ";paid", ";paid", ";paid", ";cancelled", ";paid")
 
@@ -43,7 +44,7 @@ def rows(table):
 
 
 def test_orders_hold_all_history_up_to_the_day_whatever_the_window(ask):
-    query = "select customer_id, amount, is_purchase, market from orders order by date"
+    query = f"select customer_id, amount, is_purchase, market from {ORDERS} order by date"
     (late,) = ask(PLAIN, query, window_days=3, per="country")
     (early,) = ask(PLAIN, query, day=date(2024, 1, 21))
     assert rows(late) == [
@@ -66,7 +67,7 @@ def test_text_columns_of_lines_are_typed_unless_they_hold_codes(ask):
 def test_lines_and_orders_add_up_alike_whole_and_in_shares(ask, content, of_c):
     sums = "select customer_id, sum(amount) as spent from {} group by all having spent <> 0"
     days = "select date, count(distinct customer_id) as buyers from order_lines group by all"
-    queries = (sums.format("order_lines"), sums.format("orders"), days)
+    queries = (sums.format("order_lines"), sums.format(ORDERS), days)
     whole = ask(content, *queries)
     lines, orders, by_day = zip(
         *(ask(content, *queries, share=(i, 2)) for i in (0, 1)), strict=True

@@ -124,6 +124,15 @@ def test_without_an_order_column_a_timestamp_is_an_order_and_without_dates_a_lin
     assert undated.customers.features == ("spending", "frequency")
 
 
+def test_long_ids_that_differ_in_two_places_stay_apart(read):
+    ids = [f"STORE00{store}-000000{number}" for store in range(10) for number in range(10)]
+    rows = [f"{id_},{id_},2024-01-05,pot,5" for id_ in ids]
+    rows += [f"everything,{id_},2024-01-06,{id_},{5 + i}" for i, id_ in enumerate(ids)]
+    found = read("\n".join(["customer,order,date,product,amount", *rows]))
+    assert found["frequency"] == dict.fromkeys(ids, 1) | {"everything": 100}
+    assert found["distinct_products"]["everything"] == 100
+
+
 @pytest.mark.parametrize("size", [1e15, 1e-12])
 def test_huge_and_tiny_amounts_keep_their_digits(read, size):
     found = read(HEADER + f"a,1,2024-01-01,{1.25 * size}\na,2,2024-01-02,{2.5 * size}\n")

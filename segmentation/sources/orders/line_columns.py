@@ -9,6 +9,7 @@ from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.columns.concepts import concepts_of
 from segmentry.sources.columns.roles import share_of
+from segmentry.sources.numbering import Numbers
 from segmentry.sources.orders.line_format import LineFormat
 from segmentry.sources.orders.line_table import LineTable
 from segmentry.sources.orders.order_totals import line_value
@@ -22,6 +23,7 @@ from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.reasons import Reason
 
 _TAKEN = ("customer_id", "order_id", "date", "amount")
+_SHARING_A_TOTAL = (Reason.FURTHER_LINE, Reason.REPEATED_TOTAL)
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ def define_order_lines(
     has_order_id &= lines.format.columns.order is not None
     computed = {"order_id": "order_id"} if has_order_id else {}
     lines.widen((typed.column for typed in columns.values()), computed)
-    if is_spread := lines.has(Reason.FURTHER_LINE, Reason.REPEATED_TOTAL):
+    if is_spread := lines.has(*_SHARING_A_TOTAL):
         lines.rows("staging/spread_totals", value=line_value(lines))
     lines.rows(
         "staging/order_lines",
@@ -118,3 +120,13 @@ def define_order_lines(
         has_currencies=len(settled.currencies) > 1,
         is_spread=is_spread,
     )
+
+
+def customers_of_lines(lines: LineTable) -> Numbers:
+    """The customer's number for each position in `placed_lines`, once that is defined."""
+    if not lines.has(*_SHARING_A_TOTAL):
+        return lines.customers.of_lines
+    spread = lines.table.engine.arrow_of("select position, first from spread_totals")
+    customers = lines.customers.of_lines.copy()
+    customers[spread["position"].to_numpy()] = customers[spread["first"].to_numpy()]
+    return customers

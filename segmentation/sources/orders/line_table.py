@@ -4,11 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 import duckdb
 
+from segmentry.sources.orders.customer_numbers import NumberedCustomers, number_customers
 from segmentry.sources.orders.line_format import LineFormat
+from segmentry.sources.orders.order_days import group_orders
 from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.reasons import OF_CUSTOMERS, Reason
 
@@ -44,7 +47,7 @@ class LineTable:
         self._cells |= {"order_id"} if format.columns.order in wanted else set()
         self._cell_tables: list[str] = []
         self._counts: LineCounts | None = None
-        self._is_grouped = False
+        self._orders: int | None = None
         try:
             self._parse()
         except duckdb.ConversionException:
@@ -95,14 +98,24 @@ class LineTable:
 
     def forget(self) -> None:
         """Drop what was derived from `lines`, because they have changed."""
-        self._counts, self._is_grouped = None, False
+        self._counts = self._orders = None
 
-    def group(self, is_final: bool = False) -> None:
-        """Bring `order_days` up to date. Unless it is final, it has the signs of repeats."""
-        if not self._is_grouped:
-            uncounted = [reason for reason in OF_CUSTOMERS if self.counts.rows[reason]]
-            self.rows("staging/order_days", uncounted=uncounted, is_final=is_final)
-            self._is_grouped = True
+    @cached_property
+    def customers(self) -> NumberedCustomers:
+        """No stage changes a line's customer, so they are numbered once."""
+        return number_customers(self.table.engine, self.counts.rows.total())
+
+    def group(self) -> int:
+        """Bring `order_days` up to date, and give the number of its rows."""
+        if self._orders is None:
+            self._orders = group_orders(
+                self.table.engine,
+                self.format,
+                self.customers.of_lines,
+                uncounted=[reason for reason in OF_CUSTOMERS if self.counts.rows[reason]],
+                is_wide=self.sum_type == "hugeint",
+            )
+        return self._orders
 
     def widen(self, columns: Iterable[Column], computed: Mapping[str, str] = {}) -> None:
         """Put columns of the source, or expressions over them, into `wide_lines`, in one scan."""

@@ -7,7 +7,6 @@ from datetime import date
 import duckdb
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from segmentry import sql
 from segmentry.errors import InputError
@@ -19,6 +18,7 @@ from segmentry.settings.source import SourceSettings
 from segmentry.sources.columns.carried import Carried
 from segmentry.sources.columns.order_columns import OrderColumns
 from segmentry.sources.engine import gist
+from segmentry.sources.numbering import Numbers
 from segmentry.sources.orders.history import OrderHistory
 from segmentry.sources.orders.line_columns import LineColumns
 from segmentry.sources.orders.line_facts import line_facts
@@ -39,7 +39,8 @@ class CustomerMeasures:
     names: list[str]
     """The names of the values: the measures, then the carried columns."""
     meanings: dict[str, str]
-    notes: list[str]
+    numbers: Numbers
+    """Each row's `customer_number`."""
 
 
 class Measuring:
@@ -94,25 +95,29 @@ class Measuring:
             measures=of_orders,
             has_carried=bool(shown),
         )
+        numbers = table[0].to_numpy()
+        ids = history.lines.customers.ids.take(numbers).cast(pa.string())
+        table = table.set_column(0, "customer_id", ids)
         sampled = [own for own in of_lines if own.is_costly and own.name not in self.features]
         step = max(1, len(table) // SAMPLE)
         sampled = sampled if step > 1 else []
         exact = [own for own in of_lines if own not in sampled]
-        found = self._of_customers(table[0], history, exact)
-        found |= self._of_customers(table[0], history, sampled, step)
+        found = self._of_customers(numbers, history, exact)
+        found |= self._of_customers(numbers, history, sampled, step)
         for i, measure in enumerate(of_lines, start=_ROSTER_WIDTH + len(of_orders)):
             table = table.add_column(i, measure.name, found[measure.name])
         meanings = {measure.meaning: measure.name for measure in (*of_orders, *of_lines)}
-        return CustomerMeasures(table, [*meanings.values(), *shown], meanings, [])
+        return CustomerMeasures(table, [*meanings.values(), *shown], meanings, numbers)
 
     def _of_customers(
-        self, ids: pa.ChunkedArray, history: OrderHistory, measures: list[Measure], step: int = 1
+        self, numbers: Numbers, history: OrderHistory, measures: list[Measure], step: int = 1
     ) -> dict[str, pa.Array]:
-        """Measures over lines, row for row with `ids`, for one customer in `step`."""
+        """Measures over lines, row for row with some customers, for one in `step` of them."""
         if not measures:
             return {}
         rows = self._over_lines(history, measures, step)
-        places = pc.index_in(ids, rows[0].combine_chunks())
+        found = history.lines.customers.places_among(rows[0].to_numpy())[numbers]
+        places = pa.array(found, mask=found < 0)
         return {
             measure.name: _as_numbers(measure, values).take(places)
             for measure, values in zip(measures, rows.columns[1:], strict=True)

@@ -69,7 +69,7 @@ def date_range(lines: LineTable) -> DateRange:
     past = sorted(day for day in days if day <= date.today())
     first = min(days, default=None)
     for last in _days_before_long_gaps(past, days):
-        lines.group(is_final=True)
+        lines.group()
         strays, orders = lines.row("probes/late_orders", last=last, today=date.today())
         if strays <= max(min(3, orders // _ROWS_FOR_EACH), min(_MOST_STRAYS, orders // 200)):
             what = "One order is" if strays == 1 else f"{strays} orders are"

@@ -4,6 +4,7 @@ from datetime import date, timedelta
 from functools import cached_property, partial
 
 import duckdb
+import pyarrow as pa
 
 from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
@@ -12,6 +13,7 @@ from segmentry.sources.columns.concepts import words_of
 from segmentry.sources.columns.goods import category_column, product_column
 from segmentry.sources.columns.order_columns import order_columns
 from segmentry.sources.columns.status_columns import is_doubtful
+from segmentry.sources.dated_amounts import orders_of_customers
 from segmentry.sources.measured import Measured
 from segmentry.sources.orders.accounts import reconcile
 from segmentry.sources.orders.history import OrderHistory
@@ -20,6 +22,7 @@ from segmentry.sources.orders.measuring import Measuring
 from segmentry.sources.orders.notes import notes
 from segmentry.sources.orders.outliers import DateRange, date_range
 from segmentry.sources.orders.period import Period, Share
+from segmentry.sources.orders.sales import Sales, read_sales
 from segmentry.sources.orders.stages import OrderSource, SettledLines, settle_lines
 from segmentry.sources.parsing.table import Column, Table
 
@@ -45,44 +48,46 @@ class Orders:
             self._measuring.drop_further_measures()
         for_mix = [] if is_for_scoring else self._columns_for_mix()
         self._wanted = [*for_mix, *self._measuring.columns]
-        self._latest: tuple[date | None, Share | None, OrderHistory] | None = None
 
     def period(self) -> tuple[date | None, date | None]:
         """The first date, and the last that is not in the future."""
         return self._dates.first, self._dates.last
 
-    def measure(self, as_of: date | None, share: Share | None) -> Measured:
+    def measure(
+        self, as_of: date | None, share: Share | None, with_orders: bool, with_sales: bool
+    ) -> Measured:
         """The customers as of a day, or those of one share."""
         history = self.history(as_of, share)
         found = self._measuring.customers(history)
         strays = [self._dates.note] if self._dates.note and not as_of else []
+        described_by = [column.name for column in self.carried.described_by]
+        has_orders = with_orders and history.is_dated
         return Measured(
             found.table,
             found.names,
             found.meanings,
             reconcile(self._settled),
-            [*self._notes, *strays, *found.notes],
+            [*self._notes, *strays],
             history.first_date,
             history.as_of,
             self._settled.currencies,
+            self._orders_of_customers(history) if has_orders else None,
+            read_sales(history, found.numbers, described_by) if with_sales else Sales(),
         )
 
     def history(self, as_of: date | None, share: Share | None) -> OrderHistory:
-        """The relations as of a day. Asking again for the same day and share costs nothing."""
-        if self._latest is None or self._latest[:2] != (as_of, share):
-            period = self._period(as_of, share)
-            self._match_refunds(period)
-            history = OrderHistory(
-                self._table.engine,
-                is_dated=self._columns.date is not None,
-                first_date=self._dates.first,
-                as_of=as_of or self._dates.last,
-                window_start=period.start,
-                line_columns=self._line_columns,
-                define_lines=partial(self._define_lines, period),
-            )
-            self._latest = as_of, share, history
-        return self._latest[2]
+        """The relations as of a day."""
+        period = self._period(as_of, share)
+        self._match_refunds(period)
+        return OrderHistory(
+            self._settled.lines,
+            is_dated=self._columns.date is not None,
+            first_date=self._dates.first,
+            as_of=as_of or self._dates.last,
+            window_start=period.start,
+            line_columns=self._line_columns,
+            define_lines=partial(self._define_lines, period),
+        )
 
     def lines(self, as_of: date | None, query: str | None) -> duckdb.DuckDBPyRelation:
         """`order_lines` with its columns as the source gives them: all, or those a query names."""
@@ -90,7 +95,7 @@ class Orders:
         has_order_id = query is None or "order_id" in query.lower()
         self._wanted = [typed.column for typed in columns.values()]
         self._wanted += [self._columns.order] if has_order_id and self._columns.order else []
-        period, self._latest = self._period(as_of, None), None
+        period = self._period(as_of, None)
         if self._settled.has_several_currencies:
             self._match_refunds(period)  # A customer's currency is that of their latest purchase.
         define_order_lines(self._settled, period, columns, has_order_id)
@@ -129,7 +134,7 @@ class Orders:
     def _match_refunds(self, period: Period) -> None:
         """Define `orders`, and `customer_columns` for --keep and --describe-by."""
         lines, has_currencies = self._settled.lines, self._settled.has_several_currencies
-        lines.group(is_final=True)
+        lines.group()
         lines.rows(
             "staging/period", period=period, has_currencies=has_currencies, no_market=NO_MARKET
         )
@@ -137,6 +142,10 @@ class Orders:
             lines.rows(
                 "staging/customer_columns", has_currencies=has_currencies, by_money=self._by_money
             )
+
+    def _orders_of_customers(self, history: OrderHistory) -> pa.Array:
+        query, count = history.prepared("marts/orders_by_customer"), history.lines.group()
+        return orders_of_customers(self._table.engine.batches_of(query), count)
 
     def _define_lines(self, period: Period, query: str) -> None:
         columns = self._line_columns.typed_for(query, self._settled.lines)

@@ -74,6 +74,6 @@ def _describe(source: OrderSource, settings: SourceSettings, choice: Alternative
         lines = _run_stages(source, choice.applied_to(settings)).lines
     except (ConflictError, InputError):  # The source has another fault, which comes up next.
         return f"If {choice.condition}, pass {choice.command}."
-    lines.group(is_final=True)
+    lines.group()
     total = lines.row("probes/spending")[0] / 10**lines.format.digits
     return f"If {choice.condition}, customers spent {total:,.2f}: pass {choice.command}."

@@ -15,25 +15,20 @@ MAIN, MOST = 0.05, 6
 def with_value_shares(customers: Customers) -> Customers:
     """They come from the sales that were read for the mix, and so cost no pass over the lines."""
     goods = next((own for own in customers.sales.columns if own.is_of_goods), None)
-    if goods is None or not pa.types.is_string(goods.table["value"].type):
+    if goods is None or not len(goods.values) or not pa.types.is_string(goods.values.type):
         return customers
-    encoded = goods.table["value"].fill_null("").combine_chunks().dictionary_encode()
     slugs, merged = np.unique(
-        [slug(v) for v in encoded.dictionary.to_pylist()], return_inverse=True
+        [slug(value or "") for value in goods.values.to_pylist()], return_inverse=True
     )
-    codes = merged[encoded.indices.to_numpy()]
-    places = goods.table["place"].to_numpy()
-    # Whole numbers add up to the same in any order.
-    revenue = np.rint(goods.table["revenue"].to_numpy() * 1e4)
-    size, totals = len(customers.roster), np.bincount(codes, revenue)
-    spending = np.bincount(places, revenue, size)
+    size, by_value = len(customers.roster), np.bincount(goods.codes, goods.units)
+    totals, spending = np.bincount(merged, by_value), np.bincount(goods.places, goods.units, size)
+    spending[spending <= 0] = np.nan
 
     values, meanings = customers.values, dict(customers.meanings)
     for code in np.argsort(-totals, kind="stable")[:MOST].tolist():
         name = value_share(goods.name, slugs[code]).name
         if slugs[code] and totals[code] >= MAIN * totals.sum() and name not in values.column_names:
-            rows = np.flatnonzero(codes == code)
-            spent = np.bincount(places[rows], revenue[rows], size)
-            share = np.divide(spent, spending, out=np.full(size, np.nan), where=spending > 0)
+            rows = np.flatnonzero((merged == code)[goods.codes])
+            share = np.bincount(goods.places[rows], goods.units[rows], size) / spending
             values, meanings[name] = values.append_column(name, pa.array(share)), name
     return replace(customers, values=values, meanings=meanings)
