@@ -29,8 +29,8 @@ from segmentry.profiles.wording import capital
 UNCLUSTERED = "Not segmented"
 STILL_TRUE = 0.6
 """A kept name is false below this share of members. The margin stops weekly changes of mind."""
-ALL_GONE = 0.9
-"""With this share of its members gone, a segment is past being at risk."""
+NEARLY_ALL = 0.9
+"""With this share late, a segment is past being loyal. With as many gone, past being at risk."""
 MOST_QUALIFIERS = 3
 STRONG = 0.2
 """How far from the middle, in rank, a feature must lie to add to a name that has no need of it."""
@@ -107,7 +107,7 @@ class _Namer:
         if not self._membership.size(segment_id):
             return False
         claims = self._vocabulary.parse(name)
-        is_past_it = self._is_past_slipping(segment_id, claims)
+        is_past_it = self._is_past(segment_id, claims)
         return is_past_it or not self._membership.is_true(segment_id, claims, STILL_TRUE)
 
     def action(self, segment_id: int, name: str) -> str | None:
@@ -116,7 +116,7 @@ class _Namer:
         if not vocabulary.is_of_buyers:
             return self._hinted.get(segment_id)
         claims, kind = vocabulary.parse(name), self._kinds[segment_id][0]
-        if not self._is_past_slipping(segment_id, claims):
+        if not self._is_past(segment_id, claims):
             named = (
                 own for own in vocabulary.kinds_of(segment_id) if vocabulary.kinds[own] in claims
             )
@@ -157,10 +157,15 @@ class _Namer:
         }
         return max(worth, key=worth.__getitem__, default=None)
 
-    def _is_past_slipping(self, segment_id: int, claims: Collection[Claim]) -> bool:
+    def _is_past(self, segment_id: int, claims: Collection[Claim]) -> bool:
+        """Whether nearly all members are a stage beyond the kind in the name."""
         kinds = self._vocabulary.kinds
-        is_slipping = kinds[AT_RISK] in claims
-        return is_slipping and self._membership.is_true(segment_id, [kinds[LAPSED]], ALL_GONE)
+        next_stages = {AT_RISK: LAPSED} | {kind: AT_RISK for kind in kinds if kind.is_current}
+        return any(
+            kinds[kind] in claims
+            and self._membership.is_true(segment_id, [kinds[stage]], NEARLY_ALL)
+            for kind, stage in next_stages.items()
+        )
 
     def _is_true(self, segment_id: int, draft: _Draft) -> bool:
         kind = [self._vocabulary.kinds[draft.kind]] if draft.kind else []
