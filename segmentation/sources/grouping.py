@@ -67,7 +67,9 @@ def group_by_customer(
     at_once = max(BYTES_AT_ONCE // (8 * width), len(customers) // MOST_PASSES + 1)
     for first, end in _stretches(bounds, at_once):
         starts = bounds[first : end + 1] - bounds[first]
-        rows, ends = np.empty((starts[-1], width), np.int64), starts[:-1].copy()
+        # NumPy would ask for huge pages, which a virtual machine can be slow to provide.
+        rows = np.frombuffer(bytearray(8 * width * int(starts[-1])), np.int64).reshape(-1, width)
+        ends = starts[:-1].copy()
         for batch in read():
             columns = (batch[name].to_numpy() for name in ("position", *grouping.columns))
             _deal(np.stack([own.view(np.int64) for own in columns]), customers, first, ends, rows)
