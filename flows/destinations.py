@@ -98,7 +98,8 @@ class InFolder:
         def change(connection: Connection) -> Pages:
             replaced = fetch(connection, "select distinct run_id from runs where is_current")
             record_run(connection, run)
-            remember_files(connection, files_of(self._job.inputs), self._out)
+            inputs = replace(self._job, settings=run.settings).inputs
+            remember_files(connection, files_of(inputs), self._out)
             if run.settings.keep_runs:
                 self._kept_runs = prune_runs(connection, run.settings.keep_runs)
             pages = pages_of(connection, run.history.run_id, self._out)

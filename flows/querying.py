@@ -53,7 +53,7 @@ def asking(
 ) -> Iterator[Relation]:
     """A statement's rows, for use within the block. `to` is where the block will write them."""
     protect_files(to, folder, [*orders, *names_in_sql(sql)])
-    with open_store(folder) as connection, _orders(connection, orders, sql):
+    with open_store(folder) as connection, _orders(connection, folder, orders, sql, to):
         try:
             yield read_only_query(connection, sql)
         except duckdb.Error as error:
@@ -61,11 +61,15 @@ def asking(
 
 
 def _orders(
-    connection: Connection, sources: Sequence[object], sql: str
+    connection: Connection, folder: Path, sources: Sequence[object], sql: str, to: Path | str | None
 ) -> AbstractContextManager[None]:
     if not sources:
         return nullcontext()
     from segmentry.flows.order_lines import with_orders
+    from segmentry.flows.rereading import all_inputs
     from segmentry.settings.job import resolve_job
 
-    return with_orders(connection, resolve_job(sources, None, None, {}), sql)
+    job = resolve_job(sources, folder, None, {})
+    if to is not None:
+        protect_files(to, folder, all_inputs(job))
+    return with_orders(connection, job, sql)

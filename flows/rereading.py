@@ -12,11 +12,15 @@ from typing import Generic, TypeVar
 from segmentry.errors import InputError, UnfitOptionError
 from segmentry.settings.inheritance import Inheritance, as_typed
 from segmentry.settings.job import Job
+from segmentry.settings.joins import InheritedJoin, as_joins
 from segmentry.settings.run import Settings, flag
 from segmentry.settings.scopes import Scope
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.customer_data import Customers
+from segmentry.sources.joins.new_export import in_new_export
 from segmentry.sources.reading import Source, open_source
+from segmentry.store.database import FILE_NAME, open_store
+from segmentry.store.handing_down import inheritance_of
 from segmentry.store.protection import files_of
 
 Read = TypeVar("Read", Customers, Source)
@@ -47,7 +51,7 @@ def read_inheriting(
     An option that only describes the earlier file, or adds a column to the outputs, is dropped if
     this source does not have what it names. One that defines the customers never is.
     """
-    fitting = inheritance = inheritance.for_run(job.settings)
+    fitting = inheritance = _for_job(inheritance, job)
     dropped: dict[str, object] = {}
     if "encoding" in fitting.options and _is_utf_8(job):  # Read as Latin-1, it would not fail.
         dropped["encoding"] = fitting.options["encoding"]
@@ -75,6 +79,15 @@ def read_inheriting(
     return Reread(found, settings, fitting)
 
 
+def all_inputs(job: Job) -> tuple[object, ...]:
+    """What the job reads, with the joins that it would inherit from its folder."""
+    if not (job.folder / FILE_NAME).exists():
+        return job.inputs
+    with open_store(job.folder) as connection:
+        inheritance = _for_job(inheritance_of(connection).only({"join"}), job)
+    return replace(job, settings=inheritance.under(job.settings)).inputs
+
+
 def for_rereading(inheritance: Inheritance) -> Inheritance:
     """Only the options that say how to read, for commands that fit no model."""
     return inheritance.only(SourceSettings.model_fields.keys() - {"describe_by"})
@@ -92,6 +105,21 @@ def has_one_row_a_customer(job: Job) -> bool:
             return source.rows == "customers"
     except InputError:
         return False
+
+
+def _for_job(inheritance: Inheritance, job: Job) -> Inheritance:
+    """What the job takes over. Its joins are the new export's own files, where it has them."""
+    inheritance = inheritance.for_run(job.settings)
+    if "join" not in inheritance.options:
+        return inheritance
+    joins = []
+    for stored in as_joins(inheritance.options["join"]):
+        join = in_new_export(stored, inheritance.files, job.sources)
+        if inheritance.as_of:
+            join = InheritedJoin(join)
+            join.as_of = inheritance.as_of
+        joins.append(join)
+    return replace(inheritance, options={**inheritance.options, "join": joins})
 
 
 def _is_utf_8(job: Job) -> bool:

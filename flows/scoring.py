@@ -13,7 +13,12 @@ from segmentry import sql
 from segmentry.errors import InputError
 from segmentry.flows.delivery import deliver
 from segmentry.flows.frame_ids import has_numeric_ids, with_integer_ids
-from segmentry.flows.rereading import for_rereading, has_one_row_a_customer, read_inheriting
+from segmentry.flows.rereading import (
+    all_inputs,
+    for_rereading,
+    has_one_row_a_customer,
+    read_inheriting,
+)
 from segmentry.flows.runners import Runner
 from segmentry.forecast.forecaster import Forecaster
 from segmentry.model.markets import Market, split_markets
@@ -51,7 +56,7 @@ def score(
     The keywords are the options of `segmentry score`. Nothing is written unless `to` is given.
     """
     job = resolve_job(source, out, config, options)
-    protect_files(to, job.folder, job.inputs)
+    _protect(to, job)
     scores, id_column = _score(job, Runner())
     if to is not None:
         write_scores(scores, str(to))
@@ -61,10 +66,15 @@ def score(
 
 def score_job(job: Job, target: str | None, runner: Runner) -> int:
     """Write each customer's segment to a target, or as CSV to standard output."""
-    protect_files(target, job.folder, job.inputs)
+    _protect(target, job)
     scores, _ = _score(job, runner)
     runner.call(write_scores, scores, target)
     return len(scores)
+
+
+def _protect(target: Path | str | None, job: Job) -> None:
+    if target is not None:
+        protect_files(target, job.folder, all_inputs(job))
 
 
 def _score(job: Job, runner: Runner) -> tuple[pa.Table, str | None]:

@@ -3,6 +3,8 @@
 import shlex
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
 from typing import Self
 
 from segmentry.settings.run import Settings, flag
@@ -23,6 +25,9 @@ class Inheritance:
     """As JSON values, without those that were left at their defaults."""
     columns: Mapping[str, str]
     """The column that the run read for each role."""
+    as_of: date | None = None
+    files: tuple[Path, ...] = ()
+    """Where the run's source may have been. Only a run with joins gives them."""
 
     def for_run(self, given: Settings) -> Self:
         """Only what a run that is `given` these options takes over."""

@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +19,13 @@ class TableInMemory(str):
     """A data frame among the joins. As text, which is what a run stores, it only says so."""
 
     table: object
+
+
+class InheritedJoin(str):
+    """A join that nobody named for this source, so that it must prove to cover the new orders."""
+
+    as_of: date
+    """The day of the run that it is from."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +85,7 @@ def _is_pair(value: object) -> bool:
 def _as_join(value: object) -> str:
     table, key = value if isinstance(value, tuple) and len(value) == 2 else (value, None)
     ending = f":{key}" if key else ""
-    if isinstance(table, TableInMemory):
+    if isinstance(table, TableInMemory | InheritedJoin):
         return table
     if not isinstance(table, str | os.PathLike):
         join = TableInMemory(_IN_MEMORY + ending)

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 
+from segmentry.settings.joins import parse_join
 from segmentry.settings.run import Settings, flag, stored_settings
 from segmentry.settings.scopes import Scope
 from segmentry.settings.source import SourceSettings
@@ -57,7 +58,8 @@ def differences(current: Row, customers: Customers, settings: Settings) -> Diffe
 
 def is_read_alike(run: Row, settings: Settings) -> bool:
     """Whether the options give the same orders as they did in a stored run."""
-    return not _changed_readings(run, settings, Scope.DEFINITION, Scope.LAYOUT) - _OF_MEASURES
+    changed = _changed_readings(run, settings, Scope.DEFINITION, Scope.LAYOUT)
+    return not changed - _OF_MEASURES - _only_moved(run, settings)
 
 
 def old_options(run: Row, customers: Customers, settings: Settings) -> dict[str, object]:
@@ -68,8 +70,19 @@ def old_options(run: Row, customers: Customers, settings: Settings) -> dict[str,
     is_same_day = customers.as_of is not None and customers.as_of == run["as_of"]
     scopes = (Scope.DEFINITION, Scope.LAYOUT) if is_same_day else (Scope.DEFINITION,)
     names = _changed_readings(run, settings, *scopes) - {"features", "per"}
+    if not is_same_day:
+        names -= _only_moved(run, settings)
     before = stored_settings(run["settings"]).model_dump(mode="json")
     return {name: before[name] for name in sorted(names)}
+
+
+def _only_moved(run: Row, settings: Settings) -> set[str]:
+    """--join, if no more than its files' paths have changed, as they do with each new export."""
+    before, now = (
+        sorted((join.table or "", join.key or "") for join in map(parse_join, own.join))
+        for own in (stored_settings(run["settings"]), settings)
+    )
+    return {"join"} if before == now else set()
 
 
 def _changed(run: Row, settings: Settings) -> set[str]:

@@ -19,6 +19,7 @@ from segmentry.store.folder import REPORT
 
 _STANDARD_INPUT = 0
 _QUOTED_OR_DOTTED = re.compile(r"""'((?:[^']|'')*)'|"([^"]*)"|(\w+(?:\.\w+)+)""")
+_MORE = r" and [\d,]+ more$"
 _FILE_OR_GLOB = re.compile(r"\.[\w*]+$|\w/.*\*$")
 
 
@@ -68,6 +69,13 @@ def remember_files(connection: Connection, files: Iterable[Path], out: Path) -> 
     connection.unregister("arriving")
 
 
+def files_read_as(connection: Connection, source: str) -> tuple[Path, ...]:
+    """Those of the files that runs have read which a value of `runs.source` may stand for."""
+    patterns = _patterns(_endings(_names_in(re.sub(_MORE, "", source))))
+    paths = (Path(row["path"]) for row in fetch(connection, "from source_files order by path"))
+    return tuple(path for path in paths if _fits(path, patterns))
+
+
 def _relative(path: Path, out: Path) -> str | None:
     with suppress(ValueError):  # On Windows no relative path leads to another drive.
         return os.fsencode(os.path.relpath(path, out.resolve())).decode(errors="replace")
@@ -107,17 +115,29 @@ def _may_be_named(path: Path, out: Path, source: str, last_read: datetime) -> bo
 
     The folder that the names start from is unknown, so a path that ends like one is taken for it.
     """
-    listed, has_more = re.subn(r" and [\d,]+ more$", "", source)
-    names = [os.path.expanduser(name) for name in _names_in(listed)]  # noqa: PTH111
+    listed, has_more = re.subn(_MORE, "", source)
+    names = list(_names_in(listed))
     if _is_among(path, files_of(base / name for base in (Path(), out / "..") for name in names)):
         return True
     path = path.resolve()
-    endings = [re.sub(r"^(\.\./)+", "", Path(name).as_posix()).lstrip("/") for name in names]
-    patterns = [f"*/{ending}{inside}" for ending in endings for inside in ("", "/*")]
+    endings = _endings(names)
+    patterns = _patterns(endings)
     if has_more and datetime.fromtimestamp(path.stat().st_mtime, UTC) <= last_read.replace(
         tzinfo=UTC
     ):
         patterns += [f"*/{Path(ending).parent / f'*{Path(ending).suffix}'}" for ending in endings]
+    return _fits(path, patterns)
+
+
+def _endings(names: Iterable[str]) -> list[str]:
+    return [re.sub(r"^(\.\./)+", "", Path(name).as_posix()).lstrip("/") for name in names]
+
+
+def _patterns(endings: list[str]) -> list[str]:
+    return [f"*/{ending}{inside}" for ending in endings for inside in ("", "/*")]
+
+
+def _fits(path: Path, patterns: list[str]) -> bool:
     return any(
         fnmatch(path.as_posix(), pattern) or path.as_posix().endswith(pattern[1:])
         for pattern in patterns
@@ -129,4 +149,4 @@ def _names_in(listed: str) -> Iterator[str]:
     pieces = re.split("(, | and )", listed)
     for start in range(0, len(pieces), 2):
         for end in range(start + 1, len(pieces) + 1, 2):
-            yield "".join(pieces[start:end])
+            yield os.path.expanduser("".join(pieces[start:end]))  # noqa: PTH111

@@ -1,5 +1,5 @@
--- One row a key of a table that is joined. Gives how many of the source's rows there are, how many
--- of them have a partner, and how many of the table's rows have none.
+-- One row a key of a table that is joined. Gives how many of the source's rows have a key, how
+-- many of them have a partner, and how many of the table's rows have none.
 create table {{ lookup }} as
 select distinct on (1) {{ key.right_sql }} as _key, {% for own, joined in columns %}{{ own.ref }} as {{ joined.ref }}, {% endfor %}
 
@@ -12,7 +12,7 @@ with used as (
 )
 
 select
-    coalesce(sum(rows), 0),
+    coalesce(sum(rows) filter (used._key is not null), 0),
     coalesce(sum(rows) filter (other._key is not null), 0),
     count(*) filter (rows is null)
 from used full join {{ lookup }} as other on used._key = other._key

@@ -125,7 +125,16 @@ def test_rows_without_a_partner_keep_their_money_and_are_counted(save, read):
     flat, products = save(sales=FLAT.drop(columns=["category", "value"]), products=PRODUCTS[1:])
     found = read(flat, join=products)
     assert found["spending"] == SPENDING
-    assert f"{sum(FLAT.product_id == 'P0')} of {len(FLAT)} rows, and for 0" in found.notes
+    assert f"{sum(FLAT.product_id == 'P0')} of the {len(FLAT)} rows with that key." in found.notes
+
+
+def test_a_row_with_no_key_is_not_said_to_lack_a_partner(save, read):
+    guests = TOTALS.assign(customer_id=TOTALS.customer_id.astype(str).mask(TOTALS.index < 5))
+    buyers = CUSTOMERS[CUSTOMERS.customer_id.isin(TOTALS.customer_id[5:])]
+    orders, customers = save(orders=guests, customers=buyers)
+    notes = read(orders, join=customers).notes
+    assert "customers.csv was joined" in notes
+    assert "No partner" not in notes
 
 
 def test_a_key_that_repeats_is_refused_unless_the_rows_are_copies(save):

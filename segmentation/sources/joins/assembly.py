@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from itertools import product
 
 from segmentry.errors import InputError
-from segmentry.settings.joins import Join, TableInMemory, parse_join
+from segmentry.settings.joins import InheritedJoin, Join, TableInMemory, parse_join
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.columns.concepts import concepts_of
 from segmentry.sources.columns.ranks import rank
 from segmentry.sources.columns.roles import candidates
 from segmentry.sources.engine import Engine
 from segmentry.sources.joins import nested
+from segmentry.sources.joins.coverage import refuse_if_stale
 from segmentry.sources.joins.file_query import query_files
 from segmentry.sources.joins.keys import JoinKey, find_key
 from segmentry.sources.joins.lines import JoinedLines, join_lines, order_total, share_totals
@@ -34,6 +36,7 @@ class OtherTable:
     key: str | None = None
     is_optional: bool = False
     """Whether it was only found in the database, so that the run can do without it."""
+    inherited_as_of: date | None = None
 
 
 def open_table(
@@ -119,7 +122,9 @@ def _named_tables(
         elif join.is_in_memory:
             raise InputError("--join was a table in memory. Pass it again, or name a file for it.")
         elif join.table or not (files := opening.resolved_files([join.place])) or files - read:
-            yield OtherTable(_open_join(engine, join, sources, settings), join.key)
+            table = _open_join(engine, join, sources, settings)
+            as_of = text.as_of if isinstance(text, InheritedJoin) else None
+            yield OtherTable(table, join.key, inherited_as_of=as_of)
 
 
 def _open_join(
@@ -156,6 +161,8 @@ def _join_all(
         if key is None:
             _refuse_unless_optional(table, other, _no_key(table, other.table))
             continue
+        if other.inherited_as_of:
+            refuse_if_stale(table, other.table, key, other.inherited_as_of, settings)
         try:
             if not joined and (pair := _as_orders_and_lines(table, other.table, key, settings)):
                 orders, lines, key = pair

@@ -16,7 +16,7 @@ from segmentry.sources.columns.ranks import rank
 from segmentry.sources.columns.roles import candidates, share_of
 from segmentry.sources.columns.vocabulary import cell_words
 from segmentry.sources.joins.keys import JoinKey, repeats_in
-from segmentry.sources.joins.lookups import joined_names, refuse_no_partners
+from segmentry.sources.joins.lookups import joined_names, no_partners, refuse_no_partners
 from segmentry.sources.parsing import numbers
 from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.readers.part import ROW_BITS, Part
@@ -111,10 +111,9 @@ def join_lines(orders: Table, lines: Table, key: JoinKey, settings: SourceSettin
     ]
     table.describe_only(describing)
     table.notes += orders.notes
+    without = no_partners({"the orders": without_lines, "the lines": strays + unreadable})
     table.notes.append(
-        f'{lines.name} was joined on "{key.left.name}", as {matched:,} order lines. '
-        f"No partner was found for {without_lines:,} of the orders and {strays + unreadable:,} of "
-        "the lines."
+        f'{lines.name} was joined on "{key.left.name}", as {matched:,} order lines.{without}'
     )
     sums = [table.all_columns[own.index(column)] for column in sums]
     return JoinedLines(table, staged, sums, total is not None, len(own))

@@ -41,10 +41,16 @@ def add_lookup(source: Table, other: Table, key: JoinKey, is_optional: bool) -> 
     with_roles = _with_roles(source, key, joined)
     source.add(Lookup(lookup, key.left_sql, joined), [c for c in joined if c not in with_roles])
     if matched < rows or not is_optional:
-        source.notes.append(
-            f'{other.name} was joined on "{key.left.name}". No partner was found for '
-            f"{rows - matched:,} of {rows:,} rows, and for {unused:,} of its own."
+        without = no_partners(
+            {f"the {rows:,} rows with that key": rows - matched, "its own rows": unused}
         )
+        source.notes.append(f'{other.name} was joined on "{key.left.name}".{without}')
+
+
+def no_partners(counts: dict[str, int]) -> str:
+    """A sentence to append, on how many of each kind found no partner. Empty if all found one."""
+    parts = [f"{count:,} of {kind}" for kind, count in counts.items() if count]
+    return f" No partner was found for {' and '.join(parts)}." if parts else ""
 
 
 def joined_names(
