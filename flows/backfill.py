@@ -7,7 +7,7 @@ there, and then the runs are recorded forwards, so that each follows the one bef
 import logging
 from contextlib import ExitStack
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 
 import pandas as pd
 
@@ -36,17 +36,20 @@ _PERIODS = {"day": "D", "week": "W", "month": "ME", "quarter": "QE", "year": "YE
 _log = logging.getLogger(__name__)
 
 
-def backfill(job: Job, every: str, destination: Destination, runner: Runner) -> list[Summary]:
-    """One run at the end of each period, oldest first, and one on the last day."""
+def backfill(
+    job: Job, every: str, since: date | str | None, destination: Destination, runner: Runner
+) -> list[Summary]:
+    """One run at the end of each period from `since` on, oldest first, and one on the last day."""
     if every not in _PERIODS:
         raise InputError(f"--every takes one of: {', '.join(_PERIODS)}.")
+    start = None if since is None else _day(since)
     summaries: list[Summary] = []
     with ExitStack() as stack:
         reread = read_inheriting(
             job, destination.inheritance(), lambda job: runner.call(open_orders, job, stack)
         )
         source, settings = reread.found, reread.settings
-        days = _days(source, every, settings.as_of)
+        days = _days(source, every, start, settings.as_of)
         last = runner.call(read_customers, source, days[-1])
         plan = _last_plan(runner.call(recall_history, destination, last, settings), runner)
         plans = _plans(plan, last, source, days, settings, runner)
@@ -75,16 +78,25 @@ def read_customers(source: Source, day: date, is_for_run: bool = True) -> Custom
     return source.customers(day, with_orders=is_for_run, with_sales=is_for_run)
 
 
-def _days(source: Source, every: str, as_of: date | None) -> list[date]:
+def _day(since: date | str) -> date:
+    try:
+        return datetime.fromisoformat(str(since)).date()
+    except ValueError:
+        raise InputError(f"--since {since} is not a day. Write it as YYYY-MM-DD.") from None
+
+
+def _days(source: Source, every: str, since: date | None, as_of: date | None) -> list[date]:
     first, last = source.period()
     if source.rows != "orders" or first is None or last is None:
         raise InputError("A backfill needs order lines with dates.")
-    last = as_of or last
+    first, last = max(first, since or first), as_of or last
+    if since and since > last:
+        raise InputError(f"--since {since} is after the last day, {last}. Pass an earlier one.")
     days = sorted({*pd.date_range(first, last, freq=_PERIODS[every]).date, last})
     if len(days) > MOST_RUNS:
         raise InputError(
             f"{first} to {last} by {every} is {len(days):,} runs, and the limit is {MOST_RUNS}. "
-            "Pass a longer --every."
+            "Pass a longer --every, or a later --since."
         )
     return days
 

@@ -3,6 +3,7 @@
 import json
 import logging
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection as Connection
@@ -54,14 +55,18 @@ def backfill(
     source: object = None,
     *,
     every: str = "month",
+    since: date | str | None = None,
     out: Path | str | None = None,
     config: Path | str | None = None,
     **options: object,
 ) -> Result:
-    """Build the history of runs, and give the last. Its `summary["run_ids"]` lists them all."""
+    """Build the history of runs, and give the last. Its `summary["run_ids"]` lists them all.
+
+    With `since`, no run is as of an earlier day. Each still counts all orders up to its own.
+    """
     job = _without_prefect(resolve_job(source, out, config, options))
     with in_folder(job) as destination:
-        summaries = backfill_job(job, every, destination, Runner())
+        summaries = backfill_job(job, every, since, destination, Runner())
         run_ids = [summary["run_id"] for summary in summaries]
         return _published(job, summaries[-1] | {"run_ids": run_ids})
 

@@ -1,6 +1,7 @@
 """The Prefect flows. Their keywords are the options of `segmentry run`."""
 
 from collections.abc import Callable
+from datetime import date
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
@@ -90,6 +91,7 @@ def backfill_segments(
     every: str = "month",
     out: str | Path | None = None,
     config: str | Path | None = None,
+    since: date | str | None = None,
     **options: Any,
 ) -> list[Summary]:
     """Build the history of runs from one source of orders."""
@@ -99,7 +101,7 @@ def backfill_segments(
         in_folder(job) as destination,
         task_runner(job.settings.dask) as runner,
     ):
-        summaries = backfill(job, every, destination, runner)
+        summaries = backfill(job, every, since, destination, runner)
     announce(summaries[-1])
     return summaries
 
