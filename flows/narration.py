@@ -12,14 +12,15 @@ def reading(summary: Summary) -> list[str]:
     """How the source was read."""
     columns = ", ".join(f'{role} = "{name}"' for role, name in summary["columns"].items())
     kind = {"orders": "order lines", "customers": "one row a customer"}[summary["source_kind"]]
-    lines = [f"Read {_rows(summary)} of {summary['source']} as {kind}."]
+    joined = " and its joined tables" if summary["has_joins"] else ""
+    lines = [f"Read {_rows(summary)} of {summary['source']}{joined} as {kind}."]
     if columns:
         lines.append(f"Columns: {columns}.")
     lines.append(f"Features: {', '.join(summary['features'])}.")
-    lines += [
-        f'Status "{row["status"]}"{_in(row)}: {row["treatment"]}, {_rows(row)}.'
-        for row in summary["statuses"]
-    ]
+    for row in summary["statuses"]:
+        # A row can be left out for several reasons, and is counted below under only one.
+        size = "" if row["treatment"].startswith("left out") else f", {_rows(row)}"
+        lines.append(f'Status "{row["status"]}"{_in(row)}: {row["treatment"]}{size}.')
     for row in summary["excluded"]:
         # A refund that a status stands for takes money away, and no row.
         size = [_rows(row)] if row["rows"] or row["amount"] is None else []
@@ -63,11 +64,13 @@ def findings(summary: Summary) -> list[str]:
 def _forecasts(summary: Summary) -> list[str]:
     if summary["horizon"] and not summary["forecasts"]:
         return ["There is no forecast, which takes orders with dates."]
-    lines, money = [], MoneyFormat().roughly
+    lines = []
+    currencies = {row["market"]: row["currency"] for row in summary["currencies"]}
     too_small = {part["market"] for part in summary["markets"] if part["problem"]}
     for row in summary["forecasts"]:
         if row["market"] in too_small:
             continue
+        money = MoneyFormat(currencies.get(row["market"])).roughly
         line = f"Next {counted(row['horizon'], 'day')}{_in(row)}: "
         if row["trust"] == "too short":
             lines.append(f"{line}no figure is given, because {NOT_RANKED[row['trust']]}.")

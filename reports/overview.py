@@ -74,7 +74,10 @@ def segments_section(stored: StoredRun) -> SegmentsSection:
 
 
 def headline(stored: StoredRun) -> Headline:
-    """The fewest, most valuable segments that bring half of the revenue, if they stand out."""
+    """The fewest, most valuable segments that brought half of the revenue, if they stand out.
+
+    It is in the past tense, because one of them may have stopped buying.
+    """
     paying = [row for row in stored.clusters if row.revenue_share and row.customers]
     paying.sort(key=lambda row: -(row.revenue_share or 0) / row.customers)
     for count in range(1, len(paying)):
@@ -84,7 +87,7 @@ def headline(stored: StoredRun) -> Headline:
             if 1.15 * customers <= revenue <= 1 and not stored.deficit:
                 few = _together(stored.customer_percents, paying[:count], customers)
                 much = _together(stored.revenue_percents, paying[:count], revenue)
-                return Headline(f"{few} of customers bring {much} of revenue", paying[:count])
+                return Headline(f"{few} of customers brought {much} of revenue", paying[:count])
             break
     run = stored.run
     return Headline(f"{counted(run.customers, 'customer')} in {counted(run.k, 'segment')}", [])

@@ -36,6 +36,7 @@ class RunRows(TypedDict):
     segments: list[Row]
     excluded: list[Row]
     statuses: list[Row]
+    currencies: list[Row]
     notices: list[Row]
     segment_changes: list[Row]
     migrations: list[Row]
@@ -53,6 +54,7 @@ class Summary(ModelSummary, RunRows):
     previous_run_id: int | None
     source: str
     source_kind: str
+    has_joins: bool
     columns: dict[str, str]
     features: list[str]
     rows: int
@@ -77,7 +79,8 @@ def summarise(connection: Connection, run_id: int, *, is_new: bool) -> Summary:
     run, totals = runs[0], rows_of(connection, "totals", run_id)
     has_markets = run["market"] is not None
     amounts = [row["amount"] for row in totals if row["amount"] is not None]
-    is_one_currency = json.loads(run["settings"])["per"] is None
+    settings = json.loads(run["settings"])
+    is_one_currency = settings["per"] is None
     tables = {name: rows_of(connection, name, run_id) for name in RunRows.__annotations__}
     return {
         "run_id": run_id,
@@ -87,6 +90,7 @@ def summarise(connection: Connection, run_id: int, *, is_new: bool) -> Summary:
         "previous_run_id": run["previous_run_id"],
         "source": run["source"],
         "source_kind": run["source_kind"],
+        "has_joins": bool(settings.get("join")),
         "columns": json.loads(run["source_columns"]),
         "features": list(
             dict.fromkeys(row["feature"] for row in rows_of(connection, "scaling", run_id))
@@ -97,7 +101,7 @@ def summarise(connection: Connection, run_id: int, *, is_new: bool) -> Summary:
         **_model({} if has_markets else run),
         "markets": [_market(market) for market in runs if has_markets],
         **cast(RunRows, tables),  # type: ignore[typeddict-item]
-        "horizon": json.loads(run["settings"]).get("horizon", 0),
+        "horizon": settings.get("horizon", 0),
         "changed_options": run["changed_options"],
         "proposals": [row for row in rows_of(connection, "proposals", run_id) if row["is_open"]],
         "inherited_from": None,

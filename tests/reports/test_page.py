@@ -39,7 +39,7 @@ def test_the_table_and_cards_match_the_database(visit, shop):
 
 def test_the_headline_is_true_of_the_most_valuable_segments(visit, shop):
     said = re.fullmatch(
-        r"(\d+)% of customers bring (\d+)% of revenue", visit(shop.report).inner_text("h1")
+        r"(\d+)% of customers brought (\d+)% of revenue", visit(shop.report).inner_text("h1")
     )
     assert pytest.approx(tuple(map(int, said.groups())), abs=1) in shop.ask("""
         select 100 * sum(customer_share) over best, 100 * sum(revenue_share) over best
