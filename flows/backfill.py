@@ -8,6 +8,7 @@ import logging
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import date, datetime
+from functools import partial
 
 import pandas as pd
 
@@ -31,9 +32,27 @@ from segmentry.stages.planning import PlannedMarket, follow_back, plan_of
 from segmentry.store.summary import Summary, with_inherited
 
 MOST_RUNS = 600
+_MOST_KEPT_ROWS = 5_000_000  # The source's rows times the runs.
 
 _PERIODS = {"day": "D", "week": "W", "month": "ME", "quarter": "QE", "year": "YE"}
 _log = logging.getLogger(__name__)
+
+
+class _OrdersByDay:
+    """A day's plan and its run both need its customers. A small shop's are read once."""
+
+    def __init__(self, source: Source, runner: Runner, runs: int, last: Customers) -> None:
+        self._read = partial(runner.call, read_customers, source)
+        self._is_small = runs * sum(last.totals["rows"].to_pylist()) <= _MOST_KEPT_ROWS
+        self._kept = {last.as_of: last}
+
+    def for_plan(self, day: date) -> Customers:
+        if self._is_small and day not in self._kept:
+            self._kept[day] = self._read(day)
+        return self._kept.get(day) or self._read(day, is_for_run=False)
+
+    def for_run(self, day: date) -> Customers:
+        return self._kept.pop(day, None) or self._read(day)
 
 
 def backfill(
@@ -52,11 +71,12 @@ def backfill(
         days = _days(source, every, start, settings.as_of)
         last = runner.call(read_customers, source, days[-1])
         plan = _last_plan(runner.call(recall_history, destination, last, settings), runner)
-        plans = _plans(plan, last, source, days, settings, runner)
+        orders = _OrdersByDay(source, runner, len(days), last)
+        plans = _plans(plan, orders, days, settings, runner)
         for day in days[: len(days) - len(plans)]:
             _log.warning("Skipping %s: too few customers so far.", day)
         for day in sorted(plans):
-            customers = runner.call(read_customers, source, day)
+            customers = orders.for_run(day)
             own = settings.model_copy(
                 update={"as_of": day, "force": settings.force and not summaries}
             )
@@ -115,20 +135,20 @@ def _last_plan(today: RecalledRun, runner: Runner) -> Plan:
 
 def _plans(
     plan: Plan,
-    last: Customers,
-    source: Source,
+    orders: _OrdersByDay,
     days: list[date],
     settings: Settings,
     runner: Runner,
 ) -> dict[date, Plan]:
     """From the last day's plan, those of the days since the shop first had enough customers."""
     fill_missing = settings.missing == "median"
-    plans, later = {days[-1]: plan}, split_markets(last, fill_missing=fill_missing)
+    plans, later = (
+        {days[-1]: plan},
+        split_markets(orders.for_plan(days[-1]), fill_missing=fill_missing),
+    )
     first_with_enough = days[-1]
     for day in reversed(days[:-1]):
-        markets = split_markets(
-            runner.call(read_customers, source, day, is_for_run=False), fill_missing=fill_missing
-        )
+        markets = split_markets(orders.for_plan(day), fill_missing=fill_missing)
         stages = [
             PlannedMarket(own, plan[own.name], _values_of(own.name, later, plan))
             for own in markets
