@@ -19,8 +19,8 @@ def reading(summary: Summary) -> list[str]:
     lines.append(f"Features: {', '.join(summary['features'])}.")
     for row in summary["statuses"]:
         # A row can be left out for several reasons, and is counted below under only one.
-        size = "" if row["treatment"].startswith("left out") else f", {_rows(row)}"
-        lines.append(f'Status "{row["status"]}"{_in(row)}: {row["treatment"]}{size}.')
+        count = "" if row["treatment"].startswith("left out") else f", {_rows(row)}"
+        lines.append(f'Status "{row["status"]}"{_in(row)}: {row["treatment"]}{count}.')
     for row in summary["excluded"]:
         # A refund that a status stands for takes money away, and no row.
         size = [_rows(row)] if row["rows"] or row["amount"] is None else []

@@ -13,6 +13,7 @@ from segmentry.forecast.fitting import fit_forecast
 from segmentry.forecast.forecaster import Forecast, Forecaster
 from segmentry.forecast.past_segments import segments_at_cut
 from segmentry.forecast.purchases import Purchases
+from segmentry.forecast.slipping import VALUABLE_SHARE, is_slipping
 from segmentry.model.markets import Market
 from segmentry.model.model import Model
 from segmentry.settings.run import Settings
@@ -21,7 +22,6 @@ from segmentry.sources.dated_amounts import ORDERS, flattened
 from segmentry.sql import Row
 from segmentry.stages.markets import CustomerColumn, DescribedMarket, FittedMarket, MarketStage
 
-_VALUABLE_SHARE = 0.25
 _FEWEST_ORDERS = 10  # In all checks together, for a range.
 
 _EPOCH = date(1970, 1, 1).toordinal()
@@ -30,7 +30,8 @@ _ABOUT = {
     "expected_orders": "The orders expected in those {days} days.",
     "expected_spending": "The spending expected in those {days} days, net of refunds.",
     "revenue_at_risk": "What they would spend in those {days} days at their usual pace, less "
-    "expected_spending. Rank customers by these four only if forecasts.trust is ranked.",
+    "expected_spending. It fades to 0 in a long silence. Rank customers by these four only if "
+    "forecasts.trust is ranked.",
 }
 
 
@@ -73,11 +74,9 @@ def forecast_customers(stage: MarketWithOrders, settings: Settings) -> Described
 
     judgement = judge(fitted.backtests)
     usual = forecast.expected_spending + forecast.revenue_at_risk
-    valuable_from = float(np.quantile(usual, 1 - _VALUABLE_SHARE))
-    # As in sql/store/slipping.sql: over a third of the usual spending is at risk.
-    is_slipping = forecast.revenue_at_risk > forecast.expected_spending / 2
-    is_slipping &= usual >= valuable_from
-    slipping = is_slipping.astype(float) if judgement.trust is Trust.RANKED else None
+    valuable_from = float(np.quantile(usual, 1 - VALUABLE_SHARE))
+    are_slipping = is_slipping(forecast.expected_spending, forecast.revenue_at_risk, valuable_from)
+    slipping = are_slipping.astype(float) if judgement.trust is Trust.RANKED else None
     by_segment = _sums(forecast, slipping, described.members["segment_id"].to_numpy())
     overall: Row = {name: _total([row[name] for row in by_segment]) for name in by_segment[0]}
     del overall["segment_id"]

@@ -1,10 +1,12 @@
 """The valuable customers who are slipping, as a ranked list."""
 
+from duckdb import ColumnExpression
 from duckdb import DuckDBPyConnection as Connection
 from duckdb import DuckDBPyRelation as Relation
 
 from segmentry import sql
 from segmentry.errors import InputError
+from segmentry.forecast.slipping import is_slipping
 from segmentry.settings.run import stored_settings
 from segmentry.store.database import current_run_id, rows_of
 
@@ -38,5 +40,10 @@ def slipping_customers(connection: Connection, run_id: int, market: str | None =
             f"A column of the source has the name of the forecast's {min(clash)}, and "
             "took its place. Rename it, or leave it out of --keep and --describe-by."
         )
-    rows = connection.sql(sql.render("store/slipping", run_id=run_id))
+    condition = is_slipping(
+        ColumnExpression("customers.expected_spending"),
+        ColumnExpression("customers.revenue_at_risk"),
+        ColumnExpression("forecasts.valuable_from"),
+    )
+    rows = connection.sql(sql.render("store/slipping", run_id=run_id, is_slipping=condition))
     return rows.project(", ".join(sql.ident(n) for n in rows.columns if n not in _OF_THE_MODEL))

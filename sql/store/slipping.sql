@@ -1,5 +1,5 @@
--- One row a valuable customer who is slipping, the most money first: one in the top quarter by
--- usual spending, with over a third of that at risk. Markets that cannot be ranked have none.
+-- One row a valuable customer who is slipping, the most money first. forecast/slipping.py has the
+-- rule. Markets that cannot be ranked have none.
 select
     customers.* replace (
         round(customers.buy_probability, 2) as buy_probability,
@@ -13,7 +13,5 @@ select
 from current_customers as customers
 join forecasts
     on forecasts.run_id = {{ run_id }} and forecasts.market is not distinct from customers.market
-where forecasts.trust = 'ranked'
-    and customers.expected_spending + customers.revenue_at_risk >= forecasts.valuable_from
-    and customers.revenue_at_risk > customers.expected_spending / 2
+where forecasts.trust = 'ranked' and {{ is_slipping }}
 order by customers.market, risk_rank
