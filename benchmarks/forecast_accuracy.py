@@ -2,7 +2,7 @@
 
 python -m benchmarks.forecast_accuracy [--seed N] [--cuts] [--cache FOLDER] [WORD...]
 
-The design was chosen on the first group of shops. The other two were then tried to find its faults,
+The design was chosen on the first group of shops. The others were then tried to find its faults,
 and those were fixed, so only another seed gives shops that it has never seen. Real shops other than
 CDNOW are read from ../shared/data.
 """
@@ -18,6 +18,7 @@ from joblib import Memory
 
 from benchmarks import real_shops, shops
 from benchmarks.forecast_peer import lifetimes_forecast
+from benchmarks.forecast_shops import with_campaign, with_yearly_plans
 from benchmarks.timing import print_table
 from segmentry.forecast.backtest import auc, judge, range_factor
 from segmentry.forecast.fitting import fit_forecast
@@ -53,6 +54,10 @@ def with_quirk(kind: str, quirk: str, seed: int) -> pd.DataFrame:
         case "holidays":
             is_away = (orders.customer_id * 7 + fortnight // 2) % 13 == 0
             return orders[~is_away]
+        case "yearly plans":
+            return with_yearly_plans(orders)
+        case "campaigns":
+            return with_campaign(with_campaign(orders, "2024-06"), "2025-03")
         case _:  # "a closure" of six weeks.
             return orders[~years.between(1.55, 1.67)]
 
@@ -69,6 +74,7 @@ def groups_of_shops(seed: int) -> list[dict[str, Callable[[], pd.DataFrame]]]:
         ("grocer", "holidays"),
         ("no_dropout", "a closure"),
     ]
+    later = [("subscriptions", "yearly plans"), ("retail", "campaigns"), ("seasonal", "campaigns")]
     return [
         {
             "online_retail": partial(real, "Online Retail"),
@@ -81,6 +87,7 @@ def groups_of_shops(seed: int) -> list[dict[str, Callable[[], pd.DataFrame]]]:
             **generated("retail", "one_off", "parts_and_machines", "mostly_left", "grocer"),
         },
         {f"{kind} with {own}": partial(with_quirk, kind, own, seed + 1) for kind, own in quirks},
+        {f"{kind} with {own}": partial(with_quirk, kind, own, seed + 2) for kind, own in later},
     ]
 
 

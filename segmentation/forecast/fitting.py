@@ -91,7 +91,12 @@ def _end_of_orders(sample: Purchases, cut: int) -> int:
 def _forecaster(periods: list[_Period], horizon: int) -> Forecaster:
     """For the first of these periods. The others precede it."""
     now, histories = periods[0], periods[0].histories
-    lessons = [period.lesson for period in periods[1 : _LESSONS + 1] if period.lesson]
+    # The first yearly renewals surprised the model, which now expects them by itself.
+    lessons = [
+        period.lesson
+        for period in periods[1 : _LESSONS + 1]
+        if period.lesson and period.model.rhythm.has_yearly_plan >= now.model.rhythm.has_yearly_plan
+    ]
     orders_a_day = float((histories.orders.sum() + 1) / ((histories.repeats + 1).sum() + 1))
     return Forecaster(horizon, now.model, fit_correction(lessons, now.expected), orders_a_day)
 

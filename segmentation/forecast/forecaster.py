@@ -12,9 +12,8 @@ from segmentry.forecast.correction import Correction
 from segmentry.forecast.purchase_model import Expectations, PurchaseModel, histories_at
 from segmentry.forecast.purchases import Histories, Purchases
 
-# A customer who is silent for longer than this, and than twice their mean gap, has left: their
-# money is no longer at risk, but lost.
-GONE_AFTER_DAYS = 365
+# Between these days of silence beyond a customer's mean gap, their money goes from at risk to lost.
+_FADING_FROM, _LOST_FROM = 60, 240
 
 _DECIMALS = 6  # More would mean nothing, and double the columns' size in the database.
 _BLOCK = 16_384  # Customers whose arrays fit in the processor's cache.
@@ -69,8 +68,9 @@ class Forecaster:
         orders_a_day = (histories.orders + 2 * self.orders_a_day) / (histories.repeats + 3)
 
         mean_gap = (histories.last - histories.first) / np.maximum(histories.repeats, 1)
-        is_gone = histories.cut - histories.last > np.maximum(GONE_AFTER_DAYS, 2 * mean_gap)
-        has_pace = (histories.repeats > 0) & (histories.spent > 0) & ~is_gone
-        shortfall = np.maximum(expected.usual_purchases - purchases, 0) * has_pace
+        overdue = histories.cut - histories.last - mean_gap
+        not_lost = np.clip((_LOST_FROM - overdue) / (_LOST_FROM - _FADING_FROM), 0, 1)
+        has_pace = (histories.repeats > 0) & (histories.spent > 0)
+        shortfall = np.maximum(expected.usual_purchases - purchases, 0) * has_pace * not_lost
         figures = chance, purchases * orders_a_day, purchases * value, shortfall * value
         return Forecast(*(figure.round(_DECIMALS) for figure in figures))

@@ -76,6 +76,7 @@ class PurchaseModel:
         # A silence must not lower the usual pace, beyond the one gap that is to be expected.
         buying = np.minimum(age, active + 1 / self.timing.rate(repeats, active))
         usual = self.timing.rate(repeats, buying) * reach
+        usual += regular.regularity * (regular.due - usual)
         return Expectations(chance, purchases, usual, value, np.stack(signs), self.season.is_known)
 
     def _foreseen(self, histories: Histories, horizon: int, rate: Floats) -> Floats:

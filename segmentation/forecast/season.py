@@ -3,7 +3,7 @@
 Each fortnight's purchases are set against what a model without seasons expects of it. A Gaussian
 process splits the logs of those ratios into a yearly pattern, a drifting level and noise, and
 carries the first two forward. How large each part is comes from the shop's own data, so a shop
-without seasons gets none.
+without seasons gets none. The latest weeks may also hold a burst, such as a campaign, which passes.
 """
 
 from dataclasses import dataclass
@@ -28,6 +28,18 @@ _COHORT_DAYS = 30
 # mean over all of these, weighted by how well each explains the past.
 _SIZES = np.array(list(product((0, 0.07, 0.15, 0.3, 0.6), (0, 0.08, 0.2), (0.02, 0.08, 0.25))))
 _LEVEL_MEMORY_DAYS = 500
+# A burst moves up to three fortnights in a row, among the latest seven, by one factor. These are
+# the chance that there is one, and the standard deviation of the factor's log.
+_BURST_CHANCE, _BURST_SIZE = 0.2, 0.5
+_RECENT = 7
+_BURSTS = np.array(
+    [
+        [start <= own < start + length for own in range(_RECENT)]
+        for length in (1, 2, 3)
+        for start in range(_RECENT - length + 1)
+    ],
+    float,
+)
 
 
 @dataclass(frozen=True)
@@ -147,9 +159,34 @@ def _carried_forward(actual: Floats, expected: Floats, dispersion: float, scale:
     # The 1 leaves the overall mean free.
     covariances = (variances @ parts + 1)[:, apart[past]]
     covariances[:, past, past] += dispersion / ((actual + expected) / 2 + 0.01)
-    solved = np.linalg.solve(covariances, ratios[:, None])[..., 0]
-    evidence = -(solved @ ratios + np.linalg.slogdet(covariances).logabsdet) / 2
-    weights = np.exp(evidence - evidence.max())
-    loadings = (variances.T * weights / weights.sum()) @ solved
-    multiples = np.exp(np.einsum("pij,pj->i", parts[:, apart], loadings))
+    solved, burst = _weighed(covariances, ratios, scale * _BURST_SIZE)
+    logs = np.einsum("pij,pj->i", parts[:, apart], variances.T @ solved)
+    logs[past[-_RECENT:]] += burst
+    multiples = np.exp(logs)
     return np.asarray(multiples / np.average(multiples[past], weights=expected + 1e-9))
+
+
+def _weighed(covariances: Floats, ratios: Floats, burst_size: float) -> tuple[Floats, Floats]:
+    """Averages over every size of the parts and every burst, or none, by its chance given `ratios`.
+
+    Gives (sizes, fortnights): each covariance's inverse times the ratios less the burst, weighted
+    by its chance. And then the burst in each of the latest fortnights.
+    """
+    latest = np.eye(len(ratios))[:, -_RECENT:]
+    both = np.linalg.solve(covariances, np.column_stack([ratios, latest]))
+    solved, by_latest = both[..., 0], both[..., 1:]
+    evidence = -(solved @ ratios + np.linalg.slogdet(covariances).logabsdet) / 2
+
+    # A burst adds a matrix of rank one to the covariance, which Sherman-Morrison inverts.
+    excess = solved[:, -_RECENT:] @ _BURSTS.T
+    precision = np.einsum("bi,sij,bj->sb", _BURSTS, by_latest[:, -_RECENT:], _BURSTS)
+    heights = excess / (precision + burst_size**-2)
+    gain = (heights * excess - np.log1p(precision * burst_size**2)) / 2
+    prior = np.log(_BURST_CHANCE / (1 - _BURST_CHANCE) / len(_BURSTS))
+    logs = np.column_stack([evidence, evidence[:, None] + gain + prior])
+    chances = np.exp(logs - logs.max())
+    chances /= chances.sum()
+
+    bursts = (chances[:, 1:] * heights) @ _BURSTS
+    weighted = chances.sum(axis=1)[:, None] * solved - np.einsum("sij,sj->si", by_latest, bursts)
+    return weighted, bursts.sum(axis=0)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import shops
+from forecast_shops import with_campaign, with_yearly_plans
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from threadpoolctl import threadpool_limits
@@ -93,6 +94,29 @@ def test_a_missed_renewal_is_seen_and_a_cheap_trial_is_not_the_price(purchases_o
     assert abs(total_error(check)) < 0.08
 
 
+@pytest.mark.parametrize("days", [340, 545, 900], ids="{} days".format)
+def test_yearly_payers_are_neither_expected_nor_at_risk_until_they_are_due(purchases_of, days):
+    purchases, end = purchases_of(with_yearly_plans(shops.orders("subscriptions", 1500, days)))
+    check = fit_forecast(purchases, end, 90).backtests[0]
+    histories, forecast = check.histories, check.forecast
+    is_not_due = (histories.first_spent > 90) & (histories.cut - histories.last < 180)
+    paid = histories.first_spent[is_not_due].sum()
+    assert forecast.expected_spending[is_not_due].sum() < 0.1 * paid
+    assert forecast.revenue_at_risk[is_not_due].sum() < 0.02 * paid
+    assert abs(total_error(check)) < 0.15
+
+
+@pytest.mark.parametrize("kind", ["no_dropout", "seasonal"])
+def test_a_campaigns_month_is_not_the_shops_new_level(purchases_of, kind):
+    def total(orders):
+        purchases, end = purchases_of(orders[orders.order_date < "2025-08"])
+        forecast = fit_forecast(purchases, end, 90).forecaster.predict(purchases, end)
+        return forecast.expected_spending.sum()
+
+    orders = shops.orders(kind, days=1000)
+    assert total(with_campaign(orders, "2025-07")) < 1.25 * total(orders)
+
+
 def test_the_correction_learns_what_the_model_cannot_know(purchases_of):
     """Here large spenders stay, and the model takes amounts and leaving to be unrelated."""
     loyal, fleeting = shops.orders("no_dropout", 700), shops.orders("retail", 1500)
@@ -110,10 +134,9 @@ def test_revenue_is_at_risk_from_regulars_who_went_quiet_and_not_from_those_long
     orders = shops.orders("grocer", customers=300)
     ago = (shops.END - orders.order_date).dt.days
     is_active = orders.customer_id.isin(orders.customer_id[ago < 7])
-    quiet, gone, steady = orders[is_active].groupby("customer_id").amount.sum().nlargest(3).index
-    is_lost = (orders.customer_id == quiet) & (ago < 60) | (orders.customer_id == gone) & (
-        ago < 400
-    )
+    largest = orders[is_active].groupby("customer_id").amount.sum().nlargest(4)
+    quiet, fading, gone, steady = largest.index
+    is_lost = ago < orders.customer_id.map({quiet: 60, fading: 180, gone: 300})
     purchases, end = purchases_of(orders[~is_lost])
     forecast = fit_forecast(purchases, end, 90).forecaster.predict(purchases, end)
 
@@ -121,6 +144,8 @@ def test_revenue_is_at_risk_from_regulars_who_went_quiet_and_not_from_those_long
     usual = orders[(orders.customer_id == quiet) & (ago < 360)].amount.sum() / 4
     assert max(at_risk, key=at_risk.get) == quiet
     assert at_risk[quiet] == pytest.approx(usual, rel=0.25)
+    earlier = orders[(orders.customer_id == fading) & ago.between(180, 360)].amount.sum() / 2
+    assert 0.1 * earlier < at_risk[fading] < 0.6 * earlier
     assert at_risk[gone] == 0
     assert at_risk[steady] < 0.15 * usual
 
