@@ -7,11 +7,11 @@ from segmentry.flows.each_market import EachMarket
 from segmentry.flows.old_options import with_true_causes
 from segmentry.flows.rereading import read_inheriting
 from segmentry.flows.runners import Runner
+from segmentry.flows.shares import read_in_shares
 from segmentry.flows.steps import publish, read_customers, recall_history, record
 from segmentry.lineage.history import Plan, RecalledRun
 from segmentry.settings.job import Job
 from segmentry.sources.customer_data import Customers
-from segmentry.sources.shares import combine
 from segmentry.stages.describing import describe_segments
 from segmentry.stages.fitting import fit_model, number_segments, recall_market, scale_features
 from segmentry.stages.forecasting import forecast_customers, with_orders
@@ -52,8 +52,4 @@ def add_run(
 
 
 def _read(job: Job, runner: Runner) -> Customers:
-    shares = runner.workers()
-    if shares <= 1 or not job.is_named:
-        return runner.call(read_customers, job, None)
-    calls = [partial(read_customers, job.anchored(), (i, shares)) for i in range(shares)]
-    return combine([result() for result in runner.start(calls)])
+    return read_in_shares(job, runner) or runner.call(read_customers, job)

@@ -1,9 +1,11 @@
 """How steps are run. The plain way is here, and Prefect's is in orchestration."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import ParamSpec, TypeVar
 
+from segmentry.sources.shares.peers import Peers
 from segmentry.stages.markets import MarketStage
 
 Arguments = ParamSpec("Arguments")
@@ -13,9 +15,9 @@ Result = TypeVar("Result")
 class Runner:
     """Calls each step in this process. A subclass overrides `run`."""
 
-    def workers(self) -> int:
-        """How many shares a source should be read in."""
-        return 1
+    def peers(self) -> AbstractContextManager[Sequence[Peers]]:
+        """One for each worker that could read a share of a source. There are none here."""
+        return nullcontext(())
 
     def call(
         self, step: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs

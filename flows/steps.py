@@ -13,9 +13,9 @@ from segmentry.store.recall import recall
 from segmentry.store.recording import Run
 
 
-def read_customers(job: Job, share: tuple[int, int] | None) -> Customers:
+def read_customers(job: Job) -> Customers:
     with open_source(list(job.sources), job.settings) as source:
-        return source.customers(share=share, with_orders=True, with_sales=True)
+        return source.customers(with_orders=True, with_sales=True)
 
 
 def recall_history(

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ from prefect.futures import PrefectFuture
 from segmentry.cluster.threads import thread_count
 from segmentry.errors import InputError, PassingError, SegmentryError
 from segmentry.flows.runners import Result, Runner, step_title
+from segmentry.sources.shares.peers import Peers
 
 if TYPE_CHECKING:
     from prefect_dask.task_runners import DaskTaskRunner
@@ -63,8 +64,10 @@ class ClusterRunner(TaskRunner):
     def __init__(self, dask: "DaskTaskRunner") -> None:
         self._dask = dask
 
-    def workers(self) -> int:
-        return len(self._dask.client.nthreads())  # type: ignore[no-untyped-call]
+    def peers(self) -> AbstractContextManager[Sequence[Peers]]:
+        from segmentry.flows.orchestration.mailboxes import mailboxes
+
+        return mailboxes(self._dask.client)
 
     def start(self, calls: Sequence[partial[Result]]) -> list[Callable[[], Result]]:
         if len(calls) == 1:  # Sending it away would only add the journey.

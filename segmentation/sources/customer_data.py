@@ -7,6 +7,7 @@ from typing import Literal
 
 import pyarrow as pa
 
+from segmentry.errors import InputError
 from segmentry.sources.orders.sales import Sales
 from segmentry.sources.reconciliation import Reconciliation
 
@@ -49,4 +50,17 @@ class Customers:
     sales: Sales = field(default_factory=Sales, compare=False, repr=False)
     """For the mix and the checks of an export. Empty unless it was asked for."""
     reconciliation: Reconciliation | None = field(default=None, compare=False, repr=False)
-    """In a share, its exact accounts, for `shares.combine` to add up."""
+    """In a share, its exact accounts, for `shares.combining` to add up."""
+
+
+def refuse_if_empty(customers: Customers) -> Customers:
+    """The customers, if there are any."""
+    if customers.roster.num_rows:
+        return customers
+    reasons = ", ".join(
+        f"{row['rows']:,} {row['reason']}" for row in customers.excluded.to_pylist()[:8]
+    )
+    raise InputError(
+        f"{customers.source} has no customers, because every row was left out: {reasons}. "
+        "Check --where, --as-of and --customer."
+    )

@@ -18,6 +18,7 @@ from segmentry.errors import InputError, PassingError, is_ctrl_c
 from segmentry.sources import limits
 from segmentry.sources.readers.part import ROW_BITS
 from segmentry.sources.reasons import Reason
+from segmentry.sources.shares.share import Share
 
 DEFAULT_MEMORY_BYTES = 2_600_000_000
 _BATCH_ROWS = 2**16
@@ -28,8 +29,10 @@ Result = TypeVar("Result")
 class Engine:
     """Runs a template by its path in sql/. `values` are its bound parameters."""
 
-    def __init__(self, db: duckdb.DuckDBPyConnection, folder: Path) -> None:
+    def __init__(self, db: duckdb.DuckDBPyConnection, folder: Path, share: Share | None) -> None:
         self.db = db
+        self.share = share
+        """Where several workers read the source, this one's part."""
         self.recover: Callable[[], bool] = lambda: False
         """Called when a file proves too untidy to stream. True if the query may run again."""
         self._folder = folder
@@ -58,6 +61,11 @@ class Engine:
     def rows(self, name: str, values: dict[str, Any] | None = None, /, **context: Any) -> list[Any]:
         """The rows of the template's last statement."""
         text = _render(name, context)
+        if self.share:
+            return self.share.answer(self, name, text, lambda: self._rows_of(text, values))
+        return self._rows_of(text, values)
+
+    def _rows_of(self, text: str, values: dict[str, Any] | None) -> list[Any]:
         try:
             return self._interruptibly(lambda: self.db.execute(text, values).fetchall())
         except duckdb.Error as error:
@@ -122,7 +130,7 @@ def _render(name: str, context: dict[str, Any]) -> str:
 
 
 @contextmanager
-def open_engine(memory_limit: str | None = None) -> Iterator[Engine]:
+def open_engine(memory_limit: str | None = None, share: Share | None = None) -> Iterator[Engine]:
     """An empty database that spills into a folder of its own and downloads nothing."""
     with TemporaryDirectory(prefix="segmentry-") as folder:
         # Planning for under three threads, DuckDB groups in one table that outgrows the CPU's
@@ -138,7 +146,7 @@ def open_engine(memory_limit: str | None = None) -> Iterator[Engine]:
             "enable_external_file_cache": False,
         }
         with duckdb.connect(config=config) as db:
-            engine = Engine(db, Path(folder))
+            engine = Engine(db, Path(folder), share)
             try:
                 engine.rows("staging/session", memory_limit=memory_limit or _default_limit(db))
             except duckdb.Error:

@@ -57,7 +57,7 @@ def _number_keys(
         if row and key == keys[row - 1]:  # An order's lines come together.
             numbers[row] = numbers[row - 1]
             continue
-        slot = (key >> 24) & last  # Samples and shares of customers go by the low bits.
+        slot = key & last  # Shares of the customers go by the highest bits.
         while slots[slot] != 0 and known[slots[slot] - 1] != key:
             slot = (slot + 1) & last
         if slots[slot] == 0:

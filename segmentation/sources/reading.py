@@ -12,18 +12,17 @@ from segmentry.measures.builtin import SPENDING
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.columns.currency_names import is_currency, named_currency
 from segmentry.sources.columns.row_kind import row_kind
-from segmentry.sources.customer_data import Customers
+from segmentry.sources.customer_data import Customers, refuse_if_empty
 from segmentry.sources.customers.reader import CustomerTable
 from segmentry.sources.dated_amounts import ORDERS
 from segmentry.sources.engine import explained, open_engine
 from segmentry.sources.joins.assembly import open_table
 from segmentry.sources.measured import Measured
 from segmentry.sources.orders.history import OrderHistory
-from segmentry.sources.orders.period import Share
 from segmentry.sources.orders.reader import Orders
 from segmentry.sources.parsing.table import Table
 from segmentry.sources.readers.opening import name_of
-from segmentry.sources.shares import refuse_if_empty
+from segmentry.sources.shares.share import Share
 
 _ROSTER = ["customer_id", "market", "spending", "reason"]
 
@@ -56,21 +55,17 @@ class Source:
     def customers(
         self,
         as_of: date | None = None,
-        share: tuple[int, int] | None = None,
         *,
         with_orders: bool = False,
         with_sales: bool = False,
     ) -> Customers:
-        """One row a customer. Order lines can add each customer's dated orders, and the `sales`.
-
-        With `share=(i, n)`, the i-th of n parts, for `shares.combine`.
-        """
-        as_of = as_of or self._as_of
+        """One row a customer. Order lines can add each customer's dated orders, and the `sales`."""
+        as_of, share = as_of or self._as_of, self._engine.share
         with explained(self.name):
             if isinstance(self._reader, Orders):
-                found = self._reader.measure(as_of, share, with_orders, with_sales)
+                found = self._reader.measure(as_of, with_orders, with_sales)
             else:
-                found = self._reader.measure(as_of, share)
+                found = self._reader.measure(as_of)
             accounts = found.reconciliation.tables(self._engine)
         width, carried = len(_ROSTER), self._reader.carried
         roster = found.table.select(range(width)).rename_columns(_ROSTER)
@@ -105,12 +100,12 @@ class Source:
         named = column and named_currency(column.name, self._table.values(column))
         return {None: named} if named else {}
 
-    def orders(self, as_of: date | None = None, share: Share | None = None) -> OrderHistory:
-        """The relations `orders` and `order_lines`. Valid until another day or share is read."""
+    def orders(self, as_of: date | None = None) -> OrderHistory:
+        """The relations `orders` and `order_lines`. Valid until another day is read."""
         if not isinstance(self._reader, Orders):
             raise InputError(f"{self.name} has one row a customer, and so no orders.")
         with explained(self.name):
-            return self._reader.history(as_of or self._as_of, share)
+            return self._reader.history(as_of or self._as_of)
 
     def lines(self, query: str | None = None) -> duckdb.DuckDBPyRelation:
         """One row an order line that counts in spending. Valid until the source is next read.
@@ -126,14 +121,19 @@ class Source:
 
 @contextmanager
 def open_source(
-    sources: Sequence[Any], settings: SourceSettings, *, is_for_scoring: bool = False
+    sources: Sequence[Any],
+    settings: SourceSettings,
+    *,
+    is_for_scoring: bool = False,
+    share: Share | None = None,
 ) -> Iterator[Source]:
     """Open paths, globs, Postgres URLs, "-" for standard input, or one table in memory.
 
     Scoring reads less: nothing for the mix, and no further built-in measure that is not a feature.
+    With a `share`, the customers are this worker's part of them.
     """
     name = name_of(sources)
-    with open_engine(settings.memory_limit) as engine:
+    with open_engine(settings.memory_limit, share) as engine:
         with explained(name):
             source = Source(name, *open_table(engine, name, sources, settings), is_for_scoring)
         yield source

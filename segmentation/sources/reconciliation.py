@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import duckdb
 import pyarrow as pa
 
 from segmentry.sources.engine import Engine
@@ -53,10 +52,6 @@ class Reconciliation:
     statuses: tuple[StatusCount, ...]
     digits: int
     """A unit is 10 ** -digits of the currency."""
-    has_row_numbers: bool = False
-    """Whether the customers' ids are row numbers, and so sort as numbers."""
-    hashed_by: str = field(default_factory=lambda: duckdb.__version__)
-    """DuckDB's hash says which share a customer is in, and differs between its versions."""
 
     def tables(self, engine: Engine) -> dict[str, pa.Table]:
         """The four small tables of `Customers`, by name."""

@@ -14,8 +14,7 @@ with measured as (
         from placed_lines
         where date >= {{ window_start | literal }}::date
             {% if step > 1 %}
-            -- By the high bits, because Dask's shares divide the customers by the low ones.
-            and (hash(customer_id) >> 32::ubigint) % {{ step }}::ubigint = 0
+            and hash(customer_id) % {{ step }}::ubigint = 0
             {% endif %}
     ) as order_lines
     group by "#customer"

@@ -6,7 +6,7 @@ select
         number is null or {{ column.ref }} >= '00' and {{ column.ref }} < '0:' or abs(number) > 9e15
         or regexp_matches({{ column.ref }}, '^\pL+\d+$|^\d+\pL+$')
     ), false),
-    coalesce(bool_and(number = trunc(number) and abs(number) <= 9e15), false)
+    bool_and(number = trunc(number) and abs(number) <= 9e15)
 from (
     select *, {{ parsed(column.ref, notation) }} as number
     from (select distinct {{ column.ref }} from wide_lines where reason is null)

@@ -15,6 +15,6 @@ select
     count(*) filter (customers > 1 and has_days),
     count(*) filter (customers = 1),
     count(*) filter (customers = 1 and has_lines),
-    list(order_key) filter (customers >= {{ customers }} and has_days),
+    list(order_key order by order_key) filter (customers >= {{ customers }} and has_days),
     (select count(*) from lines where reason is null and not has_order_id)
 from ids

@@ -8,5 +8,5 @@ select
     count(*) filter (times > 1 and kind = 'retimed'),
     count(distinct total) filter (times > 1 and kind = 'retimed'),
     count(*) filter (times = 1)
-from (select distinct order_day, day, times, kind, total from copies)
+from copied_orders
 where day not in (select unnest([{{ bulk | map('literal') | join(', ') }}]::date[]))

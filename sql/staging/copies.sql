@@ -4,7 +4,7 @@
 create or replace table copies as
 with keyed as (
     select
-        position, customer, ordered_at, amount, content, message, clock,
+        position, {{ 'position_in_source' if share else 'position' }} as place, customer, ordered_at, amount, content, message, clock,
         hash(key_of(customer), order_key, ordered_at::date) as order_day,
         {{ progress(statuses) }} as progress,
         {{ 'refunded' if format.has_refunds else 0 }} as refunded
@@ -15,7 +15,7 @@ suspects as (
     select
         *,
         min((ordered_at, clock)) over whole <> max((ordered_at, clock)) over whole as has_times,
-        max(position) over whole - min(position) over whole > 2 * count(*) over whole as is_apart
+        max(place) over whole - min(place) over whole > 2 * count(*) over whole as is_apart
     from keyed
     where order_day in (select order_day from keyed group by order_day, amount, content having count(*) > 1)
     window whole as (partition by order_day)
@@ -49,4 +49,6 @@ orders as (
 
 select position, order_day, ordered_at::date as day, count, copy, times, kind, total
 from numbered join orders using (order_day)
-where most > 1
+where most > 1;
+
+create or replace table copied_orders as select distinct order_day, day, times, kind, total from copies

@@ -12,7 +12,7 @@ select
         {% endfor %}
     end,
     columns('^(number|text)_')
-from {% include 'staging/customer_share' %}
+from {% include 'staging/accounted_customers' %}
 
 where reason is null
 order by customer

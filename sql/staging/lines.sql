@@ -1,4 +1,5 @@
 -- One row a row of the source, in its order, so that a line's `rowid` is its position there.
+{% from 'shares/of_share' import own_rows, share_column %}
 drop table if exists lines;
 
 create table lines as
@@ -8,5 +9,8 @@ select
         {{- ', line' if not has_numbers }}
         {{- ', discount' if format.discount and format.discount.kind != 'amount' }}
         {%- for cell in unwanted %}, {{ cell }}{% endfor %}
-    )
-from parsed_lines {{ 'order by line' if is_shuffled }};
+    ),
+    {{ share_column(share) }}
+from parsed_lines
+{{ own_rows(share) }}
+{{ 'order by line' if is_shuffled }};

@@ -38,7 +38,6 @@ select
 from counted {{ 'join homes using (customer)' if has_currencies }}
 where true
     {{ 'and coalesce(currency = home_currency, true)' if has_currencies }}
-    {{ 'and ordered_at < %s::date + 1' | format(period.end | literal) if period.end }}
-    {{ 'and hash(customer) %% %d = %d' | format(period.share[1], period.share[0]) if period.share }};
+    {{ 'and ordered_at < %s::date + 1' | format(period.end | literal) if period.end }};
 
 create or replace view order_lines as select * exclude ("#position", "#customer", "#units") from placed_lines

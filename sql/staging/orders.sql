@@ -31,6 +31,11 @@ case
 end
 {%- endmacro %}
 
+{# Whether a line lacks what may be written on its order's first line only. #}
+{% macro is_blank(format) -%}
+(customer is null{{ ' or status is null' if format.has_status }})
+{%- endmacro %}
+
 {% macro are_empty(columns) -%}
 ({% for column in columns %}{{ is_empty(column) }}{{ ' and ' if not loop.last }}{% endfor %})
 {%- endmacro %}

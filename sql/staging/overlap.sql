@@ -3,10 +3,7 @@
 {% from 'staging/cells' import because %}
 update lines set reason = {{ because(Reason.OVERLAP) }}
 where rowid in (
-    with files as (
-        select line >> {{ bits }} as file, max(ordered_at) as last_at from lines
-        where ordered_at < current_date + 1 group by all
-    ),
+    with files as (select file, max(last_at) as last_at from file_ends group by file),
 
     shared as (
         select

@@ -1,16 +1,15 @@
--- The relation `orders` for one share of the customers, as of one day, and the views behind it.
+-- The relation `orders` as of one day, and the views behind it.
 {% from 'staging/cells' import because %}
 {% from 'staging/matching' import pairs %}
 {% from 'staging/orders' import money %}
 {% set market = format.carried.market %}
-{% set is_own = 'hash(customer) %% %d = %d' | format(period.share[1], period.share[0]) if period.share else 'true' %}
 {% set is_later = "ordered_at >= %s::date + 1" | format(period.end | literal) if period.end else 'false' %}
 {% set is_earlier = "ordered_at < %s::date" | format(period.start | literal) if period.start else 'false' %}
-create or replace view shown as from seen where {{ is_own }} and not {{ is_later }};
+create or replace view shown as from seen where not {{ is_later }};
 
 create or replace view dated_order_days as
 select rowid as id, * {{ 'replace (0 as currency)' if not has_currencies }}
-from order_days where {{ 'customer_number in (select customer_number from customer_ids where %s)' | format(is_own) if period.share else 'true' }} and not {{ is_later }};
+from order_days where not {{ is_later }};
 
 -- One row a purchase that refunds reverse: all that is under its own order id, or one of its total.
 create or replace table reversed as
@@ -88,5 +87,4 @@ select
         when {{ is_earlier }} then {{ because(Reason.EARLIER) }}
     end as outcome,
     {{ 'if(outcome is null, home, market)' if market else 'null::varchar' }} as account
-from (select rowid as position, * from lines) {{ 'left join homes using (customer)' if market }}
-where {{ is_own }};
+from (select rowid as position, * from lines) {{ 'left join homes using (customer)' if market }};

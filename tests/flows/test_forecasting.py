@@ -10,7 +10,6 @@ from segmentry.errors import InputError
 from segmentry.flows.narration import findings
 from segmentry.flows.steps import read_customers
 from segmentry.settings.job import resolve_job
-from segmentry.sources.shares import combine
 
 FIGURES = ["buy_probability", "expected_orders", "expected_spending", "revenue_at_risk"]
 
@@ -118,23 +117,15 @@ def test_a_backfill_forecasts_on_each_day_and_undo_brings_the_earlier_one_back(o
     assert current == pytest.approx(stored.expected_spending[0])
 
 
-def test_shares_carry_each_customers_orders_sorted(orders, tmp_path):
+def test_the_roster_carries_each_customers_orders_sorted(orders, tmp_path):
     orders = orders.assign(order_date=orders.order_date.dt.floor("30D"))  # Many share a day.
     orders.to_parquet(tmp_path / "orders.parquet")
     job = resolve_job(tmp_path / "orders.parquet", None, None, {})
-    roster = combine([read_customers(job, (i, 3)) for i in range(3)]).roster
+    roster = read_customers(job).roster
     plain = orders.sort_values(["customer_id", "order_date", "amount"])
     assert roster["orders"].combine_chunks().flatten().field("amount").to_pylist() == pytest.approx(
         plain.amount.tolist()
     )
-    assert roster["orders"].equals(read_customers(job, None).roster["orders"])
-
-
-def test_a_share_may_have_no_customers(orders, tmp_path):
-    orders[:2].to_parquet(tmp_path / "orders.parquet")
-    job = resolve_job(tmp_path / "orders.parquet", None, None, {})
-    roster = combine([read_customers(job, (i, 3)) for i in range(3)]).roster
-    assert len(roster["orders"].combine_chunks().flatten()) == 2
 
 
 def test_undated_orders_have_no_forecast_and_say_so(orders):

@@ -18,8 +18,11 @@ import pandas as pd
 import psutil
 import pytest
 from adbc_driver_postgresql import dbapi
-from distributed import Client, LocalCluster, WorkerPlugin
+from distributed import Client, Event, LocalCluster, WorkerPlugin
 
+from segmentry.flows.orchestration.mailboxes import mailboxes
+from segmentry.flows.shares import read_share
+from segmentry.settings.job import resolve_job
 from segmentry.store.locking import locked
 
 SEGMENTRY = [sys.executable, "-m", "segmentry"]
@@ -218,14 +221,11 @@ def test_flows_emit_events_and_never_store_a_password(server, orders_url, tmp_pa
 
 
 def die_once(marker):
-    """Kills the first worker to start on a second step. A local class is sent to it by value."""
+    """Kills the first worker to start on a market. A local class is sent to it by value."""
 
     class DieOnce(WorkerPlugin):
-        started = 0
-
         def transition(self, key, start, finish, **_):
-            self.started += finish == "executing"
-            if self.started == 2 and not marker.exists():
+            if finish == "executing" and not key.startswith("read") and not marker.exists():
                 marker.touch()
                 os.kill(os.getpid(), signal.SIGKILL)
 
@@ -240,16 +240,24 @@ def cluster():
 
 
 def test_dask_gives_the_local_result_though_a_worker_dies(server, cli, ask, demo_orders, tmp_path):
-    options = [demo_orders, "--per", "country", "--keep", "category"]
+    pd.read_parquet(demo_orders).to_parquet("orders.parquet", row_group_size=5000)
+    options = ["orders.parquet", "--per", "country", "--keep", "category"]
     cli("run", *options)
     with cluster() as client:
         client.register_plugin(die_once(tmp_path / "killed"))
         done = server.run("run", *options, "--out", "spread", "--dask", client.scheduler.address)
-    assert done.returncode == 0, done.stderr
-    assert (tmp_path / "killed").exists()
-    for table in ("current_customers", "segments", "centers", "k_selection", "excluded", "totals"):
+        assert (done.returncode, "alone" in done.stderr) == (0, False), done.stderr
+        assert (tmp_path / "killed").exists()
+
+        client.wait_for_workers(2)
+        with mailboxes(client) as (first, second):
+            # A share that Dask starts again has lost what it was sent, so both give up.
+            Event(f"{second.name}-1", client).set()
+            job = resolve_job("orders.parquet", None, None, {}).anchored()
+            assert client.gather(client.map(read_share, [job, job], [first, second])) == ["", ""]
+    for table in ("current_customers", "segments", "segment_mix", "cohorts", "excluded", "totals"):
         assert ask(f"from {table} order by all") == ask(f"from {table} order by all", "spread")
-    assert sum(task["name"] == "Read customers" for task in server.tasks_of("spread")) >= 2
+    assert sum(task["name"] == "Read share" for task in server.tasks_of("spread")) == 2
 
 
 def test_a_schedule_that_was_killed_publishes_at_its_next_time(server, ask):

@@ -12,12 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segmentry import segment
-from segmentry.flows.steps import read_customers
 from segmentry.profiles.mix import MOST_VALUES
 from segmentry.profiles.ranges import number_ranges
-from segmentry.settings.job import resolve_job
-from segmentry.sources.shares import combine
-from segmentry.store.fingerprint import fingerprint
 
 QUICK = {"k": 3, "k_max": 3, "restarts": 1, "horizon": 0}
 
@@ -163,14 +159,6 @@ def test_a_purchase_that_was_refunded_starts_no_cohort_and_loses_no_money(lines)
     assert cohorts.revenue.sum() == pytest.approx(result.segments.revenue.sum())
     assert not cohorts.is_unfinished.any()
     assert result.table("segment_mix").empty
-
-
-def test_shares_of_the_customers_give_the_same_sales(demo_orders):
-    job = resolve_job(str(demo_orders), None, None, {"per": "country"})
-    shares = combine([read_customers(job, (i, 3)) for i in range(3)])
-    whole = read_customers(job, None)
-    assert fingerprint(shares, job.settings) == fingerprint(whole, job.settings)
-    assert shares.sales.days.equals(whole.sales.days)
 
 
 def test_a_corrected_category_is_a_new_run(lines, tmp_path):

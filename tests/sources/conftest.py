@@ -11,7 +11,6 @@ import pytest
 
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.reading import open_source
-from segmentry.sources.shares import combine
 
 
 def plain_amounts(source, name):
@@ -93,15 +92,10 @@ def write(tmp_path):
 def read(write):
     """Reads sources, of which text of several lines stands for a file that holds it."""
 
-    def customers(*sources, shares=None, **options):
+    def customers(*sources, **options):
         sources = [write(s) if isinstance(s, str) and "\n" in s else s for s in sources]
-
-        def of(share):
-            with open_source(sources, SourceSettings(**options)) as source:
-                return source.customers(share=share)
-
-        parts = [of((index, shares)) for index in range(shares or 0)]
-        found = Read(combine(parts) if parts else of(None))
+        with open_source(sources, SourceSettings(**options)) as source:
+            found = Read(source.customers())
         found.reconcile(sources)
         return found
 

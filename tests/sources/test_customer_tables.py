@@ -52,13 +52,6 @@ def test_a_customer_twice_is_kept_once_or_refused(read):
         read(table() + last.replace("742.5", "1"))
 
 
-@pytest.mark.parametrize("first", ["CustomerID", "store code"])
-def test_shares_combine_to_exactly_the_whole(read, write, first):
-    path = write(table().replace("CustomerID", first))
-    options = {"per": "city", "where": "plan < 3", "keep": "phone"}
-    assert read(path, shares=2, **options).everything() == read(path, **options).everything()
-
-
 def test_years_and_coordinates_are_not_features_but_a_fee_is(read):
     rows = "".join(
         f"\n{i},52.{i},13.{i},{1950 + i},{2000 + i % 20},{i % 15},{(25, 39, 55)[i % 3]}"

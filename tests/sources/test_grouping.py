@@ -13,8 +13,8 @@ from segmentry.sources.numbering import Numbering
 def test_values_are_numbered_as_they_first_come_however_the_table_grows():
     rng = np.random.default_rng(0)
     values = np.repeat(rng.integers(0, 3000, 5000), rng.integers(1, 4, 5000))
-    # Few distinct high bits, so that most keys have to look for a free slot.
-    hashes = (values % 50 << 24 | values).astype(np.uint64)
+    # Few distinct low bits, so that most keys have to look for a free slot.
+    hashes = (values << 24 | values % 50).astype(np.uint64)
     numbering = Numbering()
     numbers = [
         numbering.add(pa.array(hashes[rows]), pa.array(values[rows]))

@@ -8,7 +8,6 @@ import pytest
 from segmentry import sql
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.reading import open_source
-from segmentry.sources.shares import stacked, summed
 
 SHOP = """
     customer;order;date;quantity;price;sku;size;shipped;country{}
@@ -32,9 +31,9 @@ def ask(write, monkeypatch):
         sql, "render", lambda name, /, **context: name if " " in name else render(name, **context)
     )
 
-    def tables(content, *queries, day=None, share=None, **options):
+    def tables(content, *queries, day=None, **options):
         with open_source([write(content)], SourceSettings(**options)) as source:
-            return [source.orders(day, share).query(query) for query in queries]
+            return [source.orders(day).query(query) for query in queries]
 
     return tables
 
@@ -64,17 +63,12 @@ def test_text_columns_of_lines_are_typed_unless_they_hold_codes(ask):
 
 
 @pytest.mark.parametrize(("content", "of_c"), [(PLAIN, [("c", 9)]), (WITH_STATUS, [])])
-def test_lines_and_orders_add_up_alike_whole_and_in_shares(ask, content, of_c):
-    sums = "select customer_id, sum(amount) as spent from {} group by all having spent <> 0"
-    days = "select date, count(distinct customer_id) as buyers from order_lines group by all"
-    queries = (sums.format("order_lines"), sums.format(ORDERS), days)
-    whole = ask(content, *queries)
-    lines, orders, by_day = zip(
-        *(ask(content, *queries, share=(i, 2)) for i in (0, 1)), strict=True
+def test_lines_and_orders_add_up_alike(ask, content, of_c):
+    sums = (
+        "select customer_id, sum(amount) as spent from {} group by 1 having spent <> 0 order by 1"
     )
-    for tables in (whole[:1], whole[1:2], lines, orders):
-        assert rows(stacked(tables, ["customer_id"])) == [("a", 7), *of_c]
-    assert rows(summed(by_day, ["date"])) == sorted(rows(whole[2]))
+    for found in ask(content, sums.format("order_lines"), sums.format(ORDERS)):
+        assert rows(found) == [("a", 7), *of_c]
 
 
 def test_an_orders_total_is_spread_over_its_lines_by_their_worth(ask):

@@ -13,10 +13,10 @@ def streamed(monkeypatch):
     monkeypatch.setattr(delimited, "STREAM_ABOVE_BYTES", 0)
 
 
-@pytest.mark.parametrize(("guest", "shares"), [("0", None), ("-1", None), ("99999", 2)])
-def test_a_guest_id_is_found_wherever_it_begins(read, guest, shares):
+@pytest.mark.parametrize("guest", ["0", "-1", "99999"])
+def test_a_guest_id_is_found_wherever_it_begins(read, guest):
     late = "".join(f"{guest},g{i},2024-01-02,1,Retail\n" for i in range(30))
-    found = read(HEADER + EARLY + late, shares=shares)
+    found = read(HEADER + EARLY + late)
     assert (len(found.ids), found.excluded) == (300, {"no customer id": (30, 30)})
     assert found.lines == {"no customer id": [2102, 2103, 2104]}
 

@@ -8,11 +8,10 @@ import duckdb
 import pyarrow as pa
 import pytest
 
-from segmentry.errors import InputError, PassingError
+from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.engine import open_engine
 from segmentry.sources.reading import open_source
-from segmentry.sources.shares import combine
 
 HEADER = "customer,order,date,amount\n"
 
@@ -203,38 +202,6 @@ def test_where_sees_text_as_numbers_and_dates(read):
     for wrong in ("nope = 1", "true; drop table head", "amount < 0"):
         with pytest.raises(InputError, match="--where"):
             read(rows, where=wrong)
-
-
-@pytest.mark.parametrize(
-    "options", [{}, {"per": "country", "window_days": 9, "as_of": "2024-01-20", "keep": "status"}]
-)
-def test_shares_combine_to_exactly_the_whole(read, write, options):
-    draw, rows = random.Random(1), []
-    for order in range(300):
-        customer, day = draw.choice(["", *range(1, 30)]), draw.randint(1, 25)
-        rest = f"{draw.choice(['paid', 'paid', 'cancelled', 'refunded'])},{draw.choice('AB')}\n"
-        for _ in range(draw.randint(1, 3)):
-            day += draw.random() < 0.05
-            rows.append(f"{customer},{order},2024-01-{day:02},{draw.randint(-2, 9) / 10},{rest}")
-    header = HEADER.replace("\n", ",status,country\n")
-    files = [write(header + "".join(part)) for part in (rows[:400], rows[300:])]
-    for sources in (files[:1], files):
-        whole = read(*sources, **options).everything()
-        assert read(*sources, shares=2, **options).everything() == whole
-
-
-def test_shares_that_would_not_add_up_are_refused(write, monkeypatch):
-    def share(index, rows):
-        with open_source([write(HEADER + rows)], SourceSettings()) as source:
-            return source.customers(share=(index, 2))
-
-    rows = "a,1,2024-01-01,5\nb,2,2024-01-02,6\n"
-    first = share(0, rows)
-    with pytest.raises(PassingError, match="changed while"):
-        combine([first, share(1, rows + "b,3,2024-01-03,7\n")])
-    monkeypatch.setattr(duckdb, "__version__", "9.0")
-    with pytest.raises(InputError, match="one version"):
-        combine([first, share(1, rows)])
 
 
 @pytest.mark.parametrize(("machine", "most"), [("1GB", 1e9), ("50GB", 2.6e9)])

@@ -12,7 +12,6 @@ from segmentry.sources.customers.durations import count_days_to, measured_column
 from segmentry.sources.customers.features import customer_columns, named_features
 from segmentry.sources.customers.number_columns import is_numeric
 from segmentry.sources.measured import Measured
-from segmentry.sources.orders.period import Share
 from segmentry.sources.parsing import faults, ids
 from segmentry.sources.parsing.condition import read_condition
 from segmentry.sources.parsing.table import Column, Table
@@ -45,12 +44,12 @@ class CustomerTable:
         """A customer table has no first date. Its last is that of the latest purchase, if given."""
         return None, self._measured.latest
 
-    def measure(self, as_of: date | None, share: Share | None) -> Measured:
-        """The customers, or those of one share."""
+    def measure(self, as_of: date | None) -> Measured:
+        """The customers."""
         engine, chosen = self._table.engine, self._chosen
         as_of = as_of or self._measured.latest
         notes = [*count_days_to(self._table, self._measured, as_of), *self._read_rows()]
-        context = {"chosen": chosen, "share": share, "no_market": NO_MARKET, "digits": DIGITS}
+        context = {"chosen": chosen, "no_market": NO_MARKET, "digits": DIGITS}
         entries = [Entry(*row) for row in engine.rows("staging/customer_accounts", **context)]
         examples = [
             Example(line, market, reason, *self._table.place(line), None)
@@ -62,9 +61,7 @@ class CustomerTable:
             engine.arrow("staging/customer_values", **context),
             [column.name for column in (*chosen.numbers, *chosen.texts)],
             {meaning: column.name for meaning, column in chosen.meanings.items()},
-            Reconciliation(
-                tuple(entries), tuple(examples), (), DIGITS, has_row_numbers=not chosen.id
-            ),
+            Reconciliation(tuple(entries), tuple(examples), (), DIGITS),
             notes,
             None,
             as_of,

@@ -26,8 +26,9 @@ class NumberedCustomers:
         return places
 
 
-def number_customers(engine: Engine, lines: int) -> NumberedCustomers:
+def number_customers(engine: Engine) -> NumberedCustomers:
     """Queries then find each `customer` and their `customer_number` in `customer_ids`."""
+    lines = engine.db.table("lines").shape[0]
     numbering, numbers, done = Numbering(), np.empty(lines, np.int32), 0
     for batch in engine.batches("staging/customer_keys"):
         numbers[done : done + len(batch)] = numbering.add(batch["key"], batch["customer"])

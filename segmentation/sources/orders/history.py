@@ -1,7 +1,7 @@
 """Where the reader ends: the relations `orders` and `order_lines`, and queries over them.
 
-Both hold all history up to the as-of date, whatever --window-days says, for the customers of one
-share. Their amounts add up to the same sum for each customer.
+Both hold all history up to the as-of date, whatever --window-days says. Their amounts add up to
+the same sum for each customer.
 
 `orders` has one row an order on one day:
 

@@ -49,7 +49,7 @@ class LineColumns:
         return {c.name + "_source" * (c.name.lower() in _TAKEN): c for c in self._table.all_columns}
 
     def first_values(self, name: str) -> Sequence[str]:
-        """A column's first values as text, without blanks. They are the same in every share."""
+        """A column's first values as text, without blanks."""
         return self._table.values(self.by_name[name])
 
     def named_in(self, query: str) -> dict[str, Column]:
@@ -70,8 +70,9 @@ class LineColumns:
         """The columns that a query names, as numbers or times if that is what they hold."""
         columns = self.named_in(query)
         lines.widen(columns.values())
-        for column in set(columns.values()) - self._typed.keys():
-            self._typed[column] = self._type(column, lines.format)
+        for column in columns.values():
+            if column not in self._typed:
+                self._typed[column] = self._type(column, lines.format)
         return {name: self._typed[column] for name, column in columns.items()}
 
     def _type(self, column: Column, format: LineFormat) -> TypedColumn:
@@ -99,7 +100,7 @@ class LineColumns:
         is_measure = concepts_of(column.name) & {"quantity", "price", "money", "total"}
         if others and not is_measure:
             return TypedColumn(column)
-        return TypedColumn(column, notation, is_whole)
+        return TypedColumn(column, notation, bool(is_whole))
 
 
 def define_order_lines(
@@ -117,7 +118,7 @@ def define_order_lines(
         period=period,
         columns=columns,
         has_order_id=has_order_id,
-        has_currencies=len(settled.currencies) > 1,
+        has_currencies=settled.has_several_currencies,
         is_spread=is_spread,
     )
 

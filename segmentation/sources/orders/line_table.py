@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cached_property
 from typing import Any
 
 import duckdb
@@ -14,6 +13,8 @@ from segmentry.sources.orders.line_format import LineFormat
 from segmentry.sources.orders.order_days import group_orders
 from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.reasons import OF_CUSTOMERS, Reason
+from segmentry.sources.shares.answers import ELSEWHERE
+from segmentry.sources.shares.peers import IndivisibleError
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class LineTable:
         self._cells |= {"order_id"} if format.columns.order in wanted else set()
         self._cell_tables: list[str] = []
         self._counts: LineCounts | None = None
+        self._customers: NumberedCustomers | None = None
         self._orders: int | None = None
         try:
             self._parse()
@@ -60,7 +62,7 @@ class LineTable:
             counts, found = LineCounts(), self.rows("probes/counts")
             for reason, day, rows, position, *_ in found:
                 counts.rows[reason] += rows
-                counts.days[reason][day] = rows
+                counts.days[reason][day] += rows
                 first = counts.first_position.get(reason, position)
                 counts.first_position[reason] = min(first, position)
             counted = [(money, largest) for reason, *_, money, largest in found if reason is None]
@@ -84,7 +86,8 @@ class LineTable:
 
     def rows(self, name: str, /, **context: Any) -> list[Any]:
         """Run a template of sql/ that leaves `lines` as it is."""
-        return self.table.engine.rows(name, lines=self, format=self.format, **context)
+        engine = self.table.engine
+        return engine.rows(name, lines=self, format=self.format, share=engine.share, **context)
 
     def row(self, name: str, /, **context: Any) -> Any:
         return self.rows(name, **context)[0]
@@ -100,10 +103,12 @@ class LineTable:
         """Drop what was derived from `lines`, because they have changed."""
         self._counts = self._orders = None
 
-    @cached_property
+    @property
     def customers(self) -> NumberedCustomers:
         """No stage changes a line's customer, so they are numbered once."""
-        return number_customers(self.table.engine, self.counts.rows.total())
+        if self._customers is None:
+            self._customers = number_customers(self.table.engine)
+        return self._customers
 
     def group(self) -> int:
         """Bring `order_days` up to date, and give the number of its rows."""
@@ -131,6 +136,8 @@ class LineTable:
                 cells=new,
                 is_shuffled=self._is_shuffled,
             )
+            if share := self.table.engine.share:
+                share.deal(self.table.engine, self._cell_tables[-1])
             self._cells |= new.keys()
             self._define_wide_lines()
 
@@ -138,8 +145,15 @@ class LineTable:
         """The `_line` of the lines at some positions, which `Table.place` turns into words."""
         if not positions:
             return {}
+        if ELSEWHERE in positions:
+            raise IndivisibleError("some of its rows are unreadable or outlying")
         context = {"has_numbers": self._has_numbers, "is_streamed": self._was_streamed}
         return dict(self.rows("probes/places", positions=list(positions), **context))
+
+    def in_all_shares(self, own: int) -> int:
+        """A count of this worker's customers, as it would be of the whole source."""
+        share = self.table.engine.share
+        return share.total(own) if share else own
 
     def has(self, *reasons: Reason) -> bool:
         """Whether any line is left out for one of the reasons."""
@@ -155,12 +169,17 @@ class LineTable:
         joined, self._late_lookups = table.define_for_parsing(parsing)
         # Filling and joining mix the rows, which only their numbers can put back in order.
         self._is_shuffled = bool(self.format.first_lines.filled or joined)
+        share = table.engine.share
+        if self._is_shuffled and share:
+            raise IndivisibleError("its lines take cells from other lines or tables")
         if self._is_shuffled:
             table.load()
+        if share:
+            share.divide(table.parts)
         self._was_streamed = table.is_streamed
         # In one streamed or Parquet file a line's position is its number, which is then not kept.
         is_in_order = table.is_streamed or table.parts[0].is_in_order
-        self._has_numbers = not is_in_order or len(table.parts) > 1
+        self._has_numbers = not is_in_order or len(table.parts) > 1 or bool(share)
         self.format.define(table, "raw_to_parse")
         for lookup in self._late_lookups:
             self._cells |= {own.ref for own in (*lookup.columns, *table.columns_in(lookup.key))}
@@ -172,6 +191,8 @@ class LineTable:
             unwanted=unwanted,
             is_shuffled=self._is_shuffled,
         )
+        if share:
+            share.deal(table.engine, "lines")
         self._define_wide_lines()
         if self._was_streamed and not table.is_streamed:
             self._parse()  # The file proved too untidy to stream, and its rows now have numbers.

@@ -99,7 +99,7 @@ class Measuring:
         ids = history.lines.customers.ids.take(numbers).cast(pa.string())
         table = table.set_column(0, "customer_id", ids)
         sampled = [own for own in of_lines if own.is_costly and own.name not in self.features]
-        step = max(1, len(table) // SAMPLE)
+        step = max(1, history.lines.in_all_shares(len(table)) // SAMPLE)
         sampled = sampled if step > 1 else []
         exact = [own for own in of_lines if own not in sampled]
         found = self._of_customers(numbers, history, exact)

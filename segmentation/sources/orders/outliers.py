@@ -36,8 +36,8 @@ def set_aside_outlying_amounts(lines: LineTable, settings: SourceSettings) -> No
         return
     if not lines.format.has_currency and not _may_have_outliers(lines.counts):
         return
-    for rows, total, largest in lines.rows("probes/largest_amounts", count=_MOST_STRAYS + 1):
-        sizes = [abs(amount) for amount, _ in largest]
+    for _, rows, total, largest in lines.rows("probes/largest_amounts", count=_MOST_STRAYS + 1):
+        sizes = [abs(amount) for amount, _ in largest[: _MOST_STRAYS + 1]]
         count = _count_outliers(sizes, rows, total)
         if not count or not sum(amount for amount, _ in largest[:count]):
             continue  # A mistake that its own refund undoes does no harm.

@@ -63,4 +63,7 @@ def _may_have_first_lines(lines: LineTable) -> bool:
         return False
     if lines.has(Reason.NO_DATE, Reason.NO_AMOUNT):
         return True
-    return bool(lines.format.columns.order and lines.row("probes/has_split_orders")[0])
+    if not lines.format.columns.order:
+        return False
+    lines.rows("staging/blank_orders")
+    return bool(lines.row("probes/has_split_orders")[0])

@@ -1,7 +1,7 @@
 """A source of order lines: its stages run once, and each as-of date is then a view of them."""
 
 from datetime import date, timedelta
-from functools import cached_property, partial
+from functools import partial
 
 import duckdb
 import pyarrow as pa
@@ -21,7 +21,7 @@ from segmentry.sources.orders.line_columns import LineColumns, define_order_line
 from segmentry.sources.orders.measuring import Measuring
 from segmentry.sources.orders.notes import notes
 from segmentry.sources.orders.outliers import DateRange, date_range
-from segmentry.sources.orders.period import Period, Share
+from segmentry.sources.orders.period import Period
 from segmentry.sources.orders.sales import Sales, read_sales
 from segmentry.sources.orders.stages import OrderSource, SettledLines, settle_lines
 from segmentry.sources.parsing.table import Column, Table
@@ -48,17 +48,23 @@ class Orders:
             self._measuring.drop_further_measures()
         for_mix = [] if is_for_scoring else self._columns_for_mix()
         self._wanted = [*for_mix, *self._measuring.columns]
+        # Not cached_property: in Python 3.11 all instances share its lock, so two shares in one
+        # process would wait for each other for ever.
+        self._settled_lines: SettledLines | None = None
+        self._range: DateRange | None = None
+        self._notes: list[str] | None = None
+        self._by_money: list[Column] | None = None
 
     def period(self) -> tuple[date | None, date | None]:
         """The first date, and the last that is not in the future."""
         return self._dates.first, self._dates.last
 
-    def measure(
-        self, as_of: date | None, share: Share | None, with_orders: bool, with_sales: bool
-    ) -> Measured:
-        """The customers as of a day, or those of one share."""
-        history = self.history(as_of, share)
+    def measure(self, as_of: date | None, with_orders: bool, with_sales: bool) -> Measured:
+        """The customers as of a day."""
+        history = self.history(as_of)
         found = self._measuring.customers(history)
+        if self._notes is None:
+            self._notes = notes(self._settled, self._settings)
         strays = [self._dates.note] if self._dates.note and not as_of else []
         described_by = [column.name for column in self.carried.described_by]
         has_orders = with_orders and history.is_dated
@@ -75,9 +81,9 @@ class Orders:
             read_sales(history, found.numbers, described_by) if with_sales else Sales(),
         )
 
-    def history(self, as_of: date | None, share: Share | None) -> OrderHistory:
+    def history(self, as_of: date | None) -> OrderHistory:
         """The relations as of a day."""
-        period = self._period(as_of, share)
+        period = self._period(as_of)
         self._match_refunds(period)
         return OrderHistory(
             self._settled.lines,
@@ -95,7 +101,7 @@ class Orders:
         has_order_id = query is None or "order_id" in query.lower()
         self._wanted = [typed.column for typed in columns.values()]
         self._wanted += [self._columns.order] if has_order_id and self._columns.order else []
-        period = self._period(as_of, None)
+        period = self._period(as_of)
         if self._settled.has_several_currencies:
             self._match_refunds(period)  # A customer's currency is that of their latest purchase.
         define_order_lines(self._settled, period, columns, has_order_id)
@@ -105,23 +111,23 @@ class Orders:
             "staging/lines_in_window", start=period.start, is_in_cents=is_in_cents
         )
 
-    @cached_property
+    @property
     def _settled(self) -> SettledLines:
-        source = OrderSource(self._table, self._columns, self.carried, self._wanted)
-        return settle_lines(source, self._settings)
+        if self._settled_lines is None:
+            source = OrderSource(self._table, self._columns, self.carried, self._wanted)
+            self._settled_lines = settle_lines(source, self._settings)
+        return self._settled_lines
 
-    @cached_property
+    @property
     def _dates(self) -> DateRange:
-        return date_range(self._settled.lines) if self._columns.date else DateRange()
+        if self._range is None:
+            self._range = date_range(self._settled.lines) if self._columns.date else DateRange()
+        return self._range
 
-    @cached_property
-    def _notes(self) -> list[str]:
-        return notes(self._settled, self._settings)
-
-    def _period(self, as_of: date | None, share: Share | None) -> Period:
+    def _period(self, as_of: date | None) -> Period:
         dates, days = self._dates, self._settings.window_days
         if dates.first is None:
-            return Period(None, None, share)
+            return Period(None, None)
         if not (end := as_of or dates.last):
             raise InputError(
                 f"{self._table.name}: every date is in the future, from {dates.first} on. "
@@ -129,7 +135,7 @@ class Orders:
             )
         start = end - timedelta(min(days, end.toordinal()) - 1) if days else None
         all_days = (day for own in self._settled.lines.counts.days.values() for day in own)
-        return Period(start, end if any(day and day > end for day in all_days) else None, share)
+        return Period(start, end if any(day and day > end for day in all_days) else None)
 
     def _match_refunds(self, period: Period) -> None:
         """Define `orders`, and `customer_columns` for --keep and --describe-by."""
@@ -139,6 +145,8 @@ class Orders:
             "staging/period", period=period, has_currencies=has_currencies, no_market=NO_MARKET
         )
         if self.carried.shown:
+            if self._by_money is None:
+                self._by_money = self._columns_of_lines()
             lines.rows(
                 "staging/customer_columns", has_currencies=has_currencies, by_money=self._by_money
             )
@@ -157,8 +165,7 @@ class Orders:
         goods = category_column(columns) or product_column(columns)
         return [*([columns.by_name[goods]] if goods else []), *self.carried.described_by]
 
-    @cached_property
-    def _by_money(self) -> list[Column]:
+    def _columns_of_lines(self) -> list[Column]:
         """The columns that describe a line, not a customer, so that the latest says little."""
         return [
             column
@@ -166,6 +173,10 @@ class Orders:
             if column not in self.carried.kept
             and (
                 (_OF_LINES & set(words_of(column.name)) and "customer" not in words_of(column.name))
-                or self._table.engine.row("probes/varies_in_orders", position=position)[0]
+                or self._varies_in_orders(position)
             )
         ]
+
+    def _varies_in_orders(self, position: int) -> bool:
+        orders, varying = self._table.engine.row("probes/varies_in_orders", position=position)
+        return bool(varying > 0.1 * orders)

@@ -88,6 +88,7 @@ def drop_overlap_of_files(lines: LineTable) -> None:
         return not concepts & {"status", "date", "time"}
 
     lines.widen([], {"item": _hash(filter(tells, _other_columns(lines)))})
+    lines.rows("staging/file_ends")
     lines.change("staging/overlap", is_order_total=columns.names_order_total)
 
 

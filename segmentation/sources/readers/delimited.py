@@ -59,7 +59,8 @@ def read_delimited(
     overflow = None if ends_in_numbers else found.shape.overflow
     shape = replace(found.shape, required=None, overflow=overflow)
     relation = _relation(file, width, is_strict=True)
-    return Part(name, relation, found.header, line_of=file.lazy_lines(), shape=shape, load=load)
+    lines, whole = file.lazy_lines(), [(0, path.stat().st_size)]
+    return Part(name, relation, found.header, line_of=lines, shape=shape, load=load, pieces=whole)
 
 
 def _has_row_names(found: TableLayout, rows: list[list[str]]) -> bool:

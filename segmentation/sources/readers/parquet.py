@@ -1,5 +1,6 @@
 """Parquet files, which are read in place."""
 
+from itertools import accumulate
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -15,15 +16,21 @@ from segmentry.sources.words import name_key
 
 def read_parquet(path: Path, name: str) -> Part:
     """A file, with a column for each folder above it that is named like country=FR."""
-    from pyarrow.parquet import read_schema
+    from pyarrow.parquet import ParquetFile
 
     try:
-        schema = read_schema(path)
+        with ParquetFile(path) as file:
+            schema, metadata = file.schema_arrow, file.metadata
     except pa.ArrowException as error:
         raise InputError(f"{name} cannot be read: {gist(error)}") from None
     relation = sql.render("staging/parquet", path=path, partitions=_partitions(path, schema.names))
     types = dict(zip(schema.names, schema.types, strict=True))
-    return Part(name, relation, row="_row", is_in_order=True, arrow_types=types)
+    groups = [metadata.row_group(i) for i in range(metadata.num_row_groups)]
+    firsts = accumulate((group.num_rows for group in groups), initial=0)
+    pieces = list(zip(firsts, (group.total_byte_size for group in groups), strict=False))
+    return Part(
+        name, relation, row="_row", is_in_order=True, arrow_types=types, pieces=pieces or [(0, 0)]
+    )
 
 
 def _partitions(path: Path, own: list[str]) -> dict[str, str | None]:

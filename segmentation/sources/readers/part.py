@@ -63,3 +63,5 @@ class Part:
     """For a part that is streamed: gives the same part as a table with numbered rows."""
     is_in_order: bool = False
     """Whether `row` is always the position in which a scan gives the row."""
+    pieces: Sequence[tuple[int, int]] = ()
+    """The first row and the bytes of each stretch that a worker can parse without the others."""
