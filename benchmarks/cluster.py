@@ -18,7 +18,7 @@ from distributed import Client, LocalCluster
 
 from benchmarks.timing import duration, print_table
 from segmentry.flows.demo_shop import write_orders
-from segmentry.flows.orchestration.mailboxes import mailboxes
+from segmentry.flows.orchestration.mailboxes import mailboxes, one_on_each
 from segmentry.flows.runners import Runner
 from segmentry.flows.shares import read_in_shares
 from segmentry.flows.steps import read_customers
@@ -39,7 +39,8 @@ class OnDask(Runner):
         return mailboxes(self._client)
 
     def start(self, calls: Sequence[partial[Any]]) -> list[Callable[[], Any]]:
-        return [self._client.submit(call, pure=False).result for call in calls]
+        placed = one_on_each(self._client, calls)
+        return [self._client.submit(call, pure=False).result for call in placed]
 
 
 def cpu_time(client: Client, work: Callable[[], Any]) -> tuple[float, float, Any]:

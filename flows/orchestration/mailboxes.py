@@ -6,18 +6,20 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from typing import Any, TypeVar
 from uuid import uuid4
 
-import pyarrow as pa
+from dask.base import annotate
 from distributed import Client, Event, Future, Queue, get_worker, worker_client
 
 from segmentry.sources.shares.peers import IndivisibleError, Message
+
+Call = TypeVar("Call")
 
 MOST_SHARES = 32
 """Every share writes to every other, so more would spend their time on messages."""
 LONGEST_WAIT = 120
 """Seconds for all tasks to start. After that, Dask's restarting a lost one ends the wait."""
-_SMALL_BYTES = 2**16
 
 
 @contextmanager
@@ -31,10 +33,31 @@ def mailboxes(client: Client) -> Iterator[list["Mailbox"]]:
             Event(f"{name}-over", client).set()
 
 
+def one_on_each(client: Client, calls: Sequence[Call]) -> Iterator[Call]:
+    """What is submitted for each call goes to a worker of its own, if there are enough.
+
+    A task that waits for messages looks idle to Dask, which would give its worker the next.
+    """
+    workers = list(client.nthreads())
+    if len(calls) > len(workers):
+        yield from calls
+        return
+    for call, worker in zip(calls, workers, strict=False):
+        with annotate(workers=[worker], allow_other_workers=True):
+            yield call
+
+
+@dataclass
+class _Tables:
+    """Dask would copy a bare table twice to send it. Inside this, its buffers go as they are."""
+
+    message: object
+
+
 @dataclass
 class Mailbox:
-    """A queue on the scheduler for each pair of tasks. A large message stays on its worker until
-    the other fetches it."""
+    """A queue on the scheduler for each pair of tasks. A message with tables stays on its worker
+    until the other fetches it."""
 
     name: str
     index: int
@@ -72,20 +95,21 @@ class Mailbox:
             for other in range(self.count)
         ]
 
-    def _packed(self, message: object) -> bytes | Future:
-        if (
-            not isinstance(message, pa.Table)
-            and len(packed := pickle.dumps(message)) < _SMALL_BYTES
-        ):
+    def _packed(self, message: object) -> object:
+        buffers: list[pickle.PickleBuffer] = []
+        packed = pickle.dumps(message, protocol=5, buffer_callback=buffers.append)
+        if not buffers:
             return packed
-        [future] = self._client.scatter([message], workers=[get_worker().address], hash=False)
+        here = [get_worker().address]
+        [future] = self._client.scatter([_Tables(message)], workers=here, hash=False)
         return future
 
-    def _receive(self, queue: Queue) -> Message:
+    def _receive(self, queue: Queue) -> Any:
         while True:
             try:
                 packed = queue.get(timeout=1)
-                return packed.result() if isinstance(packed, Future) else pickle.loads(packed)
+                is_here = isinstance(packed, bytes)
+                return pickle.loads(packed) if is_here else packed.result().message
             except TimeoutError:
                 is_late = self._deadline is not None and time.monotonic() > self._deadline
                 if is_late or self._over.is_set():

@@ -72,7 +72,12 @@ class ClusterRunner(TaskRunner):
     def start(self, calls: Sequence[partial[Result]]) -> list[Callable[[], Result]]:
         if len(calls) == 1:  # Sending it away would only add the journey.
             return super().start(calls)
-        futures = [self._dask.submit(_as_task(call), {"call": call}) for call in calls]
+        from segmentry.flows.orchestration.mailboxes import one_on_each
+
+        futures = [
+            self._dask.submit(_as_task(call), {"call": call})
+            for call in one_on_each(self._dask.client, calls)
+        ]
         return [partial(_result_of, future) for future in futures]
 
 

@@ -86,13 +86,20 @@ class Engine:
         return self._interruptibly(lambda: self.db.sql(text, params=values).to_arrow_table())
 
     def batches(self, name: str, /, **context: Any) -> Iterator[pa.RecordBatch]:
-        """The result of a query, a little at a time. No other query may run meanwhile."""
+        """The result of a query, a little at a time, after an empty batch that shows its types.
+
+        No other query may run meanwhile.
+        """
         return self.batches_of(_render(name, context))
 
     def batches_of(self, text: str) -> Iterator[pa.RecordBatch]:
         """The same of a query that is already rendered."""
         try:
-            yield from self._interruptibly(lambda: self.db.sql(text).to_arrow_reader(_BATCH_ROWS))
+            reader = self._interruptibly(lambda: self.db.sql(text).to_arrow_reader(_BATCH_ROWS))
+            yield pa.record_batch(
+                [pa.nulls(0, own.type) for own in reader.schema], schema=reader.schema
+            )
+            yield from reader
         except OSError as error:  # Arrow passes on only the text of DuckDB's errors.
             is_memory = str(error).startswith("Out of Memory")
             raise (duckdb.OutOfMemoryException if is_memory else duckdb.Error)(error) from None

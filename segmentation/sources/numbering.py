@@ -33,7 +33,7 @@ class Numbering:
     @property
     def values(self) -> pa.ChunkedArray:
         """The distinct values, by their numbers."""
-        return pa.chunked_array(self._values, None if self._values else pa.string())
+        return pa.chunked_array(self._values)
 
     def _insert(self, keys: Keys) -> tuple[Numbers, Numbers]:
         numbers, firsts = np.empty((2, len(keys)), np.int32)

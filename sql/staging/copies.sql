@@ -1,10 +1,12 @@
 -- One row a line of an order in which some row is repeated: which copy of how many it is, and
 -- how many `times` the whole order is there.
 {% from 'staging/orders' import progress %}
+{# Two lines of one file are as far apart by this as they are there. A share has only some. #}
+{% set place = 'line' if share else 'position + (line >> %d << %d)' | format(bits, bits) if lines.table.parts[1:] else 'position' %}
 create or replace table copies as
 with keyed as (
     select
-        position, {{ 'position_in_source' if share else 'position' }} as place, customer, ordered_at, amount, content, message, clock,
+        position, {{ place }} as place, customer, ordered_at, amount, content, message, clock,
         hash(key_of(customer), order_key, ordered_at::date) as order_day,
         {{ progress(statuses) }} as progress,
         {{ 'refunded' if format.has_refunds else 0 }} as refunded

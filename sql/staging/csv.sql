@@ -11,7 +11,7 @@ read_csv(
     columns = { {% for i in range(width) %}'f{{ i }}': 'varchar', {% endfor %} },
     delim = {{ file.delimiter | literal }}, quote = {{ quote }}, escape = {{ quote }}, skip = {{ file.skip }},
     header = false, auto_detect = false, compression = 'none', hive_partitioning = false,
-    max_line_size = {{ line_bytes }}, buffer_size = {{ (32 if is_strict | default(false) else 8) * line_bytes }}, parallel = {{ is_parallel | default(true) }},
+    max_line_size = {{ line_bytes }}, buffer_size = {{ buffer_lines * line_bytes }}, parallel = {{ is_parallel | default(true) }},
     {% if is_strict | default(false) %}
     strict_mode = true
     {% else %}

@@ -1,8 +1,6 @@
 -- One row a row of the source, in its order, so that a line's `rowid` is its position there.
 {% from 'shares/of_share' import own_rows, share_column %}
-drop table if exists lines;
-
-create table lines as
+{{ 'drop table if exists lines; create table lines as' if not share }}
 select
     * exclude (
         money

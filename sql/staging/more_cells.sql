@@ -1,6 +1,6 @@
 -- Reads more of each row of the source, for `wide_lines` to set beside its line.
 {% from 'shares/of_share' import own_rows, share_column %}
-create table {{ table }} as
+{{ 'create table %s as' | format(table) if not share }}
 select {% for name, expression in cells.items() %}{{ expression }} as {{ name }}, {% endfor %}
 
     {{ share_column(share) }}

@@ -33,15 +33,18 @@ create or replace {{ 'table' if limit else 'view' }} {{ name }} as
 {% if lookups %}
 select columns('^_(c\d+|line|aside)$') from (
 {% endif %}
-{% for part in parts %}
-{% set own = fields[loop.index0] %}
+{% macro line_number(place) -%}
+{{ place * 2 ** bits }}::bigint + {{ parts[place].row or ('row_number() over () - 1' if is_numbered else 2 ** bits - 1) }}
+{%- endmacro %}
+{% for places in alike %}
+{% set part, own = parts[places[0]], fields[places[0]] %}
 {% set is_tidied = part.shape and part.row %}
 (
     select
         {% for column in columns %}
         {{ cell(own[loop.index0], column.kind) }} as {{ column.ref }},
         {% endfor %}
-        {{ loop.index0 * 2 ** bits }}::bigint + {{ part.row or ('row_number() over () - 1' if is_numbered else 2 ** bits - 1) }} as _line,
+        {{ '_line' if places[1:] else line_number(places[0]) }} as _line,
         {% if is_tidied %}
         coalesce(_aside, case when {{ slipped(part.shape, false) }} then {{ because(Reason.SLIPPED) }} end) as _aside
         {% elif part.shape %}
@@ -57,11 +60,20 @@ select columns('^_(c\d+|line|aside)$') from (
         {% else %}
         null::reason as _aside
         {% endif %}
+    {% if places[1:] %}
+    from (
+        {% for place in places %}
+        (select *, {{ line_number(place) }} as _line from {{ parts[place].relation }} {{ 'limit %d' | format(limit) if limit }})
+        {{ 'union all' if not loop.last }}
+        {% endfor %}
+    )
+    {% else %}
     from {{ part.relation }} as part
+    {% endif %}
     {% if is_tidied %}
     where part._aside is distinct from {{ because(Reason.EMPTY) }}
     {% endif %}
-    {% if limit %}
+    {% if limit and not places[1:] %}
     limit {{ limit }}
     {% endif %}
 )

@@ -120,9 +120,10 @@ def test_a_worker_may_have_nothing_to_parse_and_no_customers(saved):
 def test_each_row_is_parsed_by_one_worker(saved, monkeypatch):
     parsed, deal = [], Share.deal
 
-    def counting(share, engine, table):
-        parsed.append(engine.db.table(table).shape[0])
-        deal(share, engine, table)
+    def counting(share, engine, table, batches):
+        batches = list(batches)
+        parsed.append(sum(map(len, batches)))
+        deal(share, engine, table, batches)
 
     monkeypatch.setattr(Share, "deal", counting)
     lines = pd.DataFrame({"customer": range(1, 1001), "date": "2024-01-01", "amount": 5.0})

@@ -130,14 +130,7 @@ class LineTable:
         }
         if new:
             self._cell_tables.append(self.table.engine.new_name())
-            self.rows(
-                "staging/more_cells",
-                table=self._cell_tables[-1],
-                cells=new,
-                is_shuffled=self._is_shuffled,
-            )
-            if share := self.table.engine.share:
-                share.deal(self.table.engine, self._cell_tables[-1])
+            self._scan("staging/more_cells", self._cell_tables[-1], cells=new)
             self._cells |= new.keys()
             self._define_wide_lines()
 
@@ -158,6 +151,16 @@ class LineTable:
     def has(self, *reasons: Reason) -> bool:
         """Whether any line is left out for one of the reasons."""
         return any(self.counts.rows[reason] for reason in reasons)
+
+    def _scan(self, name: str, table: str, **context: Any) -> None:
+        """Make a table with a row for each line, by a template that reads the source."""
+        engine = self.table.engine
+        context |= {"table": table, "is_shuffled": self._is_shuffled}
+        if share := engine.share:
+            parsed = engine.batches(name, format=self.format, share=share, **context)
+            share.deal(engine, table, parsed)
+        else:
+            self.rows(name, **context)
 
     def _define_wide_lines(self) -> None:
         self.rows("staging/wide_lines", tables=self._cell_tables, lookups=self._late_lookups)
@@ -185,14 +188,7 @@ class LineTable:
             self._cells |= {own.ref for own in (*lookup.columns, *table.columns_in(lookup.key))}
         cells = ["order_id", *(column.ref for column in table.all_columns)]
         unwanted = [cell for cell in cells if cell not in self._cells]
-        self.rows(
-            "staging/lines",
-            has_numbers=self._has_numbers,
-            unwanted=unwanted,
-            is_shuffled=self._is_shuffled,
-        )
-        if share:
-            share.deal(table.engine, "lines")
+        self._scan("staging/lines", "lines", has_numbers=self._has_numbers, unwanted=unwanted)
         self._define_wide_lines()
         if self._was_streamed and not table.is_streamed:
             self._parse()  # The file proved too untidy to stream, and its rows now have numbers.

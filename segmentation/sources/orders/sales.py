@@ -115,12 +115,11 @@ def _typed(name: str, values: pa.ChunkedArray) -> pa.Array:
 
 
 def _sorted_distinct(arrays: Sequence[pa.Array]) -> pa.Array:
-    """A share with no lines cannot know their type, and is left out."""
-    return pc.unique(pa.concat_arrays([own for own in arrays if len(own)] or arrays[:1])).sort()
+    return pc.unique(pa.concat_arrays(arrays)).sort()
 
 
 def _places_in(values: pa.Array, some: pa.Array) -> Numbers:
-    return np.asarray(pc.index_in(some.cast(values.type), values), np.int32)
+    return np.asarray(pc.index_in(some, values), np.int32)
 
 
 def joined_columns(shares: Sequence[Sales], places: Sequence[Numbers]) -> tuple[ColumnSales, ...]:

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 
 import duckdb
 
@@ -194,6 +195,7 @@ class Table:
             "staging/raw",
             parts=self.parts,
             fields=fields,
+            alike=_runs_of_alike(self.parts, fields),
             columns=own,
             lookups=self._lookups,
             patterns=RowPatterns(),
@@ -221,6 +223,16 @@ class Table:
         self.head: dict[Column, Sequence[str]] = dict(zip(self.all_columns, cells, strict=True))
         self._values: dict[Column, list[str]] = {}
         self._tallies: dict[Column, dict[str, int]] = {}
+
+
+def _runs_of_alike(parts: Sequence[Part], fields: Sequence[object]) -> list[list[int]]:
+    """The parts' places. Streamed files of one layout go together, and are planned only once."""
+
+    def layout(place: int) -> object:
+        part = parts[place]
+        return (part.header, part.shape, fields[place]) if part.load and part.shape else place
+
+    return [list(places) for _, places in groupby(range(len(parts)), layout)]
 
 
 def _column(position: int, fields: Sequence[Field]) -> Column:

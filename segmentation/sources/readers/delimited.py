@@ -59,8 +59,8 @@ def read_delimited(
     overflow = None if ends_in_numbers else found.shape.overflow
     shape = replace(found.shape, required=None, overflow=overflow)
     relation = _relation(file, width, is_strict=True)
-    lines, whole = file.lazy_lines(), [(0, path.stat().st_size)]
-    return Part(name, relation, found.header, line_of=lines, shape=shape, load=load, pieces=whole)
+    line_of, whole = file.lazy_lines(), [(0, path.stat().st_size)]
+    return Part(name, relation, found.header, line_of=line_of, shape=shape, load=load, pieces=whole)
 
 
 def _has_row_names(found: TableLayout, rows: list[list[str]]) -> bool:
@@ -149,6 +149,10 @@ def _has_literal_quotes(file: TextFile, width: int) -> bool:
 
 
 def _relation(file: TextFile, width: int, **options: bool) -> str:
-    return sql.render(
-        "staging/csv", file=file, width=width, line_bytes=limits.LINE_BYTES, **options
-    )
+    # A large buffer is scanned faster, but every query that names the file first fills one.
+    lines = min(max(file.path.stat().st_size // limits.LINE_BYTES // 16, 8), 32)
+    sizes = {
+        "line_bytes": limits.LINE_BYTES,
+        "buffer_lines": lines if "is_strict" in options else 8,
+    }
+    return sql.render("staging/csv", file=file, width=width, **sizes, **options)

@@ -87,11 +87,12 @@ def hold_tables(sources: Sequence[object]) -> bool:
 def are_divisible(sources: Sequence[object]) -> bool:
     """Whether they are several files or row groups, of kinds that workers may parse in part."""
     files = resolved_files(sources)
-    kinds = set(map(_kind, files))
+    with explained(name_of(sources)):
+        kinds = set(map(_kind, files))
     if not all(map(_is_named, sources)) or "-" in sources or any(map(postgres.is_url, sources)):
         return False
     if len(files) == 1:
-        return kinds == {"parquet"} and len(read_parquet(*files, name_of(sources)).pieces) > 1
+        return kinds == {"parquet"} and len(read_parquet(min(files), name_of(sources)).pieces) > 1
     is_streamed = sum(path.stat().st_size for path in files) > delimited.STREAM_ABOVE_BYTES
     return bool(files) and kinds <= ({"parquet", "text"} if is_streamed else {"parquet"})
 

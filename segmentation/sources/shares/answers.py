@@ -98,7 +98,6 @@ OWN = {
     "staging/accounts",
     "staging/customer_columns",
     "staging/examples",
-    "staging/lines",
     "staging/order_days",
     "staging/order_lines",
     "staging/period",

@@ -6,7 +6,7 @@ so every worker decides as one machine would.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import accumulate
 from typing import TYPE_CHECKING
@@ -16,12 +16,16 @@ import pyarrow as pa
 
 from segmentry import sql
 from segmentry.sources.readers.part import ROW_BITS, Part
+from segmentry.sources.reasons import Reason
 from segmentry.sources.shares.answers import GATHERED, MERGES, OWN, Rows
+from segmentry.sources.shares.hands import hands_of
 from segmentry.sources.shares.peers import IndivisibleError, Message, Peers
 
 if TYPE_CHECKING:
     from segmentry.sources.engine import Engine
 
+_ROW_GROUP = 122_880
+"""DuckDB stores batches of its own row group's size twice as fast as others."""
 _LOADING = ("staging/stage", "staging/customer_rows")
 _OF_LINES = re.compile(r"\b(from|join|update) (\w*lines|order_days|seen|shown|accounted|copies)\b")
 _WHOLE = re.compile(r"\b(parsed|sample)_lines\b|--.*")
@@ -74,15 +78,9 @@ class Share:
         starts = [*(line for line, _ in pieces), len(parts) << ROW_BITS]
         self.stretch = range(starts[own[0]], starts[own[-1] + 1]) if own else range(0)
 
-    def deal(self, engine: "Engine", table: str) -> None:
-        """Trade a table of this worker's stretch for that of its customers, in the same order."""
-        context: dict[str, object] = {"table": table}
-        if table == "lines":
-            counts = self._of_all("lines", engine.db.table(table).shape[0])
-            starts = engine.db.sql(sql.render("shares/file_starts", bits=ROW_BITS)).fetchall()
-            context |= {"earlier": sum(counts[: self._peers.index]), "starts": dict(starts)}
-        hands = [engine.arrow("shares/hand", share=i, **context) for i in range(self.count)]
-        engine.db.execute(f"drop table {table}")
+    def deal(self, engine: "Engine", table: str, parsed: Iterable[pa.RecordBatch]) -> None:
+        """Make a table of this worker's customers' rows, from what all have `parsed`."""
+        hands = hands_of(parsed, self.count)
         self._of_all(f"deal {table}", None)
         hands = self._peers.exchange(hands)
         _replace(engine, table, hands)
@@ -100,10 +98,10 @@ class Share:
 
 def _replace(engine: "Engine", table: str, parts: list[pa.Table]) -> None:
     whole = pa.concat_tables(parts)
-    # Arrow has no enum, so a reason comes back as text.
-    typed = "replace (reason::reason as reason)" if "reason" in whole.column_names else ""
-    with engine.showing("arrivals", whole):
-        engine.db.execute(f"create or replace table {table} as select * {typed} from arrivals")
+    with engine.showing(
+        "arrivals", pa.Table.from_batches(whole.to_batches(_ROW_GROUP), whole.schema)
+    ):
+        engine.db.execute(sql.render("shares/arrivals", table=table, Reason=Reason))
 
 
 @cache
