@@ -12,17 +12,20 @@ def reading(summary: Summary) -> list[str]:
     """How the source was read."""
     columns = ", ".join(f'{role} = "{name}"' for role, name in summary["columns"].items())
     kind = {"orders": "order lines", "customers": "one row a customer"}[summary["source_kind"]]
-    lines = [f"Read {_rows(summary)} of {summary['source']} as {kind}."]
+    joined = " and its joined tables" if summary["has_joins"] else ""
+    lines = [f"Read {_rows(summary)} of {summary['source']}{joined} as {kind}."]
     if columns:
         lines.append(f"Columns: {columns}.")
     lines.append(f"Features: {', '.join(summary['features'])}.")
-    lines += [
-        f'Status "{row["status"]}"{_in(row)}: {row["treatment"]}, {_rows(row)}.'
-        for row in summary["statuses"]
-    ]
+    for row in summary["statuses"]:
+        # A row can be left out for several reasons, and is counted below under only one.
+        size = "" if row["treatment"].startswith("left out") else f", {_rows(row)}"
+        lines.append(f'Status "{row["status"]}"{_in(row)}: {row["treatment"]}{size}.')
     for row in summary["excluded"]:
-        amount = "" if row["amount"] is None else f" worth {row['amount']:,.2f}"
-        lines.append(f"Left out{_in(row)}: {row['reason']}, {_rows(row)}{amount}.")
+        # A refund that a status stands for takes money away, and no row.
+        size = [_rows(row)] if row["rows"] or row["amount"] is None else []
+        size += [] if row["amount"] is None else [f"worth {row['amount']:,.2f}"]
+        lines.append(f"Left out{_in(row)}: {row['reason']}, {' '.join(size)}.")
     return lines + _notices(summary, "note")
 
 
@@ -61,11 +64,13 @@ def findings(summary: Summary) -> list[str]:
 def _forecasts(summary: Summary) -> list[str]:
     if summary["horizon"] and not summary["forecasts"]:
         return ["There is no forecast, which takes orders with dates."]
-    lines, money = [], MoneyFormat().roughly
+    lines = []
+    currencies = {row["market"]: row["currency"] for row in summary["currencies"]}
     too_small = {part["market"] for part in summary["markets"] if part["problem"]}
     for row in summary["forecasts"]:
         if row["market"] in too_small:
             continue
+        money = MoneyFormat(currencies.get(row["market"])).roughly
         line = f"Next {counted(row['horizon'], 'day')}{_in(row)}: "
         if row["trust"] == "too short":
             lines.append(f"{line}no figure is given, because {NOT_RANKED[row['trust']]}.")
@@ -125,9 +130,10 @@ def _movement(summary: Summary) -> str:
     if elsewhere := sum(row["customers"] for row in moves if row["from_market"] is not None):
         causes.append(f"{elsewhere:,} in another market now")
     cause = f" ({', '.join(causes)})" if causes else ""
+    lost = f", {gone:,} no longer in the source" if gone else ""
     return (
         f"Since run {summary['previous_run_id']}: {moved:,} changed segment{cause}, "
-        f"{new:,} new, {gone:,} gone."
+        f"{new:,} new{lost}."
     )
 
 

@@ -29,8 +29,8 @@ from segmentry.profiles.wording import capital
 UNCLUSTERED = "Not segmented"
 STILL_TRUE = 0.6
 """A kept name is false below this share of members. The margin stops weekly changes of mind."""
-ALL_GONE = 0.9
-"""With this share of its members gone, a segment is past being at risk."""
+NEARLY_ALL = 0.9
+"""With this share late, a segment is past being loyal. With as many gone, past being at risk."""
 MOST_QUALIFIERS = 3
 STRONG = 0.2
 """How far from the middle, in rank, a feature must lie to add to a name that has no need of it."""
@@ -107,7 +107,7 @@ class _Namer:
         if not self._membership.size(segment_id):
             return False
         claims = self._vocabulary.parse(name)
-        is_past_it = self._is_past_slipping(segment_id, claims)
+        is_past_it = self._is_past(segment_id, claims)
         return is_past_it or not self._membership.is_true(segment_id, claims, STILL_TRUE)
 
     def action(self, segment_id: int, name: str) -> str | None:
@@ -116,13 +116,18 @@ class _Namer:
         if not vocabulary.is_of_buyers:
             return self._hinted.get(segment_id)
         claims, kind = vocabulary.parse(name), self._kinds[segment_id][0]
-        if not self._is_past_slipping(segment_id, claims):
+        if not self._is_past(segment_id, claims):
             named = (
                 own for own in vocabulary.kinds_of(segment_id) if vocabulary.kinds[own] in claims
             )
             kind = next((own for own in named if own is not MIXED), kind)
-        is_valuable = self._is_true(segment_id, _Draft(kind, (vocabulary.high_value,)))
-        return (is_valuable and kind.high_value_action) or kind.action
+        for value, action in (
+            (vocabulary.high_value, kind.high_value_action),
+            (vocabulary.low_value, kind.low_value_action),
+        ):
+            if action and self._is_true(segment_id, _Draft(kind, (value,))):
+                return action
+        return kind.action
 
     def distinct(self, ids: list[int], taken: Mapping[str, int]) -> dict[int, _Draft]:
         """A name for each of these segments, none of them in `taken`, which has their holders."""
@@ -145,19 +150,22 @@ class _Namer:
 
     def _most_valuable_active(self) -> int | None:
         """The only segment that may be the Champions: nobody outranks one that is half active."""
-        standing, membership = self._vocabulary.standing, self._membership
         worth = {
-            id_: float(np.nan_to_num(standing.spending[rows]).mean())
-            for id_, rows in membership.segments.items()
-            if membership.share(id_, [standing.may_be_active]) >= 0.5
-            and membership.share(id_, [standing.is_late]) < TRUE
+            id_: float(np.nan_to_num(self._vocabulary.standing.spending[rows]).mean())
+            for id_, rows in self._membership.segments.items()
+            if self._vocabulary.is_mostly_active(id_)
         }
         return max(worth, key=worth.__getitem__, default=None)
 
-    def _is_past_slipping(self, segment_id: int, claims: Collection[Claim]) -> bool:
+    def _is_past(self, segment_id: int, claims: Collection[Claim]) -> bool:
+        """Whether nearly all members are a stage beyond the kind in the name."""
         kinds = self._vocabulary.kinds
-        is_slipping = kinds[AT_RISK] in claims
-        return is_slipping and self._membership.is_true(segment_id, [kinds[LAPSED]], ALL_GONE)
+        next_stages = {AT_RISK: LAPSED} | {kind: AT_RISK for kind in kinds if kind.is_current}
+        return any(
+            kinds[kind] in claims
+            and self._membership.is_true(segment_id, [kinds[stage]], NEARLY_ALL)
+            for kind, stage in next_stages.items()
+        )
 
     def _is_true(self, segment_id: int, draft: _Draft) -> bool:
         kind = [self._vocabulary.kinds[draft.kind]] if draft.kind else []
@@ -169,9 +177,9 @@ class _Namer:
         traits = vocabulary.traits(segment_id)
         if kind is None:
             return self._by_features(segment_id, traits)
-        valuable = draft.adding(vocabulary.high_value)
-        if kind.shows_value and self._is_true(segment_id, valuable):
-            draft = valuable
+        if kind.shows_value and self._membership.is_true(segment_id, [vocabulary.high_value], 0.5):
+            valuable = map(draft.adding, (vocabulary.high_value, vocabulary.mid_to_high_value))
+            draft = next((own for own in valuable if self._is_true(segment_id, own)), draft)
         for trait in traits:
             is_news = trait.is_telling and not vocabulary.says_the_same_as_buying(trait)
             if is_news and trait.strength >= STRONG and (longer := self._with(draft, trait)):
