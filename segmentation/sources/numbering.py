@@ -33,7 +33,7 @@ class Numbering:
     @property
     def values(self) -> pa.ChunkedArray:
         """The distinct values, by their numbers."""
-        return pa.chunked_array(self._values, None if self._values else pa.string())
+        return pa.chunked_array(self._values)
 
     def _insert(self, keys: Keys) -> tuple[Numbers, Numbers]:
         numbers, firsts = np.empty((2, len(keys)), np.int32)
@@ -57,7 +57,7 @@ def _number_keys(
         if row and key == keys[row - 1]:  # An order's lines come together.
             numbers[row] = numbers[row - 1]
             continue
-        slot = (key >> 24) & last  # Samples and shares of customers go by the low bits.
+        slot = key & last  # Shares of the customers go by the highest bits.
         while slots[slot] != 0 and known[slots[slot] - 1] != key:
             slot = (slot + 1) & last
         if slots[slot] == 0:
