@@ -41,9 +41,9 @@ def slipping_customers(connection: Connection, run_id: int, market: str | None =
             "took its place. Rename it, or leave it out of --keep and --describe-by."
         )
     condition = is_slipping(
-        ColumnExpression("customers.expected_spending"),
-        ColumnExpression("customers.revenue_at_risk"),
-        ColumnExpression("forecasts.valuable_from"),
+        ColumnExpression("customers", "expected_spending"),
+        ColumnExpression("customers", "revenue_at_risk"),
+        ColumnExpression("forecasts", "valuable_from"),
     )
     rows = connection.sql(sql.render("store/slipping", run_id=run_id, is_slipping=condition))
     return rows.project(", ".join(sql.ident(n) for n in rows.columns if n not in _OF_THE_MODEL))

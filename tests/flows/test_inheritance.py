@@ -74,7 +74,7 @@ def test_a_narrower_range_or_another_version_is_no_repeat(monkeypatch):
     run("december.csv", k=12)
     assert not run("december.csv").summary["is_new"]
     assert run("december.csv", k_max=10).k <= 10
-    monkeypatch.setattr("segmentry.store.recall.__version__", "99")
+    monkeypatch.setattr("segmentry.store.fingerprint.__version__", "99")
     assert run("december.csv").summary["is_new"]
 
 
