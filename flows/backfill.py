@@ -8,7 +8,6 @@ import logging
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import date, datetime
-from functools import partial
 
 import pandas as pd
 
@@ -42,9 +41,9 @@ class _OrdersByDay:
     """A day's plan and its run both need its customers. A small shop's are read once."""
 
     def __init__(self, source: Source, runner: Runner, runs: int, last: Customers) -> None:
-        self._read = partial(runner.call, read_customers, source)
+        self._source, self._runner = source, runner
         self._is_small = runs * sum(last.totals["rows"].to_pylist()) <= _MOST_KEPT_ROWS
-        self._kept = {last.as_of: last}
+        self._kept: dict[date | None, Customers] = {last.as_of: last}
 
     def for_plan(self, day: date) -> Customers:
         if self._is_small and day not in self._kept:
@@ -52,7 +51,10 @@ class _OrdersByDay:
         return self._kept.get(day) or self._read(day, is_for_run=False)
 
     def for_run(self, day: date) -> Customers:
-        return self._kept.pop(day, None) or self._read(day)
+        return self._kept.pop(day) if day in self._kept else self._read(day)
+
+    def _read(self, day: date, is_for_run: bool = True) -> Customers:
+        return self._runner.call(read_customers, self._source, day, is_for_run)
 
 
 def backfill(
