@@ -38,7 +38,11 @@ def with_orders(connection: Connection, job: Job, query: str | None = None) -> I
                 return source
 
         read_inheriting(job, stored, write_lines)
-        connection.execute(f"create temp view orders as from read_parquet({sql.literal(path)})")
+        saved = f"from read_parquet({sql.literal(path)})"
+        # Cents are quicker to write in 18 digits, but a product of two amounts needs more.
+        is_narrow = str(connection.sql(f"select amount {saved}").types[0]) == "DECIMAL(18,2)"
+        widened = "replace (amount::decimal(38, 2) as amount)" if is_narrow else ""
+        connection.execute(f"create temp view orders as select * {widened} {saved}")
         connection.execute(f"set temp_directory = {sql.literal(Path(folder, 'spill'))}")
         yield
 

@@ -8,6 +8,7 @@ from segmentry.model.markets import split_markets
 from segmentry.settings.job import Job
 from segmentry.settings.run import Settings
 from segmentry.sources.customer_data import Customers
+from segmentry.sources.orders.value_shares import refuse_absent_values
 from segmentry.sources.reading import open_source
 from segmentry.store.recall import recall
 from segmentry.store.recording import Run
@@ -25,6 +26,8 @@ def recall_history(
     markets = split_markets(customers, fill_missing=settings.missing == "median")
     with destination.earlier_runs() as connection:
         history = recall(connection, customers, markets, settings, is_backfill=is_backfill)
+    if not history.models and not is_backfill:  # Later, a category may truly be gone.
+        refuse_absent_values(customers)
     history = replace(history, invocation=destination.invocation())
     return RecalledRun(customers, settings, markets, history)
 

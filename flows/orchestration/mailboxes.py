@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 from dask.base import annotate
-from distributed import Client, Event, Future, Queue, get_worker, worker_client
+from distributed import Client, Event, Queue, get_worker, worker_client
 
 from segmentry.sources.shares.peers import IndivisibleError, Message
 

@@ -25,6 +25,11 @@ def values_of(source, **options):
         return opened.customers().values.to_pandas()
 
 
+def test_a_misspelt_share_is_refused_and_not_taken_for_zero(lines):
+    with pytest.raises(InputError, match="Did you mean category_share_kitchen"):
+        segment(lines, features="spending,category_share_kitchn")
+
+
 def test_a_measure_is_inherited_and_reaches_rules_sql_scores_and_backfill(lines, cli, ask):
     lines.to_csv("orders.csv", index=False)
     own = ["--measure", BULK, "--measure", "items=sum(quantity)", "--features", "spending,bulk"]

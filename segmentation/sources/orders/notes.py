@@ -62,7 +62,10 @@ def _of_duplicates(lines: LineTable, settings: SourceSettings) -> Iterator[str]:
     if not (settings.count_duplicates or has_sign or lines.counts.rows.total() <= FEW_ROWS):
         yield "There was no sign of duplicate rows. To be sure, pass --count-duplicates."
     elif count := lines.row("probes/duplicates")[0]:
-        yield f"{count:,} exact duplicate {'row was' if count == 1 else 'rows were'} kept."
+        yield (
+            f"{count:,} exact duplicate {'row was' if count == 1 else 'rows were'} kept. "
+            "To leave such rows out, pass --duplicates drop."
+        )
 
 
 def _of_rows(lines: LineTable, settings: SourceSettings) -> Iterator[str]:

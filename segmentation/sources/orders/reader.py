@@ -106,9 +106,12 @@ class Orders:
             self._match_refunds(period)  # A customer's currency is that of their latest purchase.
         define_order_lines(self._settled, period, columns, has_order_id)
         lines = self._settled.lines
-        is_in_cents = lines.row("probes/is_in_cents")[0]
         return self._table.engine.relation(
-            "staging/lines_in_window", start=period.start, is_in_cents=is_in_cents
+            "staging/lines_in_window",
+            start=period.start,
+            is_in_cents=lines.row("probes/is_in_cents")[0],
+            is_narrow=lines.counts.largest / 10**lines.format.digits < 1e15,
+            has_date=query is None or "date" in query.lower(),
         )
 
     @property

@@ -1,12 +1,16 @@
 """Each customer's share of spending on the main categories, to describe the segments by."""
 
 from dataclasses import replace
+from difflib import get_close_matches
 
 import numpy as np
 import pyarrow as pa
 
-from segmentry.measures.declared import slug, value_share
+from segmentry.errors import InputError
+from segmentry.measures.builtin import BUILT_IN
+from segmentry.measures.declared import SHARE, slug, value_share
 from segmentry.sources.customer_data import Customers
+from segmentry.sources.words import listed
 
 MAIN, MOST = 0.05, 6
 """A main value has this share of the revenue, and there are at most so many."""
@@ -32,3 +36,22 @@ def with_value_shares(customers: Customers) -> Customers:
             share = np.bincount(goods.places[rows], goods.units[rows], size) / spending
             values, meanings[name] = values.append_column(name, pa.array(share)), name
     return replace(customers, values=values, meanings=meanings)
+
+
+def refuse_absent_values(customers: Customers) -> None:
+    """A share of spending on a value that nobody bought is misspelt, and no feature to draw on."""
+    for name in customers.features if customers.rows == "orders" else ():
+        column, _, value = name.partition(SHARE)
+        is_share = value and customers.meanings.get(name) == name and name not in BUILT_IN
+        if is_share and not np.nan_to_num(customers.values[name].to_numpy()).any():
+            known = [
+                value_share(column, str(own)).name
+                for sales in customers.sales.columns
+                if slug(sales.name) == column
+                for own in sales.values.drop_null().to_pylist()
+            ]
+            near = listed(get_close_matches(name, known, cutoff=0), last="or", quote="")
+            raise InputError(
+                f'--features: nothing was spent on lines whose {column} is "{value}". '
+                + (f"Did you mean {near}?" if near else "Check its spelling.")
+            )
