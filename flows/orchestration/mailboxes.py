@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import permutations
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -30,7 +31,14 @@ def mailboxes(client: Client) -> Iterator[list["Mailbox"]]:
         yield [Mailbox(name, index, count) for index in range(count)]
     finally:
         with suppress(OSError, CancelledError):  # The scheduler may be what failed.
-            Event(f"{name}-over", client).set()
+            over = Event(f"{name}-over", client)
+            has_failed = over.is_set()
+            over.set()
+            for sender, receiver in permutations(range(count), 2) if has_failed else ():
+                # A lost worker never closes its queues, which would keep their tables for ever.
+                queue = Queue(f"{name}-{sender}-{receiver}", client)
+                queue.get(batch=True)
+                queue.close()
 
 
 def one_on_each(client: Client, calls: Sequence[Call]) -> Iterator[Call]:

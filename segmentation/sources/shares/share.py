@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 _ROW_GROUP = 122_880
 """DuckDB stores batches of its own row group's size twice as fast as others."""
 _LOADING = ("staging/stage", "staging/customer_rows")
+_OTHER_FORMAT = "it is not made of order lines in Parquet or tidy CSV files"
 _OF_LINES = re.compile(r"\b(from|join|update) (\w*lines|order_days|seen|shown|accounted|copies)\b")
 _WHOLE = re.compile(r"\b(parsed|sample)_lines\b|--.*")
 """Every worker sees all of these, and a comment reads nothing."""
@@ -49,7 +50,7 @@ class Share:
             _replace(engine, table, self._of_all(text, engine.arrow_of(f"from {table}")))
             return rows
         if name in _LOADING:
-            raise IndivisibleError("it is not made of order lines in Parquet or tidy CSV files")
+            raise IndivisibleError(_OTHER_FORMAT)
         if name not in OWN and _reads_lines(name):
             raise IndivisibleError("a check of its order totals or statuses takes all its lines")
         if name.startswith("probes/") and re.search(r"\bfrom raw\b", text):
@@ -65,15 +66,16 @@ class Share:
     def divide(self, parts: Sequence[Part]) -> None:
         """Take a stretch of whole pieces, with about as many bytes as the other workers' have."""
         if not all(part.pieces for part in parts):
-            raise IndivisibleError("it is not made of order lines in Parquet or tidy CSV files")
+            raise IndivisibleError(_OTHER_FORMAT)
         pieces = [((i << ROW_BITS) + row, n) for i, p in enumerate(parts) for row, n in p.pieces]
         # DuckDB's hash says whose a customer is, and differs between its versions.
         self._of_all(f"{duckdb.__version__} {pieces}", None)
-        ends, shares = list(accumulate(size for _, size in pieces)), self.count
+        ends = list(accumulate(size for _, size in pieces))
+        # A piece is the worker's in whose part of all bytes its middle lies.
         own = [
             place
             for place, ((_, size), end) in enumerate(zip(pieces, ends, strict=True))
-            if (2 * end - size) * shares // (2 * ends[-1] + 1) == self._peers.index
+            if (2 * end - size) * self.count // (2 * ends[-1] + 1) == self._peers.index
         ]
         starts = [*(line for line, _ in pieces), len(parts) << ROW_BITS]
         self.stretch = range(starts[own[0]], starts[own[-1] + 1]) if own else range(0)
@@ -98,9 +100,8 @@ class Share:
 
 def _replace(engine: "Engine", table: str, parts: list[pa.Table]) -> None:
     whole = pa.concat_tables(parts)
-    with engine.showing(
-        "arrivals", pa.Table.from_batches(whole.to_batches(_ROW_GROUP), whole.schema)
-    ):
+    arrivals = pa.Table.from_batches(whole.to_batches(_ROW_GROUP), whole.schema)
+    with engine.showing("arrivals", arrivals):
         engine.db.execute(sql.render("shares/arrivals", table=table, Reason=Reason))
 
 
