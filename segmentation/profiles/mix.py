@@ -113,13 +113,28 @@ def _labelled(distinct: pa.Array, sales: ValueSales) -> tuple[list[str], Places]
             labels = [exact(number) for number in rising]
     else:
         revenue = np.bincount(sales.values, sales.money)[: len(distinct)]
-        keys = [("revenue", "descending"), ("value", "ascending")]
-        ranked = pa.table({"revenue": revenue, "value": distinct})
-        named = pc.select_k_unstable(ranked, MOST_VALUES, keys).to_numpy()
-        labels, own = distinct.take(named).to_pylist(), np.arange(len(named))
+        labels, named, own = _top_values(distinct, revenue)
     places = np.full(len(distinct) + 1, len(labels), dtype=np.int32)
     places[named], places[-1] = own, len(labels) + 1
     return [*labels, OTHER, MISSING], places
+
+
+def _top_values(distinct: pa.Array, revenue: Floats) -> tuple[list[str], Places, Places]:
+    """The labels with the most revenue, the values that they stand for, and each one's label.
+
+    `Toys`, `toys` and `Toys.` are one value, under the spelling with the most revenue.
+    """
+    plain = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(distinct, "NFKC")), ".")
+    groups = plain.dictionary_encode().indices.to_numpy()
+    order = np.argsort(-revenue, kind="stable")
+    spellings = distinct.take(order[np.unique(groups[order], return_index=True)[1]])
+    ranked = pa.table({"revenue": np.bincount(groups, revenue), "value": spellings})
+    keys = [("revenue", "descending"), ("value", "ascending")]
+    top = pc.select_k_unstable(ranked, MOST_VALUES, keys).to_numpy()
+    label_of = np.full(len(spellings), -1)
+    label_of[top] = np.arange(len(top))
+    named = np.flatnonzero(label_of[groups] >= 0)
+    return spellings.take(top).to_pylist(), named, label_of[groups[named]]
 
 
 def _regrouped(sales: ValueSales, places: Places, customers: int) -> ValueSales:
@@ -129,10 +144,12 @@ def _regrouped(sales: ValueSales, places: Places, customers: int) -> ValueSales:
         return ValueSales(sales.customers, values, sales.money, sales.has_bought)
     alone = ~is_shared[values]
     parts = [(sales.customers[alone], values[alone], sales.money[alone], sales.has_bought[alone])]
-    for place in np.flatnonzero(is_shared):
-        own = values == place
-        money = np.bincount(sales.customers[own], sales.money[own], customers).astype(float)
-        bought = np.bincount(sales.customers[own & sales.has_bought], minlength=customers) > 0
+    shared = np.flatnonzero(~alone)
+    shared = shared[np.argsort(values[shared].astype(np.int16), kind="stable")]
+    for own in filter(len, np.split(shared, np.bincount(values[shared]).cumsum())):
+        buyers, place = sales.customers[own], values[own[0]]
+        money = np.bincount(buyers, sales.money[own], customers).astype(float)
+        bought = np.bincount(buyers[sales.has_bought[own]], minlength=customers) > 0
         who = np.flatnonzero(bought | (money != 0)).astype(np.int32)
         parts.append((who, np.full(len(who), place, np.int32), money[who], bought[who]))
     return ValueSales(*map(np.concatenate, zip(*parts, strict=True)))

@@ -2,7 +2,7 @@
 {% macro in_parts(name) %}
 {% set money = 'if(reason is null, %s, 0)' | format(name) if uncounted else name %}
 {% for part in range(parts) %}
-    ({{ money }}{{ '::hugeint // %d %% 10000000000' | format(10 ** (10 * part)) if parts > 1 }})::bigint as {{ name }}_{{ part }},
+    ({{ money }}{{ ' // %d %% 10000000000' | format(10 ** (10 * part)) if parts > 1 }})::bigint as {{ name }}_{{ part }},
 {% endfor %}
 {% endmacro %}
 select

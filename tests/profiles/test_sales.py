@@ -161,6 +161,14 @@ def test_a_purchase_that_was_refunded_starts_no_cohort_and_loses_no_money(lines)
     assert result.table("segment_mix").empty
 
 
+def test_a_category_in_another_case_is_the_same_category(lines):
+    retyped = lines.copy()
+    retyped.loc[::5, "category"] = retyped.category[::5].str.upper()
+    retyped.loc[1::7, "category"] = retyped.category[1::7] + "."
+    mixes = (segment(own, **QUICK).table("segment_mix") for own in (lines, retyped))
+    pd.testing.assert_frame_equal(*mixes)
+
+
 def test_a_corrected_category_is_a_new_run(lines, tmp_path):
     segment(lines, out=tmp_path, **QUICK)
     corrected = lines.replace({"category": {"Gifts": "Toys"}})

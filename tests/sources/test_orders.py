@@ -132,10 +132,12 @@ def test_long_ids_that_differ_in_two_places_stay_apart(read):
     assert found["distinct_products"]["everything"] == 100
 
 
-@pytest.mark.parametrize("size", [1e15, 1e-12])
+@pytest.mark.parametrize("size", [1e15, 3e10, 1e-12])
 def test_huge_and_tiny_amounts_keep_their_digits(read, size):
-    found = read(HEADER + f"a,1,2024-01-01,{1.25 * size}\na,2,2024-01-02,{2.5 * size}\n")
-    assert found["spending"]["a"] == pytest.approx(3.75 * size, rel=1e-9, abs=0)
+    lines = [(1, 1.25), (2, 2.5), (2, 2.25), (2, -0.5)]
+    found = read(HEADER + "".join(f"a,{i},2024-01-0{i},{times * size}\n" for i, times in lines))
+    assert found["spending"]["a"] == pytest.approx(5.5 * size, rel=1e-9, abs=0)
+    assert found["return_rate"]["a"] == pytest.approx(0.5 / 6)
 
 
 REPEATED = "customer,order,date,item,{}\na,1,2024-01-01,x,30\na,1,2024-01-01,y,30\n" + (

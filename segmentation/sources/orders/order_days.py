@@ -11,7 +11,7 @@ from segmentry.sources.reasons import Reason
 
 _CLOCK_BITS = 37
 """They hold the microseconds of a day. A time is kept as its day above them, and those."""
-_WIDE_PARTS = 4
+_WIDE_PARTS = {"bigint": 2, "hugeint": 4}
 """Money whose sums could overflow 64 bits is added up in this many parts of ten digits."""
 
 
@@ -23,7 +23,7 @@ def group_orders(
     is_wide: bool,
 ) -> int:
     """Make the table, and give its rows. `uncounted` lines only show that a customer exists."""
-    parts = _WIDE_PARTS if is_wide else 1
+    parts = _WIDE_PARTS[format.integer] if is_wide else 1
     has_sign = is_wide or bool(uncounted)
     aggregates: list[Aggregate] = [("time", "max")]
     aggregates += [("sign", "sum"), ("sign", "xor")] if has_sign else [("amount_0", "xor")]
