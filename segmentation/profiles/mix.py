@@ -20,6 +20,7 @@ OTHER, MISSING = "(other)", "(missing)"
 
 Floats = NDArray[np.float64]
 Places = NDArray[np.integer]
+Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -112,14 +113,14 @@ def _labelled(distinct: pa.Array, sales: ValueSales) -> tuple[list[str], Places]
             rising, own = np.unique(numbers[named], return_inverse=True)
             labels = [exact(number) for number in rising]
     else:
-        revenue = np.bincount(sales.values, sales.money)[: len(distinct)]
+        revenue = np.bincount(sales.values, sales.money)[: len(distinct)].astype(float)
         labels, named, own = _top_values(distinct, revenue)
     places = np.full(len(distinct) + 1, len(labels), dtype=np.int32)
     places[named], places[-1] = own, len(labels) + 1
     return [*labels, OTHER, MISSING], places
 
 
-def _top_values(distinct: pa.Array, revenue: Floats) -> tuple[list[str], Places, Places]:
+def _top_values(distinct: pa.Array, revenue: Floats) -> tuple[list[str], Indices, Indices]:
     """The labels with the most revenue, the values that they stand for, and each one's label.
 
     `Toys`, `toys` and `Toys.` are one value, under the spelling with the most revenue.
