@@ -17,7 +17,9 @@ import segmentry
 from benchmarks.datasets import KINDS
 from benchmarks.timing import print_table
 from segmentry.cluster.arrays import Floats
-from segmentry.cluster.quick import QuickFits, best_fit
+from segmentry.cluster.descent import StepLimits
+from segmentry.cluster.nearest import nearest
+from segmentry.cluster.quick import MOST_STEPS, Moves, QuickFits, restarts
 from segmentry.cluster.threads import parallel_map
 from segmentry.flows.demo_shop import write_orders
 from segmentry.selection import evidence, silhouette
@@ -131,8 +133,10 @@ def plain_stability(X: Floats, choice: Choice, k: int) -> float:
     for seed in range(1_000):
         rows = np.random.default_rng([1, seed]).integers(len(X), size=len(X))
         rows, copies = np.unique(rows, return_counts=True)
-        refit = best_fit(QuickFits(X[rows], copies * 1.0, k).restarts(k, 10, seed=1_000 + seed))
-        both = (np.eye(k)[labels[rows]].T * copies) @ np.eye(k)[refit.labels]
+        starts = Moves(restarts(k, 10, 1_000 + 10 * seed))
+        ends = QuickFits(X[rows], copies * 1.0).descend(starts, StepLimits(MOST_STEPS))
+        refit = nearest(X[rows], ends.centers[0, ends.wcss.argmin()])
+        both = (np.eye(k)[labels[rows]].T * copies) @ np.eye(k)[refit]
         overlaps.append((both / (both.sum(1)[:, None] + both.sum(0) - both)).max(axis=1))
         if seed >= 50 and np.std(overlaps, axis=0).max() < 0.01 * np.sqrt(seed):
             break

@@ -3,10 +3,9 @@
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.cluster.compiling import kernel
+from segmentry.cluster.products import product, scatter
 from segmentry.cluster.rows import Rows
-from segmentry.cluster.simd import SHORT, fma, load_short, splat_short, store
-from segmentry.cluster.threads import blocks, parallel_map
+from segmentry.cluster.threads import parallel_map
 from segmentry.cluster.tree import BoxTree, weights_of
 
 _MOST_COLUMNS = 32  # Beyond this the covariance costs much, and any one direction matters little.
@@ -43,43 +42,22 @@ class Calibration:
         if self._scatter is not None:
             own = _scatter(offsets, weights, edges, np.zeros_like(self._means))
             turn = self._power(own, -0.5) @ self._power(self._scatter, 0.5)
-            for rows in blocks(len(offsets), 128):  # Too few for BLAS to bring in its threads.
-                offsets[rows] = offsets[rows] @ turn
+            offsets = product(offsets, turn)
         offsets += np.repeat(self._means, counts, axis=0)
         missed = counts == 0
         return np.vstack([offsets, self._means[missed]]), np.append(weights, self._weights[missed])
 
-    def _power(self, scatter: Floats, exponent: float) -> Floats:
+    def _power(self, matrix: Floats, exponent: float) -> Floats:
         assert self._scatter is not None
-        values, axes = np.linalg.eigh(scatter / self._scatter.diagonal().mean())
+        values, axes = np.linalg.eigh(matrix / self._scatter.diagonal().mean())
         return np.asarray((axes * (values + _FLOOR) ** exponent) @ axes.T)
 
 
 def _scatter(points: Floats, weights: Floats, edges: Ints, means: Floats) -> Floats:
     """The (d, d) weighted sum of products of each point's offsets from its stratum's mean."""
-    d = points.shape[1]
-    padded = SHORT * -(-d // SHORT)
 
     def stratum(leaf: int) -> Floats:
-        inside, total = slice(edges[leaf], edges[leaf + 1]), np.zeros((d, padded))
-        _add_products(points[inside], weights[inside], means[leaf], np.zeros(padded), total)
-        return total
+        inside = slice(edges[leaf], edges[leaf + 1])
+        return scatter(np.subtract(points[inside], means[leaf], order="F"), weights[inside])
 
-    lower = np.tril(np.sum(parallel_map(stratum, range(len(means))), axis=0)[:, :d])
-    return np.asarray(lower + np.tril(lower, -1).T)
-
-
-@kernel
-def _add_products(
-    points: Floats, weights: Floats, mean: Floats, offset: Floats, total: Floats
-) -> None:
-    """Adds to the lower triangle of `total` (d, padded). `offset` (padded,) is scratch."""
-    n, d = points.shape
-    for i in range(n):
-        for j in range(d):
-            offset[j] = points[i, j] - mean[j]
-        for j in range(d):
-            weighted = splat_short(weights[i] * offset[j])
-            for other in range(0, j + 1, SHORT):
-                at = j * len(offset) + other
-                store(total, at, fma(weighted, load_short(offset, other), load_short(total, at)))
+    return np.asarray(sum(parallel_map(stratum, np.flatnonzero(np.diff(edges)).tolist())))

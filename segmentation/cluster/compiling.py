@@ -4,6 +4,7 @@ Two things here are private to Numba, and have no public equal: the option `_nrt
 """
 
 import hashlib
+import inspect
 import os
 import stat
 import sys
@@ -13,6 +14,7 @@ from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -51,6 +53,14 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError, OSError):  # No folder can be written to: each process compiles.
         compiled._cache = _cache_for(function)
     return cast(Function, compiled)
+
+
+def twin(compiled: Function, name: str) -> Function:
+    """A kernel's code once more, for a second set of types, with cache files of its own."""
+    source = inspect.unwrap(compiled)
+    function = FunctionType(source.__code__, source.__globals__, name)
+    function.__qualname__ = name
+    return cast(Function, kernel(function))
 
 
 def inner_kernel(function: Function) -> Function:
@@ -104,13 +114,14 @@ def _private_folder() -> str:
 
 
 def kernel_sources() -> list[Path]:
-    """The modules, in any of Segmentry's packages, that import from this one or Numba.
+    """The modules, in any of Segmentry's packages, that import from this one, `simd` or Numba.
 
     Numba copies the constants that a kernel reads into its code, so those must be defined in
     these modules too. Links are not resolved, because an editable install is a tree of them.
     """
     texts = {path: b"\n" + path.read_bytes() for path in _PACKAGE.rglob("*.py") if path.is_file()}
-    signs = b"\nfrom segmentry.cluster.compiling import", b"\nimport numba", b"\nfrom numba"
+    modules = b"segmentry.cluster.compiling", b"segmentry.cluster.simd", b"numba"
+    signs = b"\nimport numba", *(b"\nfrom " + module for module in modules)
     return sorted(path for path, text in texts.items() if any(sign in text for sign in signs))
 
 

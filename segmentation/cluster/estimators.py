@@ -13,6 +13,7 @@ from segmentry.cluster.fit import Fit, Stopping
 from segmentry.cluster.medoids import Metric, distances_to, find_medoids, in_space, nearest_medoids
 from segmentry.cluster.prepared import Prepared
 from segmentry.cluster.search import MAX_ITER, run_from
+from segmentry.cluster.shares import Membership
 from segmentry.cluster.successive_halving import SearchPlan, search
 from segmentry.errors import InputError
 
@@ -116,7 +117,7 @@ class _SharingEstimator(CenterEstimator):
         """Each row's share in each cluster."""
         return soft.memberships(self._read(X), self.cluster_centers_, self._rule)
 
-    def _share(self, data: Prepared, plan: SearchPlan) -> tuple[Fit, soft.Membership]:
+    def _share(self, data: Prepared, plan: SearchPlan) -> tuple[Fit, Membership]:
         raise NotImplementedError
 
 
@@ -137,7 +138,7 @@ class SoftKMeans(_SharingEstimator):
     random_state: Any = 0
     time_limit: float | None = None
 
-    def _share(self, data: Prepared, plan: SearchPlan) -> tuple[Fit, soft.Membership]:
+    def _share(self, data: Prepared, plan: SearchPlan) -> tuple[Fit, Membership]:
         beta = None if self.beta is None else as_amount(self.beta, "beta")
         fit, membership = soft.fit_shared(data, self.n_clusters, plan, fuzzy=False, value=beta)
         self.beta_ = membership.value
@@ -160,7 +161,7 @@ class FuzzyCMeans(_SharingEstimator):
     random_state: Any = 0
     time_limit: float | None = None
 
-    def _share(self, data: Prepared, plan: SearchPlan) -> tuple[Fit, soft.Membership]:
+    def _share(self, data: Prepared, plan: SearchPlan) -> tuple[Fit, Membership]:
         m = None if self.m is None else as_amount(self.m, "m")
         if m is not None and not 1 < m < np.inf:
             raise InputError(f"m must be a finite number above 1, not {self.m!r}.")
@@ -191,7 +192,9 @@ class KMedoids(CenterEstimator):
         X = self._read(X, fitting=True)
         data = self._prepare(in_space(X, self.metric), sample_weight)
         found = find_medoids(data, self.n_clusters, plan, self.metric)
-        self.medoid_indices_ = np.array([np.argmax(data.inverse == at) for at in found.positions])
+        self.medoid_indices_ = np.array(
+            [(data.inverse == at).argmax() for at in found.positions.tolist()]
+        )
         labels = nearest_medoids(data.points, data.points[found.positions], self.metric)[0]
         centers = X[self.medoid_indices_]
         fit = Fit(centers, labels, found.cost, found.n_iter, found.stop_reason)

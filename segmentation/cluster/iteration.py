@@ -1,22 +1,13 @@
-"""The update step of Lloyd's algorithm, and the loop that alternates it with assignment."""
+"""The update step of Lloyd's algorithm on all rows."""
 
 import math
-from typing import NamedTuple
 
-import numpy as np
-
-from segmentry.cluster.assignment import assign
-from segmentry.cluster.compiling import index, inner_kernel, kernel, subroutine
+from segmentry.cluster.compiling import index, inner_kernel, kernel
+from segmentry.cluster.momentum import CENTERS, SUMS, move_centers
 from segmentry.cluster.nearest import squared_distance
 from segmentry.cluster.rows import Rows, add_rows, compare_rows, sum_at
 from segmentry.cluster.simd import SINGLES
-from segmentry.cluster.state import DRIFT, STREAK, LloydState, ThreadScratch, begin
-
-
-class StepLimits(NamedTuple):
-    steps: int
-    floor: float  # A squared shift below this counts as converged.
-    momentum: bool
+from segmentry.cluster.state import DRIFT, STREAK, LloydState
 
 
 @inner_kernel
@@ -39,12 +30,7 @@ def _refill(rows: Rows, state: LloydState, empty: int) -> None:
 
 @kernel
 def advance(rows: Rows, state: LloydState, k: int, momentum: bool) -> tuple[float, bool]:
-    """Moves k centres. Returns the squared shift, and whether they are now their clusters' means.
-
-    With momentum they overshoot in the direction of the last step, and start afresh whenever that
-    points uphill (O'Donoghue and Candès 2015, doi:10.1007/s10208-013-9150-3). On a continuum this
-    takes several times fewer iterations.
-    """
+    """Moves k centres. Returns the squared shift, and whether they are now the means."""
     d = rows.points.shape[1]
     sums = state.sums
     for c in range(k):
@@ -57,40 +43,18 @@ def advance(rows: Rows, state: LloydState, k: int, momentum: bool) -> tuple[floa
                 sums[c, j] = 0
         for i in range(len(state.labels)):
             add_rows(rows, i, i + 1, 1.0, sums, index(state.labels[i]))
-    downhill = 0.0
-    if momentum and state.clock[STREAK] > 0:
-        for c in range(k):
-            weight = sum_at(sums, c, d)
-            for j in range(d):
-                mean = sum_at(sums, c, j) / weight
-                downhill += weight * (mean - state.centers[c, j]) * (mean - state.means[c, j])
-    streak = state.clock[STREAK] if downhill > 0 else 0.0
-    push = streak / (streak + 3)
-    shift = longest = second = 0.0
+    clusters = state.clusters
     for c in range(k):
-        weight, move = sum_at(sums, c, d), 0.0
-        for j in range(d if weight > 0 else 0):
-            center = mean = sum_at(sums, c, j) / weight
-            if push > 0:
-                center += push * (mean - state.means[c, j])
-            move += (center - state.centers[c, j]) ** 2
-            state.centers[c, j], state.means[c, j] = center, mean
-        shift += move
+        for j in range(clusters.shape[2]):
+            clusters[SUMS, c, j] = sum_at(sums, c, j)
+    shift, streak = move_centers(clusters, k, state.clock[STREAK] * momentum, 0.0)
+    longest = second = 0.0
+    for c in range(k):
+        move = 0.0
+        for j in range(d):
+            move += (clusters[CENTERS, c, j] - state.centers[c, j]) ** 2
+            state.centers[c, j] = clusters[CENTERS, c, j]
         longest, second = max(longest, move), max(second, min(longest, move))
     state.clock[DRIFT] += (math.sqrt(longest) + math.sqrt(second)) * rows.scale
     state.clock[STREAK] = streak + 1
-    return shift, push == 0
-
-
-@subroutine
-def converge(
-    rows: Rows, state: LloydState, scratch: ThreadScratch, k: int, limits: StepLimits
-) -> int:
-    """Runs Lloyd from the first k of `state.centers`. Returns the steps taken; 0 if cut short."""
-    begin(state)
-    for step in range(limits.steps + 1):
-        shift, at_means = advance(rows, state, k, limits.momentum) if step else (np.inf, False)
-        changed = assign(rows, state, scratch, k, index(0), len(state.block_due))[0]
-        if (at_means and not changed) or shift < limits.floor:
-            return step
-    return 0
+    return shift, streak == 0

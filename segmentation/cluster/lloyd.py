@@ -10,7 +10,7 @@ from segmentry.cluster.fit import Fit, Stopping, StopReason, Trace
 from segmentry.cluster.iteration import advance
 from segmentry.cluster.nearest import wcss_of
 from segmentry.cluster.rows import Rows
-from segmentry.cluster.state import begin, new_scratch, new_state
+from segmentry.cluster.state import new_scratch, new_state
 from segmentry.cluster.threads import blocks, parallel_map, thread_count
 from segmentry.cluster.tree import BoxTree
 
@@ -21,9 +21,7 @@ _WORTH_SHARING = 1_000_000
 class _LloydRun:
     def __init__(self, rows: Rows, start: Floats, tree: BoxTree | None) -> None:
         self.rows, self.k = rows, len(start)
-        self.state = state = new_state(rows, self.k)
-        state.centers[:] = start
-        begin(state)
+        self.state = state = new_state(rows, start)
         if tree:
             assign_boxes(tree, state, rows.scale, np.empty_like(tree.child))
         self.scratch = new_scratch(state, state.sums)

@@ -1,17 +1,18 @@
 """Local search on a few thousand weighted points: restarts, and swap moves after them."""
 
 import math
+import sys
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from segmentry.cluster.arrays import Floats
+from segmentry.cluster.descent import StepLimits
 from segmentry.cluster.fit import Stopping
-from segmentry.cluster.iteration import StepLimits
-from segmentry.cluster.perturbations import Perturbation, Workspace, descend_from, new_workspace
+from segmentry.cluster.perturbations import Perturbation
+from segmentry.cluster.quick import Moves, QuickFits, restarts
 from segmentry.cluster.rng import derive
-from segmentry.cluster.rows import weighted_rows
 from segmentry.cluster.seeding import forgy
 from segmentry.cluster.threads import blocks, parallel_map
 
@@ -38,35 +39,37 @@ class LocalSearch:
     def __init__(
         self, points: Floats, weights: Floats, k: int, stopping: Stopping, plain: bool
     ) -> None:
-        self.rows, self.k = weighted_rows(points, weights), k
+        self.points, self.weights, self.k = points, weights, k
         self.stopping, self.plain = stopping, plain
         self._heavy = points.size * k > _WORTH_SHARING
-        self._idle: list[Workspace] = []
+        self._fits = QuickFits(points, weights)
 
     def runs(self, starts: Sequence[Floats], floor: float = 0.0) -> list[Attempt]:
-        stay = [Perturbation(self.k, 0)]
-        return self._share(lambda start: self._make(stay, start, math.inf, 0, floor), starts)
+        def batch(span: slice) -> list[Attempt]:
+            stay = np.array([[Perturbation(self.k, 0)] * (span.stop - span.start)], np.intp)
+            return self._make(Moves(stay, np.array([starts[span]])), floor)
+
+        return self._share(batch, len(starts))
 
     def restarts(self, count: int, seed: int, init: str = "k-means++") -> list[Attempt]:
         """`count` runs from fresh starts, or as many as there is time for, but at least one."""
-        points, weights, k = self.rows.points, self.rows.weights, self.k
+        points, weights, k = self.points, self.weights, self.k
         if init == "random":
-            return self.runs([forgy(points, weights, k, seed + at) for at in range(count)])
+            return self.runs(list(points[forgy(weights, k, count, np.random.default_rng(seed))]))
 
         def batch(span: slice) -> list[Attempt]:
-            moves = [Perturbation(k, k, greedy=True)] * (span.stop - span.start)
-            return self._make(moves, np.zeros((k, points.shape[1])), math.inf, seed + span.start)
+            return self._make(Moves(restarts(k, span.stop - span.start, seed + span.start)))
 
-        return self._share(batch, blocks(count, 1 if self._heavy else 10))
+        return self._share(batch, count)
 
     def swaps(
         self, best: Attempt, patience: int, seed: int, most: float = math.inf
     ) -> list[Attempt]:
         """Rounds of moves from the best centres so far, until `patience` in a row gain nothing.
 
-        No move is begun after `most` have been made.
+        No round is begun after `most` moves have been made.
         """
-        k, n = self.k, len(self.rows.points)
+        k, n = self.k, len(self.points)
         breath, one = Perturbation(k, 0, min(k, _DEEPEST_BREATH)), Perturbation(k, 1)
         moves = [
             one,
@@ -82,21 +85,30 @@ class LocalSearch:
             moves = [breath, Perturbation(k, 0, 1), breath, Perturbation(k, 0, 2)]
         patience *= min(max(_FEW_POINTS // n, 1), 5)
         polish = _POLISHED if n < min(64 * k, _FEW_POINTS) and not self.plain else 0.0
+        turns = np.array([Perturbation(*move[:3], follows=True) for move in moves], np.intp)
         attempts: list[Attempt] = []
-        failures = 0
-        while k > 1 and failures < patience:
-            before = best.wcss
-            for span in blocks(len(moves), 1 if self._heavy else len(moves)):
-                if len(attempts) >= most or self.stopping.out_of_time():
-                    return attempts
-                stream = derive(seed, "swap", len(attempts))
-                made = self._make(moves[span], best.centers, best.wcss, stream, polish=polish)
-                attempts, best = attempts + made, best_of([best, *made])
-            failures = 0 if best.wcss < before * (1 - _GAIN) else failures + 1
+        last = math.ceil(min(most, sys.maxsize) / len(moves)) * len(moves)
+        enough, round_began_at = patience * len(moves), best.wcss
+        while k > 1 and len(attempts) < min(enough, most) and not self.stopping.out_of_time():
+            done = len(attempts)
+            # All the moves that are sure to be needed, unless that would take long.
+            count = 1 if self._heavy else min(enough, last) - done
+            chain = turns[np.arange(done, done + count) % len(moves)]
+            chain[:, Perturbation._fields.index("seed")] = derive(seed, "swap") + done
+            for attempt in self._make(
+                Moves(chain[None], best.centers[None, None], None, best.wcss, polish)
+            ):
+                attempts.append(attempt)
+                best = attempt if attempt.wcss < best.wcss else best
+                if len(attempts) % len(moves) == 0:
+                    if best.wcss < round_began_at * (1 - _GAIN):
+                        enough = len(attempts) + patience * len(moves)
+                    round_began_at = best.wcss
         return attempts
 
-    def _share(self, work: Callable[[Any], list[Attempt]], jobs: Sequence[Any]) -> list[Attempt]:
-        """Jobs after the first are skipped once time is up."""
+    def _share(self, work: Callable[[slice], list[Attempt]], count: int) -> list[Attempt]:
+        """Makes `count` runs in batches. Those after the first are skipped once time is up."""
+        jobs = blocks(count, 1 if self._heavy else 10)
 
         def timely(at: int) -> list[Attempt]:
             return [] if at and self.stopping.out_of_time() else work(jobs[at])
@@ -104,32 +116,10 @@ class LocalSearch:
         each = parallel_map if self._heavy else map
         return [attempt for made in each(timely, range(len(jobs))) for attempt in made]
 
-    def _make(
-        self,
-        moves: Sequence[Perturbation],
-        base: Floats,
-        cost: float,
-        seed: int,
-        floor: float = 0.0,
-        polish: float = 0.0,
-    ) -> list[Attempt]:
-        try:
-            workspace = self._idle.pop()
-        except IndexError:
-            workspace = new_workspace(self.rows, self.k + _DEEPEST_BREATH)
-        seeded = [move._replace(seed=seed + at) for at, move in enumerate(moves)]
-        limits = StepLimits(self.stopping.max_iter, floor, not self.plain)
-        descents = descend_from(workspace, base, cost, np.array(seeded, np.intp), limits, polish)
-        self._idle.append(workspace)
-        return list(
-            map(
-                Attempt,
-                descents.start,
-                descents.centers,
-                descents.wcss.tolist(),
-                descents.steps.tolist(),
-            )
-        )
+    def _make(self, moves: Moves, floor: float = 0.0) -> list[Attempt]:
+        ends = self._fits.descend(moves, StepLimits(self.stopping.max_iter, floor, not self.plain))
+        figures = ends.wcss[0].tolist(), ends.steps[0].tolist()
+        return list(map(Attempt, ends.start[0], ends.centers[0], *figures))
 
 
 def best_of(attempts: list[Attempt]) -> Attempt:

@@ -7,11 +7,20 @@ import numpy as np
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.checks import as_matrix, check_told_apart
 from segmentry.cluster.fit import StopReason
-from segmentry.cluster.nearest import all_distances, nearest, nearest_two
-from segmentry.cluster.pam import PamState, measure, new_pam_state, swap
+from segmentry.cluster.nearest import all_distances, nearest_two
+from segmentry.cluster.pam import (
+    FIRST,
+    LABEL,
+    WEIGHT,
+    Distances,
+    PamRuns,
+    PamState,
+    new_distances,
+    new_pam_state,
+    swap,
+)
 from segmentry.cluster.prepared import Prepared
-from segmentry.cluster.rng import derive
-from segmentry.cluster.seeding import new_seed_pool, plus_plus
+from segmentry.cluster.seeding import forgy
 from segmentry.cluster.simd import DOUBLES
 from segmentry.cluster.successive_halving import SearchPlan
 from segmentry.cluster.threads import blocks, parallel_map
@@ -20,10 +29,11 @@ from segmentry.errors import InputError
 Metric = Literal["euclidean", "manhattan", "cosine"]
 
 _RESTART_ROWS = 256
+_TABLED_ROWS = 2048  # Up to here, the restarts share a table of all distances.
 _EXACT_ROWS = 10_000  # Up to here, every row is tried as a medoid.
 _NEIGHBORS = 16  # Above, this many around each medoid are.
 _CREEP = 1e-5  # Those passes end when one gains less than this share of the cost.
-_WORTH_SHARING = 1_000_000  # Pairs of points * columns from which a restart can occupy a thread.
+_WORTH_SHARING = 1_000_000  # Restarts * pairs of points that can occupy a thread.
 _STRIDE = 5_000_000  # Values to go through between two looks at the clock.
 
 
@@ -65,18 +75,17 @@ def find_medoids(data: Prepared, k: int, plan: SearchPlan, metric: Metric) -> Me
     small, weights = data.sample(max(_RESTART_ROWS, 16 * k))
     if len(small) < k:  # A few rows hold nearly all the weight.
         small, weights = data.sample(data.distinct)
-    points = data.points[small]
-    pool = new_seed_pool(points, weights)
-    seeded = [plus_plus(pool, points, k, derive(plan.seed, at)) for at in range(plan.n_init)]
-    starts = nearest(np.concatenate(seeded), points).reshape(plan.n_init, k)
-    order = _shuffled(weights, plan.seed)
+    random = np.random.default_rng(plan.seed)
+    order = random.permutation(len(small))
+    small, weights = small[order], weights[order]
+    distances = _distances(data.points[small], metric, tabled=len(small) <= _TABLED_ROWS)
+    starts = forgy(weights, k, plan.n_init, random)
 
-    def restart(start: Ints) -> Medoids:
-        found = _improve(points, weights, start, metric, plan, order)
-        return found._replace(positions=small[found.positions])
+    def restart(runs: slice) -> list[Medoids]:
+        return _improve(distances, weights, starts[runs], plan, np.arange(len(small)), small)
 
-    each = parallel_map if points.size * len(points) > _WORTH_SHARING else map
-    found = list(each(restart, starts))
+    batches = blocks(plan.n_init, 1 + _WORTH_SHARING // len(small) ** 2)
+    found = [medoids for batch in parallel_map(restart, batches) for medoids in batch]
     if len(small) == data.distinct:
         check_told_apart(found[0].cost, k, data.distinct)
         return min(found, key=lambda medoids: medoids.cost)
@@ -89,58 +98,66 @@ def find_medoids(data: Prepared, k: int, plan: SearchPlan, metric: Metric) -> Me
     def improve(start: Medoids) -> Medoids:
         # The medoids may be missing from this sample, so they join it without weight.
         joined, joined_weights = np.append(start.positions, large), np.append(np.zeros(k), weights)
-        better = _improve(
-            data.points[joined],
-            joined_weights,
-            np.arange(k),
-            metric,
-            plan,
-            _shuffled(joined_weights, plan.seed),
-        )
-        return better._replace(positions=joined[better.positions])
+        own = _distances(data.points[joined], metric)
+        return _improve(own, joined_weights, np.arange(k)[None], plan, candidates, joined)[0]
 
+    candidates = k + random.permutation(len(large))
     leaders = sorted({medoids.cost: medoids for medoids in found}.values(), key=cost)[:2]
     best = min(parallel_map(improve, leaders), key=lambda medoids: medoids.cost)
     if len(large) == data.distinct:
         return best
-    return _improve(data.points, data.weights, best.positions, metric, plan, order=None)
+    everywhere, start = _distances(data.points, metric), best.positions[None]
+    return _improve(everywhere, data.weights, start, plan, None, np.arange(len(data.points)))[0]
 
 
-def _shuffled(weights: Floats, seed: int) -> Ints:
-    return np.random.default_rng(seed).permutation(np.flatnonzero(weights))
+def _distances(points: Floats, metric: Metric, tabled: bool = False) -> Distances:
+    return new_distances(points, metric == "manhattan", metric == "cosine", tabled)
 
 
 def _improve(
-    points: Floats,
+    distances: Distances,
     weights: Floats,
-    start: Ints,
-    metric: Metric,
+    starts: Ints,
     plan: SearchPlan,
     order: Ints | None,
-) -> Medoids:
-    """Swaps until no candidate gains. Those in `order` are tried, or else those near a medoid."""
-    pam = new_pam_state(points, weights, start, metric == "manhattan", metric == "cosine")
-    cost = measure(pam)
-    stride = DOUBLES * (1 + _STRIDE // points.size)
-    n_iter = idle = 0
+    positions: Ints,
+) -> list[Medoids]:
+    """Swaps from each start until no candidate gains. `positions` are those of the points.
+
+    The candidates are those in `order`, or else those near a medoid of the only start.
+    """
+    count, k = starts.shape
+    pam = new_pam_state(distances, weights, k)
+    runs = PamRuns(starts.astype(np.intp), np.full(count, np.inf), np.zeros(count, np.intp))
+    stride = DOUBLES * (1 + _STRIDE // distances.points.size)
+    if order is None:
+        swap(pam, runs, positions[:0], 1)  # With no candidates, it only measures.
+    passes, candidates = np.zeros(count, int), positions
     reason: StopReason | None = None
     while not reason:
-        n_iter, before = n_iter + 1, cost
-        candidates, idle = (_neighbors(pam), 0) if order is None else (order, idle)
+        before = float(runs.costs[0])
+        if order is None:
+            runs.idle[:] = 0
+        candidates = _neighbors(pam) if order is None else order
+        passes += runs.idle < len(candidates)
         for span in blocks(len(candidates), stride):
-            cost, idle = swap(pam, candidates[span], cost, idle, len(candidates))
+            swap(pam, runs, candidates[span], len(candidates))
             if plan.stopping.out_of_time():
                 break
-        crept = order is None and before * (1 - _CREEP) < cost < before
-        reason = "no_change" if idle >= len(candidates) else plan.stopping.reason(n_iter, crept)
-    return Medoids(pam.medoids, cost, n_iter, reason)
+        crept = order is None and before * (1 - _CREEP) < runs.costs[0] < before
+        is_over = runs.idle.min() >= len(candidates)
+        reason = "no_change" if is_over else plan.stopping.reason(int(passes.max()), crept)
+    reasons = ("no_change" if idle >= len(candidates) else reason for idle in runs.idle.tolist())
+    return list(
+        map(Medoids, positions[runs.medoids], runs.costs.tolist(), passes.tolist(), reasons)
+    )
 
 
 def _neighbors(pam: PamState) -> Ints:
     found = []
     for c in range(len(pam.medoids)):
-        members = np.flatnonzero((pam.labels == c) & (pam.weights > 0))
+        members = np.flatnonzero((pam.notes[LABEL] == c) & (pam.notes[WEIGHT] > 0))
         if len(members) > _NEIGHBORS:
-            members = members[np.argpartition(pam.first[members], _NEIGHBORS)[:_NEIGHBORS]]
+            members = members[np.argpartition(pam.notes[FIRST, members], _NEIGHBORS)[:_NEIGHBORS]]
         found.append(np.sort(members))
     return np.concatenate(found)

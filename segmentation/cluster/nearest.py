@@ -4,6 +4,7 @@ A squared distance is the float64 sum of (x - c) * (x - c) in column order, and 
 lowest id. Plain SQL does the same sums, and so gives the same labels.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,7 @@ from segmentry.cluster.simd import (
     DOUBLES,
     SHORT,
     absolute,
+    aligned,
     element,
     if_less,
     load,
@@ -57,7 +59,7 @@ def all_distances(
 ) -> Floats:
     """The (rows, k) squared distances or their roots, or Manhattan distances."""
     result = np.empty((len(X), len(centers)))
-    _each_block(
+    each_block(
         X, lambda at, tile: _fill_distances(X[at], centers, manhattan, root, result[at], tile)
     )
     return result
@@ -83,22 +85,23 @@ def _search(X: Any, centers: Any, manhattan: bool, distances: bool) -> tuple[Int
         results = labels[rows], first[rows], second[rows]
         return fill_nearest(X[rows], centers, manhattan, *results, tile)
 
-    _each_block(X, part)
+    each_block(X, part)
     return labels, first, second
 
 
-def _each_block(X: Floats, work: Callable[[slice, Floats], float]) -> None:
-    """`work` returns a sum of distances. It is finite only if X is, which saves a pass to check."""
-    sums = parallel_map(lambda rows: work(rows, new_tile(X.shape[1])), row_blocks(X))
-    if not np.isfinite(sum(sums)):
+def each_block(X: Floats, work: Callable[[slice, Floats], float], spare: int = 0) -> None:
+    """`work` returns a sum of distances. It is finite only if X is, which saves a pass to check.
+
+    It gets some rows, and a tile with `spare` more columns than X.
+    """
+    sums = parallel_map(lambda rows: work(rows, new_tile(X.shape[1] + spare)), row_blocks(X))
+    if not math.isfinite(sum(sums)):
         raise bad_value(X)
 
 
 def new_tile(columns: int) -> Floats:
     """Room for DOUBLES points, one in each lane, and for three rows of results."""
-    room = np.empty((columns + 4) * DOUBLES)
-    skip = -room.ctypes.data % 64 // 8  # Loads that straddle cache lines cost nearly double.
-    return room[skip : skip - DOUBLES].reshape(columns + 3, DOUBLES)
+    return aligned((columns + 3, DOUBLES))
 
 
 @inner_kernel

@@ -5,13 +5,34 @@ from typing import NamedTuple
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.cluster.compiling import flag, index, inner_kernel, kernel
-from segmentry.cluster.iteration import StepLimits, converge
-from segmentry.cluster.nearest import fill_nearest, new_tile, squared_distance, sum_of_squares
+from segmentry.cluster.compiling import index, inner_kernel, kernel, twin
+from segmentry.cluster.descent import StepLimits, converge
+from segmentry.cluster.momentum import CENTERS, SUMS
 from segmentry.cluster.rng import scramble, uniform
-from segmentry.cluster.rows import Rows, sum_at
-from segmentry.cluster.seeding import SeedPool, add_centers, new_seed_pool
-from segmentry.cluster.state import LloydState, ThreadScratch, new_scratch, new_state
+from segmentry.cluster.seeding import add_centers
+from segmentry.cluster.simd import (
+    SHORT,
+    element,
+    fma,
+    if_less,
+    lane_count,
+    least,
+    load_short,
+    splat,
+    splat_short,
+    store,
+    total,
+)
+from segmentry.cluster.workspace import (
+    AT_ONCE,
+    LABEL,
+    NEAREST,
+    SECOND,
+    WEIGHT,
+    Workspace,
+    distances,
+    pack,
+)
 
 _BREATH_STEPS = 6
 
@@ -27,192 +48,175 @@ class Perturbation(NamedTuple):
     dropped: int
     extra: int = 0
     greedy: bool = False
-    seed: int = 0
-    first: int = 0  # Where its centres start among those given.
+    seed: int = 0  # The move's place in its series is added.
+    follows: bool = False  # Whether it starts from the best so far, and not from its own start.
 
 
 class Descents(NamedTuple):
-    """The Lloyd run that followed each move, one a row."""
+    """The Lloyd run that followed each move. The moves come in series, which are independent."""
 
-    start: Floats  # (moves, k, d)
-    centers: Floats  # (moves, k, d)
-    wcss: Floats
-    steps: Ints  # 0 if the run was cut short.
-    labels: Ints  # (moves, n), or (moves, 0) if they are not wanted.
-
-
-class Workspace(NamedTuple):
-    rows: Rows
-    state: LloydState
-    scratch: ThreadScratch
-    pool: SeedPool
-    squared: Floats  # (2, n)
-    close: Ints  # (2, n)
-    tile: Floats  # For `fill_nearest`.
-    utility: Floats  # One a centre.
-
-
-def new_workspace(rows: Rows, room: int) -> Workspace:
-    """For up to `room` centres, and for one thread at a time."""
-    n, d = rows.points.shape
-    state = new_state(rows, room)
-    return Workspace(
-        rows,
-        state,
-        new_scratch(state, state.sums),
-        new_seed_pool(rows.points, rows.weights),
-        np.empty((2, n)),
-        np.empty((2, n), np.intp),
-        new_tile(d),
-        np.empty(room),
-    )
-
-
-def descend_from(
-    workspace: Workspace,
-    base: Floats,
-    cost: float,
-    moves: Ints,
-    limits: StepLimits,
-    polish: float = 0.0,
-    labelled: bool = False,
-) -> Descents:
-    """Makes each move from the best centres so far, which at first are `base` with WCSS `cost`.
-
-    `moves` has a `Perturbation` in each row, all of one k. With `cost` 0 they are independent. A
-    run that ends within the factor `polish` of the best gets Hartigan's moves as well.
-    """
-    (n, d), count = workspace.rows.points.shape, len(moves)
-    start, centers = np.empty((2, count, moves[0, 0], d))
-    labels = np.empty((count, n if labelled else 0), np.int32)
-    descents = Descents(start, centers, np.empty(count), np.empty(count, np.intp), labels)
-    descend_all(workspace, base, cost, moves, limits, polish, descents)
-    return descents
+    start: Floats  # (series, moves, k, d)
+    centers: Floats  # (series, moves, k, d)
+    wcss: Floats  # (series, moves)
+    steps: Ints  # (series, moves): 0 if the run was cut short.
+    labels: Ints  # (series, n) in each one's best run, or (series, 0). 0 for a weightless point.
 
 
 @inner_kernel
-def _copy(source: Floats, row: int, target: Floats, place: int) -> None:
-    for j in range(source.shape[1]):
-        target[place, j] = source[row, j]
+def _copy(source: Floats, row: int, target: Floats, place: int, rows: int) -> None:
+    width = source.shape[1]
+    for j in range(0, rows * width, SHORT):
+        store(target, place * width + j, load_short(source, row * width + j))
 
 
 @inner_kernel
-def _copy_all(source: Floats, target: Floats, k: int) -> None:
-    for c in range(k):
-        _copy(source, c, target, c)
+def _squared_distance(a: Floats, row: int, b: Floats, other: int) -> float:
+    """Between padded rows, several columns at a time."""
+    width, result = a.shape[1], splat_short(0.0)
+    for j in range(0, width, SHORT):
+        step = load_short(a, row * width + j) - load_short(b, other * width + j)
+        result = fma(step, step, result)
+    return float(total(result))
 
 
 @inner_kernel
-def _prune(workspace: Workspace, k: int, grown: int) -> None:
+def _pull(centers: Floats, c: int, points: Floats, i: int, share: float) -> None:
+    """Moves a centre by a share of its way to a point."""
+    width = points.shape[1]
+    for j in range(0, width, SHORT):
+        center = load_short(centers, c * width + j)
+        step = load_short(points, i * width + j) - center
+        store(centers, c * width + j, fma(step, splat_short(share), center))
+
+
+@inner_kernel
+def _note_second(space: Workspace, k: int) -> None:
+    """Fills SECOND, after a run with k centres."""
+    tiles, notes = space.tiles, space.notes
+    for block in range(space.packed[0]):
+        best = second = splat(tiles.dtype.type(np.inf))
+        for c in range(0, k, AT_ONCE):
+            for distance in distances(tiles, block, space.rounded, c):
+                second = least(second, if_less(best, distance, distance, best))
+                best = least(best, distance)
+        store(notes, SECOND * notes.shape[1] + block * lane_count(tiles), second)
+
+
+@inner_kernel
+def _prune(space: Workspace, k: int, grown: int) -> None:
     """Keeps the k of `grown` centres whose loss would cost most."""
-    rows, labels, utility = workspace.rows, workspace.state.labels, workspace.utility
-    centers = workspace.state.centers[:grown]
-    first, second = workspace.squared[0], workspace.squared[1]
-    fill_nearest(rows.points, centers, flag(False), labels, first, second, workspace.tile)
+    notes, centers, utility = space.notes, space.clusters[CENTERS], space.clusters[SUMS, :, 0]
     for c in range(grown):
         utility[c] = 0
-    for i in range(len(labels)):
-        utility[labels[i]] += rows.weights[i] * (second[i] - first[i])
+    for i in range(space.packed[0] * lane_count(notes)):
+        loss = notes[WEIGHT, i] * (notes[SECOND, i] - notes[NEAREST, i])
+        utility[np.uintp(index(notes[LABEL, i]))] += loss
     for last in range(grown - 1, k - 1, -1):
         useless, neighbor, gap = last, last, np.inf
         for c in range(last):
             if utility[c] < utility[useless]:
                 useless = c
         for c in range(last + 1):
-            distance = squared_distance(centers, c, centers, useless)
+            distance = _squared_distance(centers, c, centers, useless)
             if c != useless and distance < gap:
                 neighbor, gap = c, distance
         utility[neighbor] = np.inf  # Two close centres look useless only while both are there.
         utility[useless] = utility[last]
-        _copy(centers, last, centers, useless)
+        _copy(centers, last, centers, useless, index(1))
 
 
 @inner_kernel
-def _hartigan(workspace: Workspace, k: int) -> bool:
+def _hartigan(space: Workspace, k: int) -> bool:
     """Moves single points, and their two means with them, while that gains. Tells whether any did.
 
     Lloyd's algorithm overlooks that a point pulls its own centre towards it. With few points that
     hides real gains (Telgarsky and Vattani 2010, "Hartigan's Method: k-means Clustering without
-    Voronoi"). Only the centres change: the next assignment brings the labels along.
+    Voronoi").
     """
-    points, weights, state = workspace.rows.points, workspace.rows.weights, workspace.state
-    centers, sizes, close, owner = (
-        state.centers[:k],
-        workspace.utility,
-        workspace.close[0],
-        workspace.close[1],
-    )
-    first, second = workspace.squared[0], workspace.squared[1]
-    fill_nearest(points, centers, flag(False), state.labels, first, second, workspace.tile)
-    for c in range(k):
-        sizes[c] = sum_at(state.sums, c, points.shape[1])
+    points, notes, close = space.points, space.notes, space.queue
+    centers, sizes = space.clusters[CENTERS], space.clusters[SUMS, :, -1]
     count = 0
-    for i in range(len(points)):
-        close[count], owner[count] = i, state.labels[i]
-        count += second[i] < first[i] * (1.15 + 8 * weights[i] / sizes[state.labels[i]])
+    for slot in range(space.packed[0] * lane_count(notes)):
+        close[np.uintp(count)] = slot
+        share = notes[WEIGHT, slot] / sizes[np.uintp(index(notes[LABEL, slot]))]
+        count += (share > 0) & (notes[SECOND, slot] < notes[NEAREST, slot] * (1.15 + 8 * share))
     moved = idle = at = 0
     while idle < count and moved < len(points):
-        i, own = close[at], owner[at]
-        weight, target = weights[i], own
-        rest = sizes[own] - weight
-        if weight > 0 and rest > 1e-9 * weight:
-            least = squared_distance(points, i, centers, own) * sizes[own] / rest * (1 - 1e-9)
+        slot = np.uintp(element(close, at))
+        i, own, weight = space.origins[slot], index(notes[LABEL, slot]), notes[WEIGHT, slot]
+        target, rest = own, sizes[own] - weight
+        if rest > 1e-9 * weight:
+            lowest = _squared_distance(points, i, centers, own) * sizes[own] / rest * (1 - 1e-9)
             for c in range(k):
-                cost = squared_distance(points, i, centers, c) * sizes[c]
-                if c != own and cost < least * (sizes[c] + weight):
-                    target, least = c, cost / (sizes[c] + weight)
+                cost = _squared_distance(points, i, centers, c) * sizes[c]
+                if c != own and cost < lowest * (sizes[c] + weight):
+                    target, lowest = c, cost / (sizes[c] + weight)
         if target != own:
-            owner[at], sizes[own], moved, idle = target, rest, moved + 1, 0
+            notes[LABEL, slot], sizes[own], moved, idle = target, rest, moved + 1, 0
             sizes[target] += weight
-            for j in range(points.shape[1]):
-                centers[own, j] -= (points[i, j] - centers[own, j]) * weight / rest
-                centers[target, j] += (points[i, j] - centers[target, j]) * weight / sizes[target]
+            _pull(centers, own, points, i, -weight / rest)
+            _pull(centers, target, points, i, weight / sizes[target])
         idle, at = idle + 1, at + 1 if at + 1 < count else 0
     return moved > 0
 
 
 @kernel
 def descend_all(
-    workspace: Workspace,
-    base: Floats,
-    cost: float,
+    space: Workspace,
+    weights: Floats,
     moves: Ints,
+    given: Floats,
     limits: StepLimits,
+    cost: float,
     polish: float,
-    descents: Descents,
+    ends: Descents,
 ) -> None:
-    """The kernel of `descend_from`."""
-    rows, state = workspace.rows, workspace.state
-    brief = StepLimits(index(_BREATH_STEPS), limits.floor, limits.momentum)
-    for at in range(len(moves)):
-        k, dropped, stream = moves[at, 0], moves[at, 1], scramble(moves[at, 4])
-        grown, greedy = k + moves[at, 2], moves[at, 3] > 0
-        for c in range(k if dropped < k else 0):
-            _copy(base, moves[at, 5] + c, state.centers, c)
-        for last in range(k - 1, k - 1 - dropped, -1):
-            _copy(
-                state.centers, last, state.centers, index(uniform(stream, -1 - last) * (last + 1))
-            )
-        if dropped or grown > k:
-            add_centers(
-                workspace.pool, rows.points, state.centers[:grown], k - dropped, stream, greedy
-            )
-        if grown > k:
-            converge(rows, state, workspace.scratch, grown, brief)
-            _prune(workspace, k, grown)
-        _copy_all(state.centers, descents.start[at], k)
-        descents.steps[at] = 0
-        for again in range(4):
-            taken = converge(rows, state, workspace.scratch, k, limits)
-            descents.steps[at] = descents.steps[at] + taken if taken else 0
-            descents.wcss[at] = sum_of_squares(
-                rows.points, rows.weights, state.centers, state.labels
-            )
-            promising = taken and again < 3 and descents.wcss[at] < cost * polish
-            if not (promising and _hartigan(workspace, k)):
-                break
-        _copy_all(state.centers, descents.centers[at], k)
-        for i in range(descents.labels.shape[1]):
-            descents.labels[at, i] = state.labels[i]
-        if descents.wcss[at] < cost:
-            base, cost = descents.centers[at], descents.wcss[at]
+    """Makes the `moves` (series, moves, fields of `Perturbation`), and fills `ends`.
+
+    Each series packs its row of `weights`, if there is one. Its best so far is at first its first
+    `given` (series, moves, k, width) start, with WCSS `cost`. A run that ends within the factor `polish` of the best gets Hartigan's
+    moves as well. Centres are padded here, as the workspace's are.
+    """
+    centers, each = space.clusters[CENTERS], moves.shape[1]
+    for series in range(len(moves)):
+        if series < len(weights):
+            pack(space, weights, series)
+        best, rival = given[series, 0], cost
+        for at in range(each):
+            move = moves[series, at]
+            k, kept, grown = move[0], move[0] - move[1], move[0] + move[2]
+            stream = scramble(move[4] + at)
+            if kept:
+                _copy(best if move[5] else given[series, at], index(0), centers, index(0), k)
+            for last in range(k - 1, kept - 1 if kept else k, -1):
+                gone = index(uniform(stream, -1 - last) * (last + 1))
+                _copy(centers, last, centers, gone, index(1))
+            if 0 < kept < grown:
+                converge(space, kept, StepLimits(index(0), 0.0, limits.momentum, np.inf), np.inf)
+            add_centers(space, kept, grown, stream, move[3] > 0)
+            if grown > k:
+                brief = StepLimits(index(_BREATH_STEPS), limits.floor, limits.momentum, np.inf)
+                converge(space, grown, brief, np.inf)
+                _note_second(space, grown)
+                _prune(space, k, grown)
+            _copy(centers, index(0), ends.start[series, at], index(0), k)
+            steps, wcss = 0, np.inf
+            for again in range(4):
+                taken, wcss = converge(space, k, limits, rival)
+                steps = steps + taken if taken else 0
+                if not (taken and again < 3 and wcss < rival * polish):
+                    break
+                _note_second(space, k)
+                if not _hartigan(space, k):
+                    break
+            ends.steps[series, at], ends.wcss[series, at] = steps, wcss
+            _copy(centers, index(0), ends.centers[series, at], index(0), k)
+            if wcss < rival:
+                best, rival = ends.centers[series, at], wcss
+                for slot in range(
+                    space.packed[0] * lane_count(space.notes) if ends.labels.size else 0
+                ):
+                    ends.labels[series, space.origins[slot]] = space.notes[LABEL, slot]
+
+
+descend_all_precisely = twin(descend_all, "descend_all_precisely")

@@ -65,6 +65,9 @@ class Prepared:
 
     def sample(self, size: int) -> tuple[Ints, Floats]:
         """The positions and weights of about `size` points, spread evenly over their order."""
+        if self.distinct <= size:
+            drawn = np.flatnonzero(self.weights)
+            return drawn, self.weights[drawn]
         return draw(self.weights, self._importance, size)
 
     @cached_property

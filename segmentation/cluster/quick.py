@@ -1,71 +1,158 @@
-"""Plain k-means fits of small sets of points, such as resamples, without building an index."""
+"""Many k-means runs on a small set of points, such as a summary or its resamples."""
 
-from collections.abc import Sequence
+import math
+from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.cluster.iteration import StepLimits
-from segmentry.cluster.perturbations import Perturbation, descend_from, new_workspace
-from segmentry.cluster.rows import weighted_rows
-from segmentry.cluster.threads import blocks, stop_if_abandoned
+from segmentry.cluster.descent import NO_WEIGHT, StepLimits
+from segmentry.cluster.momentum import padded
+from segmentry.cluster.nearest import nearest
+from segmentry.cluster.perturbations import (
+    Descents,
+    Perturbation,
+    descend_all,
+    descend_all_precisely,
+)
+from segmentry.cluster.threads import blocks, parallel_map
+from segmentry.cluster.workspace import Workspace, new_workspace
 
-_MOST_STEPS = 300
-# A kernel cannot be interrupted, so one call gets at most this many points * columns * centres.
-_CALL_WORK = 4_000_000
+MOST_STEPS = 300
+# `StepLimits.catch_up` for each point: runs on more points creep for longer before they gain again.
+# At this rate, giving up runs moves a segment's stability by under 0.01, and saves a fifth.
+_CATCH_UP = 1 / 40
+# A kernel cannot be interrupted, so one call gets about this many runs * points * columns * centres.
+# That is also enough to be worth a thread.
+_CALL_WORK = 1_500_000
+# Single precision serves while a point's mean squared distance to its centre is at least this
+# share of the points' squared extent. Rounding then moves a point by a thousandth of the distance.
+_RESOLVED = 1e-9
 
 
-class QuickFit(NamedTuple):
-    centers: Floats
-    labels: Ints
-    wcss: float
+class BestFits(NamedTuple):
+    """The best run of each series."""
+
+    centers: Floats  # (series, largest k, d)
+    wcss: Floats
+    labels: Ints  # (series, n), of resamples only.
+
+
+class Moves(NamedTuple):
+    """What `descend_all` is to do."""
+
+    series: Ints  # (series, moves, fields of `Perturbation`)
+    starts: Floats | None = None  # (series, moves, k, d), for moves that keep centres.
+    resamples: Floats | None = None  # (series, n): whole weights, with the points' own total.
+    cost: float = math.inf
+    polish: float = 0.0
 
 
 class QuickFits:
-    """Fits of up to `largest_k` centres, for one thread at a time.
+    """Series of runs on weighted points, in single precision where that is enough.
 
-    A run also ends when its centres' squared shift is under `floor`. With fewer than k weighted
-    points, some clusters stay empty.
+    With fewer than k weighted points, some clusters stay empty.
     """
 
-    def __init__(self, points: Floats, weights: Floats, largest_k: int, floor: float = 0.0) -> None:
-        self._workspace = new_workspace(weighted_rows(points, weights.copy()), largest_k)
-        self._limits = StepLimits(_MOST_STEPS, floor, True)
+    def __init__(self, points: Floats, weights: Floats) -> None:
+        self._points, self._weights = points, weights
+        origin = points[len(points) // 2]
+        offsets = points - origin
+        extent, whole = float(np.abs(offsets).max()), float(weights.sum())
+        self._singles = _Frame(offsets, origin, extent / 2**20, weights, np.float32)
+        self._blur = _RESOLVED * extent**2 * whole
+        self._is_even = weights[weights > 0].min() >= 2 * NO_WEIGHT * whole
 
-    def reweigh(self, weights: Floats | Ints) -> None:
-        """Gives the points other weights, which must have the same total."""
-        workspace = self._workspace
-        workspace.rows.weights[:] = workspace.pool.weights[: len(weights)] = weights
-        workspace.state.labels[:], workspace.state.sums[:] = -1, 0
+    @cached_property
+    def _doubles(self) -> "_Frame":
+        return _Frame(self._points, np.zeros_like(self._points[0]), 0.0, self._weights, np.float64)
 
-    def restarts(self, k: int, count: int, seed: int) -> list[QuickFit]:
-        """`count` runs from k-means++."""
-        moves = np.empty((count, len(Perturbation._fields)), np.intp)
-        moves[:] = Perturbation(k, k, greedy=True, seed=((seed % 2**31) << 31) + k * count)
-        moves[:, Perturbation._fields.index("seed")] += np.arange(count)
-        return self._descend(self._workspace.rows.points, moves, k)
+    def descend(self, moves: Moves, limits: StepLimits) -> Descents:
+        if self._is_even:
+            ends = self._singles.descend(moves, limits)
+            if ends.wcss.min() >= self._blur:
+                return ends
+            # With a centre for each point, a WCSS of 0 is no sign of rounding.
+            weights = self._weights if moves.resamples is None else moves.resamples
+            has_more_points = np.count_nonzero(weights, axis=-1) > moves.series[:, 0, 0]
+            if not (has_more_points & (ends.wcss.min(axis=1) < self._blur)).any():
+                return ends
+        return self._doubles.descend(moves, limits)
 
-    def runs(self, starts: Sequence[Floats]) -> list[QuickFit]:
-        """One run from each set of centres. All sets have the same size."""
-        k = len(starts[0])
-        moves = [Perturbation(k, 0, first=k * at) for at in range(len(starts))]
-        return self._descend(np.concatenate(starts), np.array(moves, np.intp), k)
-
-    def _descend(self, base: Floats, moves: Ints, k: int) -> list[QuickFit]:
-        fits: list[QuickFit] = []
-        for span in blocks(len(moves), 1 + _CALL_WORK // (self._workspace.rows.points.size * k)):
-            stop_if_abandoned()
-            ends = descend_from(
-                self._workspace, base, 0.0, moves[span], self._limits, labelled=True
-            )
-            fits += map(QuickFit, ends.centers, ends.labels, ends.wcss.tolist())
-        return fits
-
-
-def best_fit(fits: list[QuickFit]) -> QuickFit:
-    return min(fits, key=lambda fit: fit.wcss)
+    def best(self, moves: Moves, floor: float = 0.0) -> BestFits:
+        """A run also ends at a squared shift under `floor`, or when it can no longer win."""
+        catch_up = _CATCH_UP * max(len(self._points), 200)
+        ends = self.descend(moves, StepLimits(MOST_STEPS, floor, True, catch_up))
+        winners = np.arange(len(ends.wcss)), ends.wcss.argmin(axis=1)
+        return BestFits(ends.centers[winners], ends.wcss[winners], ends.labels)
 
 
-def quick_fit(points: Floats, k: int, seed: int = 0, restarts: int = 3) -> QuickFit:
-    return best_fit(QuickFits(points, np.ones(len(points)), k).restarts(k, restarts, seed))
+class _Frame:
+    """The points in the kernel's units, which are powers of two, and workspaces for them."""
+
+    def __init__(
+        self, offsets: Floats, origin: Floats, unit: float, weights: Floats, precision: type
+    ) -> None:
+        self._origin, self._unit = origin, math.ldexp(1, math.frexp(unit)[1])
+        self._weight_unit = math.ldexp(0.5, math.frexp(weights.sum())[1])
+        self._points, self._weights = padded(offsets / self._unit), weights / self._weight_unit
+        self._precision = precision
+        self._idle: list[Workspace] = []
+
+    def descend(self, moves: Moves, limits: StepLimits) -> Descents:
+        (n, width), d, unit = self._points.shape, len(self._origin), self._unit
+        series, each, _ = moves.series.shape
+        k, _, extra = moves.series[..., :3].max(axis=(0, 1)).tolist()
+        centers, wcss_unit = np.zeros((2, series, each, k, width)), unit * unit * self._weight_unit
+        wcss, steps = np.empty((series, each)), np.empty((series, each), np.intp)
+        labels = np.zeros((series, 0 if moves.resamples is None else n), np.int32)
+        given = centers[0] if moves.starts is None else padded((moves.starts - self._origin) / unit)
+        limits = StepLimits(limits.steps, limits.floor / unit / unit, *limits[2:])
+        kernel = descend_all if self._precision is np.float32 else descend_all_precisely
+
+        def part(at: slice) -> None:
+            space = self._workspace(k + extra)
+            if moves.resamples is None:
+                weights = self._weights[None][: 0 if space.packed[0] else 1]
+            else:
+                weights = moves.resamples[at] / self._weight_unit
+            ends = Descents(centers[0, at], centers[1, at], wcss[at], steps[at], labels[at])
+            cost = moves.cost / wcss_unit
+            kernel(space, weights, moves.series[at], given[at], limits, cost, moves.polish, ends)
+            if moves.resamples is not None:
+                space.packed[0] = 0
+            self._idle.append(space)
+
+        calls = 1 + series * each * n * (d + 4) * k // _CALL_WORK
+        parallel_map(part, blocks(series, -(-series // calls)))
+        start, end = centers[..., :d] * unit + self._origin
+        return Descents(start, end, wcss * wcss_unit, steps, labels)
+
+    def _workspace(self, room: int) -> Workspace:
+        with suppress(IndexError):
+            if (idle := self._idle.pop()).clusters.shape[1] >= room:
+                return idle
+        return new_workspace(self._points, len(self._origin), room, self._precision)
+
+
+def restarts(ks: ArrayLike, count: int, seeds: ArrayLike) -> Ints:
+    """For each K and its seed, a series of `count` starts from greedy k-means++."""
+    moves = np.zeros((np.size(ks), count, len(Perturbation._fields)), np.intp)
+    k, dropped, _, greedy, seed, _ = moves.T
+    k[:], dropped[:], greedy[:], seed[:] = ks, ks, True, seeds
+    return moves
+
+
+def plus_plus(points: Floats, weights: Floats, k: int, seed: int) -> Floats:
+    """k of the points, by greedy k-means++."""
+    ends = QuickFits(points, weights).descend(Moves(restarts(k, 1, seed)), StepLimits(0))
+    return points[nearest(ends.start[0, 0], points)]
+
+
+def quick_centers(points: Floats, k: int, seed: int = 0, count: int = 3) -> Floats:
+    """Those of the best of `count` restarts."""
+    fits = QuickFits(points, np.ones(len(points)))
+    return np.asarray(fits.best(Moves(restarts(k, count, seed))).centers[0])

@@ -14,6 +14,7 @@ import numpy as np
 from segmentry.cluster.arrays import Floats, Singles
 from segmentry.cluster.checks import LARGEST, bad_value, check_span
 from segmentry.cluster.compiling import inner_kernel, kernel
+from segmentry.cluster.momentum import padded_width
 from segmentry.cluster.nearest import row_blocks
 from segmentry.cluster.simd import (
     DOUBLES,
@@ -47,7 +48,7 @@ class Rows(NamedTuple):
 def weighted_rows(points: Floats, weights: Floats) -> Rows:
     """Measures the points, and refuses values whose distances float64 cannot hold."""
     d = points.shape[1]
-    frame = np.zeros((5, _padded(d)))
+    frame = np.zeros((5, padded_width(d)))
     frame[:2, :d] = bounds(points)
     frame[HIGH, d] = whole = float(weights.sum())
     width, ill_scaled = _fill_frame(points, weights, frame)
@@ -62,12 +63,12 @@ def weighted_rows(points: Floats, weights: Floats) -> Rows:
     return rows
 
 
-def bounds(points: Floats) -> Floats:
+def bounds(points: Floats, largest: float = LARGEST) -> Floats:
     """The (2, d) least and greatest value of each column."""
 
     def part(rows: slice) -> Floats:
         tiles = np.empty((3, DOUBLES, points.shape[1]))
-        if not _fill_bounds(points[rows], LARGEST, tiles):
+        if not _fill_bounds(points[rows], largest, tiles):
             raise bad_value(points)
         return tiles[:2, 0]
 
@@ -77,13 +78,9 @@ def bounds(points: Floats) -> Floats:
     return found
 
 
-def _padded(columns: int) -> int:
-    return (columns // SHORT + 1) * SHORT
-
-
 def sums_width(columns: int) -> int:
     """Sums hold the high parts of weight * point and of weight, the low parts, then a count."""
-    return 2 * _padded(columns) + 1
+    return 2 * padded_width(columns) + 1
 
 
 @inner_kernel

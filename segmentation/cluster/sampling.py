@@ -4,7 +4,7 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.nearest import nearest, nearest_two
-from segmentry.cluster.quick import quick_fit
+from segmentry.cluster.quick import quick_centers
 
 STRATUM_BITS = 5
 _PILOT = 512
@@ -23,8 +23,7 @@ def importance(points: Floats, weights: Floats, middle: Floats) -> Floats:
 
 def draw(weights: Floats, probabilities: Floats, size: int) -> tuple[Ints, Floats]:
     """The positions and weights of about `size` points, by systematic sampling."""
-    whole = np.count_nonzero(probabilities > 0) <= size
-    probabilities = np.sign(probabilities) if whole else np.minimum(probabilities * size, 1)
+    probabilities = np.minimum(probabilities * size, 1)
     reach = probabilities.cumsum()
     drawn = reach.searchsorted(np.arange(0.5, reach[-1]))
     return drawn, weights[drawn] / probabilities[drawn]
@@ -37,4 +36,4 @@ def strata(X: Floats, hashes: Ints) -> Ints:
     lowest = np.flatnonzero(hashes <= np.partition(hashes, _PILOT)[_PILOT])
     pilot = X[lowest[np.unique(hashes[lowest], return_index=True)[1]]]
     k = min(1 << STRATUM_BITS, len(pilot))
-    return nearest(X, quick_fit(pilot, k, restarts=1).centers)
+    return nearest(X, quick_centers(pilot, k, count=1))

@@ -12,9 +12,9 @@ from segmentry.cluster.fit import Fit, Stopping, Trace
 from segmentry.cluster.lloyd import lloyd
 from segmentry.cluster.nearest import nearest_two
 from segmentry.cluster.prepared import Prepared, prepare
+from segmentry.cluster.quick import plus_plus
 from segmentry.cluster.rng import derive
 from segmentry.cluster.rows import weighted_rows
-from segmentry.cluster.seeding import new_seed_pool, plus_plus
 from segmentry.cluster.successive_halving import SearchPlan, search
 from segmentry.cluster.threads import parallel_map
 from segmentry.errors import InputError
@@ -98,9 +98,7 @@ def trace(X: Any, k: int, random_state: Any = 0) -> Trace:
     check_distinct(as_count(k, "K"), data.distinct)
     summary = data.summary(max(8192, 4 * k))
     rows = weighted_rows(summary.points, summary.weights)
-    start = plus_plus(
-        new_seed_pool(rows.points, rows.weights), rows.points, k, derive(as_seed(random_state), k)
-    )
+    start = plus_plus(rows.points, rows.weights, k, derive(as_seed(random_state), k))
     history = lloyd(rows, start, Stopping(), record=True).history
     assert history is not None
     return Trace(history.centers, history.wcss + summary.scatter)

@@ -1,134 +1,119 @@
 """Where centres start: k-means++ and Forgy."""
 
 import math
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from segmentry.cluster.arrays import Floats, Ints
-from segmentry.cluster.compiling import index, inner_kernel, kernel
+from segmentry.cluster.arrays import Floats, Ints, Reals
+from segmentry.cluster.compiling import index, inner_kernel
+from segmentry.cluster.momentum import CENTERS
 from segmentry.cluster.rng import uniform
-from segmentry.cluster.simd import DOUBLES, element, fma, if_less, load, splat, store, total
-
-_MOST_TRIALS = 16
-
-
-class SeedPool(NamedTuple):
-    """Points to draw centres from, padded with weightless ones to whole blocks of lanes."""
-
-    tiles: Floats  # (blocks, d, DOUBLES)
-    weights: Floats  # (padded,)
-    nearest_squared: Floats  # (padded,): the squared distance to the nearest centre so far.
-    cumulative: Floats  # (blocks,): the running total of weight * nearest_squared.
-    tried: Ints  # The points drawn for one centre.
-    costs: Floats  # (tried, DOUBLES): the WCSS with each of them, by lane.
-
-
-def new_seed_pool(points: Floats, weights: Floats) -> SeedPool:
-    n, d = points.shape
-    blocks = -(-n // DOUBLES)
-    padded, (shares, nearest_squared) = (
-        np.zeros((blocks * DOUBLES, d)),
-        np.zeros((2, blocks * DOUBLES)),
-    )
-    padded[:n], shares[:n] = points, weights
-    tiles = np.ascontiguousarray(padded.reshape(blocks, DOUBLES, d).transpose(0, 2, 1))
-    trials = np.empty(_MOST_TRIALS, np.intp), np.empty((_MOST_TRIALS, DOUBLES))
-    return SeedPool(tiles, shares, nearest_squared, np.empty(blocks), *trials)
+from segmentry.cluster.simd import (
+    bit_count,
+    element,
+    fma,
+    lane_count,
+    least,
+    load,
+    not_above,
+    splat,
+    store,
+    total,
+)
+from segmentry.cluster.workspace import (
+    AT_ONCE,
+    NEAREST,
+    RUNNING,
+    TRIED,
+    WEIGHT,
+    Workspace,
+    distances,
+)
 
 
-def plus_plus(pool: SeedPool, points: Floats, k: int, seed: int) -> Floats:
-    centers = np.empty((k, points.shape[1]))
-    add_centers(pool, points, centers, 0, seed, True)
-    return centers
-
-
-def forgy(points: Floats, weights: Floats, k: int, seed: int) -> Floats:
-    """k different points, drawn in proportion to their weights."""
-    with np.errstate(divide="ignore"):
-        waits = np.random.default_rng(seed).exponential(size=len(points)) / weights
-    return points[np.argsort(waits)[:k]]
+def forgy(weights: Floats, k: int, count: int, random: np.random.Generator) -> Ints:
+    """(count, k): sets of different points, drawn in proportion to their weights."""
+    return (-weights / random.exponential(size=(count, len(weights)))).argsort()[:, :k]
 
 
 @inner_kernel
-def _nearest_squared_with(pool: SeedPool, block: int, points: Floats, row: int) -> Any:
-    """A block's `nearest_squared` if `points[row]` became a centre, as lanes."""
-    d = points.shape[1]
-    distance = splat(0.0)
-    for j in range(d):
-        step = load(pool.tiles, (block * d + j) * DOUBLES) - splat(element(points, row * d + j))
-        distance = fma(step, step, distance)
-    before = load(pool.nearest_squared, block * DOUBLES)
-    return if_less(distance, before, distance, before)
+def _accumulate(notes: Reals, end: int, row: int) -> None:
+    """Makes `row` the NEAREST of the slots up to `end`, and fills RUNNING for `_draw`.
 
-
-@inner_kernel
-def _best_tried(pool: SeedPool, points: Floats, trials: int) -> int:
-    """The one that would leave the least WCSS. Each block is fetched once for them all."""
-    for trial in range(trials):
-        store(pool.costs, trial * DOUBLES, splat(0.0))
-    for block in range(len(pool.cumulative)):
-        weights = load(pool.weights, block * DOUBLES)
-        for trial in range(trials):
-            cost = _nearest_squared_with(pool, block, points, element(pool.tried, trial)) * weights
-            store(pool.costs, trial * DOUBLES, load(pool.costs, trial * DOUBLES) + cost)
-    best = 0
-    for trial in range(1, trials):
-        if total(load(pool.costs, trial * DOUBLES)) < total(load(pool.costs, best * DOUBLES)):
-            best = trial
-    return index(pool.tried[best])
-
-
-@inner_kernel
-def _draw(pool: SeedPool, share: float) -> int:
-    """The point at `share` of the way through `pool.cumulative`; point 0 if its total is 0."""
-    target = share * pool.cumulative[-1]
-    low, high = 0, len(pool.cumulative) - 1
-    while low < high:
-        middle = (low + high) // 2
-        if pool.cumulative[middle] > target:
-            high = middle
-        else:
-            low = middle + 1
-    target -= pool.cumulative[low - 1] if low else 0.0
-    drawn = 0
-    for i in range(low * DOUBLES, (low + 1) * DOUBLES):
-        mass = pool.weights[i] * pool.nearest_squared[i]
-        if mass > 0 and target >= 0:
-            drawn = i
-        target -= mass
-    return drawn
-
-
-@kernel
-def add_centers(
-    pool: SeedPool, points: Floats, centers: Floats, kept: int, seed: int, greedy: bool
-) -> None:
-    """Fills `centers[kept:]` by k-means++ (Arthur and Vassilvitskii 2007).
-
-    Each is drawn in proportion to weight times squared distance from the centres before it. A
-    greedy draw is the best of 2 + ln k, as that paper suggests.
+    That is the running total of weight * NEAREST down each lane, and then across the lanes.
     """
-    running = 0.0
-    for i in range(len(pool.nearest_squared)):
-        pool.nearest_squared[i] = 1.0
-    for block in range(len(pool.cumulative)):
-        running += total(load(pool.weights, block * DOUBLES))
-        pool.cumulative[block] = running
-    trials = min(2 + index(math.log(len(centers))), _MOST_TRIALS) if greedy else 1
-    for c in range(len(centers)):
-        if c >= kept:
-            for trial in range(trials):
-                pool.tried[trial] = _draw(pool, uniform(seed, c * trials + trial))
-            chosen = _best_tried(pool, points, trials) if c and greedy else pool.tried[0]
-            for j in range(points.shape[1]):
-                centers[c, j] = points[chosen, j]
-        if c == 0:
-            for i in range(len(pool.nearest_squared)):
-                pool.nearest_squared[i] = np.inf
-        running = 0.0
-        for block in range(len(pool.cumulative)):
-            nearest_squared = _nearest_squared_with(pool, block, centers, c)
-            store(pool.nearest_squared, block * DOUBLES, nearest_squared)
-            running += total(nearest_squared * load(pool.weights, block * DOUBLES))
-            pool.cumulative[block] = running
+    lanes, slots = lane_count(notes), notes.shape[1]
+    running = splat(notes.dtype.type(0))
+    for at in range(0, end, lanes):
+        nearest = load(notes, row * slots + at)
+        running = fma(nearest, load(notes, WEIGHT * slots + at), running)
+        store(notes, NEAREST * slots + at, nearest)
+        store(notes, RUNNING * slots + at, running)
+    across = notes.dtype.type(0)
+    for at in range(end, end + lanes):
+        across += element(notes, RUNNING * slots + at - lanes)
+        notes[RUNNING, np.uintp(at)] = across
+
+
+@inner_kernel
+def _draw(notes: Reals, end: int, share: float) -> int:
+    """The slot at `share` of the way through the RUNNING total."""
+    lanes, running = lane_count(notes), RUNNING * notes.shape[1]
+    target = notes.dtype.type(share * element(notes, running + end + lanes - 1))
+    slot = bit_count(not_above(load(notes, running + end), splat(target))) % lanes
+    target -= element(notes, running + end + slot - 1) * notes.dtype.type(slot > 0)
+    blocks = end // lanes
+    while blocks > 1:
+        half = blocks >> 1
+        slot += half * lanes * (element(notes, running + slot + (half - 1) * lanes) <= target)
+        blocks -= half
+    return index(slot)
+
+
+@inner_kernel
+def _try(space: Workspace, is_first: bool) -> tuple[float, float, float, float]:
+    """The WCSS with each of the rounded centres added. What NEAREST would be goes to TRIED."""
+    tiles, notes, slots = space.tiles, space.notes, space.notes.shape[1]
+    a = b = c = e = splat(tiles.dtype.type(0))
+    for block in range(space.packed[0]):
+        at = block * lane_count(tiles)
+        before = splat(tiles.dtype.type(np.inf)) if is_first else load(notes, NEAREST * slots + at)
+        weights = load(notes, WEIGHT * slots + at)
+        first, second, third, fourth = distances(tiles, block, space.rounded, index(0))
+        first, second = least(before, first), least(before, second)
+        third, fourth = least(before, third), least(before, fourth)
+        store(notes, TRIED * slots + at, first)
+        store(notes, (TRIED + 1) * slots + at, second)
+        store(notes, (TRIED + 2) * slots + at, third)
+        store(notes, (TRIED + 3) * slots + at, fourth)
+        a, b = fma(first, weights, a), fma(second, weights, b)
+        c, e = fma(third, weights, c), fma(fourth, weights, e)
+    return total(a), total(b), total(c), total(e)
+
+
+@inner_kernel
+def add_centers(space: Workspace, kept: int, k: int, seed: int, greedy: bool) -> None:
+    """Fills the centres from `kept` to k by k-means++ (Arthur and Vassilvitskii 2007).
+
+    Each is drawn in proportion to weight times squared distance from the centres before it, which
+    NEAREST must hold for the kept ones. A greedy draw is the best of 2 + ln k, as that paper
+    suggests, but of AT_ONCE at most.
+    """
+    points, notes, tried = space.points, space.notes, space.queue
+    end, row = space.packed[0] * lane_count(notes), index(NEAREST)
+    for slot in range(0 if kept else end):
+        notes[NEAREST, slot] = 1
+    most = min(2 + index(math.log(k)), AT_ONCE) if greedy else 1
+    for c in range(kept, k):
+        _accumulate(notes, end, row)
+        trials = most if c else 1
+        for trial in range(trials):
+            tried[trial] = space.origins[_draw(notes, end, uniform(seed, c * AT_ONCE + trial))]
+            for j in range(space.rounded.shape[1]):
+                space.rounded[trial, j] = element(points, tried[trial] * points.shape[1] + j)
+        costs, best = _try(space, c == 0), 0
+        for trial in range(1, trials):
+            best = trial if costs[trial] < costs[best] else best
+        row = TRIED + best
+        for j in range(points.shape[1]):
+            space.clusters[CENTERS, c, j] = element(points, tried[best] * points.shape[1] + j)

@@ -5,20 +5,36 @@ a centre in registers is about three times faster. The values are LLVM's portabl
 compile for any processor, and `+`, `-` and `*` round exactly as scalar arithmetic does.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from segmentry.cluster.arrays import Reals
 
 DOUBLES = 16
 SINGLES = 32
 SHORT = 4  # Doubles, for working along a row, which may have few columns.
 
 _INDEX = ir.IntType(32)
+
+
+def lanes_of(precision: type) -> int:
+    return SINGLES if precision is np.float32 else DOUBLES
+
+
+def aligned(shape: tuple[int, ...], precision: type = np.float64) -> Reals:
+    """Zeros that start on a cache line. Loads that straddle two cost nearly double."""
+    size = math.prod(shape)
+    room: Reals = np.zeros(size + DOUBLES, precision)
+    skip = -room.ctypes.data % 64 // room.itemsize
+    return room[skip : skip + size].reshape(shape)
 
 
 class SimdVector(types.Type):  # type: ignore[misc]
@@ -86,6 +102,12 @@ def _splatter(count: int | None) -> Callable[..., Any]:
 
 load, load_short = _loader(None), _loader(SHORT)
 splat, splat_short = _splatter(None), _splatter(SHORT)
+
+
+@_operation
+def lane_count(_: Any, array: Any) -> Any:
+    """The lanes that `load` gives from this array, as a constant."""
+    return _emits(types.intp(array), lambda *_: cgutils.intp_t(SimdVector(array.dtype).count))
 
 
 @_operation
@@ -205,6 +227,35 @@ def sqrt(_: Any, a: Any) -> Any:
 
 
 @_operation
+def split_binary(_: Any, a: Any) -> Any:
+    """Positive doubles as fractions from 1 to 2, and the powers of two that multiply those."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        whole = ir.VectorType(ir.IntType(64), a.count)
+        bits = builder.bitcast(values[0], whole)
+        fraction = builder.or_(builder.and_(bits, whole(2**52 - 1)), whole(1023 << 52))
+        # Under the exponent of 2 ** 52, the low bits read as a whole number.
+        power = builder.or_(builder.lshr(bits, whole(52)), whole(1075 << 52))
+        power = builder.fsub(builder.bitcast(power, a.vector), a.vector(2.0**52 + 1023))
+        parts = [builder.bitcast(fraction, a.vector), power]
+        return context.make_tuple(builder, signature.return_type, parts)
+
+    return types.UniTuple(a, 2)(a), emit
+
+
+@_operation
+def power_of_two(_: Any, a: Any) -> Any:
+    """For doubles that are whole numbers from -1022 to 1023."""
+
+    def emit(builder: Any, x: Any) -> Any:
+        whole = ir.VectorType(ir.IntType(64), a.count)
+        bits = builder.bitcast(builder.fadd(x, a.vector(2.0**52 + 1023)), whole)
+        return builder.bitcast(builder.shl(bits, whole(52)), a.vector)
+
+    return _emits(a(a), emit)
+
+
+@_operation
 def absolute(_: Any, a: Any) -> Any:
     return _emits(a(a), lambda builder, x: _call(builder, f"llvm.fabs.{a.suffix}", a.vector, x))
 
@@ -217,6 +268,16 @@ def if_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", x, y), yes, no)
 
     return _emits(a(a, a, a, a), emit)
+
+
+@_operation
+def least(_: Any, a: Any, b: Any) -> Any:
+    """The lesser in each lane."""
+    return _emits(a(a, a), _lesser)
+
+
+def _lesser(builder: Any, x: Any, y: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", x, y), x, y)
 
 
 @_operation
@@ -262,7 +323,7 @@ def total(_: Any, a: Any) -> Any:
 @_operation
 def lowest(_: Any, a: Any) -> Any:
     """The least of the lanes."""
-    return _fold(a, lambda builder, x, y: builder.select(builder.fcmp_ordered("<", x, y), x, y))
+    return _fold(a, _lesser)
 
 
 def _define_operator(function: Any, instruction: str) -> None:
@@ -279,3 +340,4 @@ def _define_operator(function: Any, instruction: str) -> None:
 _define_operator(operator.add, "fadd")
 _define_operator(operator.sub, "fsub")
 _define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")

@@ -1,50 +1,38 @@
 """Soft k-means and fuzzy c-means: every row belongs in part to every cluster."""
 
 import math
-import sys
+import operator
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from segmentry.cluster.arrays import Floats
 from segmentry.cluster.checks import check_told_apart
+from segmentry.cluster.compiling import kernel
 from segmentry.cluster.fit import Fit, Stopping, StopReason
 from segmentry.cluster.local_search import best_of
-from segmentry.cluster.nearest import all_distances
+from segmentry.cluster.momentum import CENTERS, LAST_MEANS, SUMS, move_centers, new_clusters
+from segmentry.cluster.nearest import each_block, new_tile
 from segmentry.cluster.prepared import Prepared
 from segmentry.cluster.rows import ORIGIN
+from segmentry.cluster.shares import Membership, fill_shares, fill_sums
 from segmentry.cluster.successive_halving import SearchPlan, explore
 from segmentry.cluster.threads import blocks, parallel_map
 
 TOL = 1e-8
-_BLOCK = 4096
-# BLAS does a matrix product this small on one thread, so its sums never depend on the threads.
-_PRODUCT_SIZE = 200_000
-
-
-class Membership(NamedTuple):
-    """How a row is shared out, by its squared distances D to the centres.
-
-    Soft: in proportion to exp(-value * D) (MacKay 2003, Information Theory, Inference, and
-    Learning Algorithms, chapter 20). Fuzzy: to D ** (-1 / (value - 1)) (Bezdek, Ehrlich and Full
-    1984, doi:10.1016/0098-3004(84)90020-7).
-    """
-
-    fuzzy: bool
-    value: float
+_BLOCK_WORK = 2_000_000  # Points * columns * centres that are worth a thread.
+_MOST_BLOCKS = 32
 
 
 def memberships(X: Floats, centers: Floats, membership: Membership) -> Floats:
     """The (rows, k) shares, which add up to 1 in each row."""
-    shares = all_distances(X, centers)
+    shares = np.empty((len(X), len(centers)))
 
-    def part(rows: slice) -> None:
-        affinity = _affinities(shares[rows], membership)[0]
-        shares[rows] = (affinity / affinity.sum(axis=0)).T
+    def part(rows: slice, tile: Floats) -> float:
+        return fill_shares(X[rows], centers, membership, shares[rows], tile)
 
-    parallel_map(part, blocks(len(X), _BLOCK))
+    each_block(X, part, spare=2 * len(centers))
     return shares
 
 
@@ -91,52 +79,47 @@ def _iterate(
     stopping: Stopping,
     least_shift: float,
 ) -> tuple[Floats, int, StopReason]:
-    """Alternates shares and means, with the momentum that `iteration.advance` describes."""
-    previous, streak, n_iter = centers, 0, 0
+    """Alternates shares and means, with momentum."""
+    (n, d), k = points.shape, len(centers)
+    spans = blocks(n, max(_BLOCK_WORK // (k * (d + 16)), n // _MOST_BLOCKS) + 1)
+    clusters, centers = new_clusters(centers), centers.copy()
+    sums = np.empty((len(spans), *clusters[SUMS].shape))
+    parts = [
+        partial(
+            fill_sums,
+            points[rows],
+            weights[rows],
+            centers,
+            membership,
+            own,
+            new_tile((k + 1) * (d + 3)),
+        )
+        for rows, own in zip(spans, sums, strict=True)
+    ]
+    streak, n_iter = 0.0, 0
     while True:
-        step, mass = _step(points, weights, centers, membership)
-        means = centers + step
+        parallel_map(operator.call, parts)
+        shift, streak = _advance(sums, clusters, centers, streak)
         n_iter += 1
-        if reason := stopping.reason(n_iter, float(np.square(step).sum()) <= least_shift):
-            return means, n_iter, reason
-        streak = streak + 1 if (mass * step * (means - previous)).sum() > 0 else 0
-        centers, previous = means + (means - previous) * (streak / (streak + 3)), means
+        if reason := stopping.reason(n_iter, shift <= least_shift):
+            return clusters[LAST_MEANS, :, :d].copy(), n_iter, reason
 
 
-def _step(
-    points: Floats, weights: Floats, centers: Floats, membership: Membership
-) -> tuple[Floats, Floats]:
-    """The (k, d) way from each centre to its weighted mean, and the (k, 1) weights."""
-    k, d = centers.shape
-    stride = 1 + _PRODUCT_SIZE // (k * d)
+@kernel
+def _advance(sums: Floats, clusters: Floats, centers: Floats, streak: float) -> tuple[float, float]:
+    """Moves the centres by the `sums` (blocks, k, width).
 
-    def part(rows: slice) -> tuple[Floats, Floats]:
-        own = points[rows]
-        pulls, ratios = _affinities(all_distances(own, centers), membership)
-        whole = pulls.sum(axis=0)
-        if membership.fuzzy:  # A share to the power m, without a second power of every entry.
-            pulls *= ratios
-            whole **= min(membership.value, 700 / math.log(k + 1))  # Or it would overflow.
-        pulls *= weights[rows] / whole
-        sums = sum(pulls[:, span] @ own[span] for span in blocks(len(own), stride))
-        return np.asarray(sums), pulls.sum(axis=1, keepdims=True)
-
-    parts = parallel_map(part, blocks(len(points), _BLOCK))
-    sums, mass = (np.sum(each, axis=0) for each in zip(*parts, strict=True))
-    return np.divide(sums - mass * centers, mass, out=np.zeros((k, d)), where=mass > 0), mass
-
-
-def _affinities(squared: Floats, membership: Membership) -> tuple[Floats, Floats]:
-    """From (n, k) squared distances, the (k, n) shares as multiples of the nearest centre's.
-
-    Working from the nearest means that nothing can overflow. The second result is how each
-    distance compares with the nearest: their ratio if fuzzy, and otherwise their difference.
+    Returns how far they were from their means, squared, and the streak for the next step.
     """
-    squared = squared.T.copy()
-    least = squared.min(axis=0)
-    if membership.fuzzy:
-        ratios = np.divide(least, squared, out=np.ones_like(squared), where=squared > 0)
-        return ratios ** (1 / (membership.value - 1)), ratios
-    squared -= least
-    with np.errstate(over="ignore"):
-        return np.exp(squared * -min(membership.value, sys.float_info.max)), squared
+    (k, d), shift = centers.shape, 0.0
+    for c in range(k):
+        for j in range(sums.shape[2]):
+            clusters[SUMS, c, j] = 0.0
+            for block in range(len(sums)):
+                clusters[SUMS, c, j] += sums[block, c, j]
+    streak = move_centers(clusters, k, streak, 0.0)[1]
+    for c in range(k):
+        for j in range(d if clusters[SUMS, c, d] > 0 else 0):
+            shift += (clusters[LAST_MEANS, c, j] - centers[c, j]) ** 2
+            centers[c, j] = clusters[CENTERS, c, j]
+    return shift, streak + 1

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints, Singles
-from segmentry.cluster.compiling import kernel
+from segmentry.cluster.momentum import new_clusters
 from segmentry.cluster.rows import Rows, sums_width
 from segmentry.cluster.simd import SINGLES
 
@@ -23,7 +23,7 @@ DRIFT, STREAK = range(2)
 
 class LloydState(NamedTuple):
     centers: Floats  # (k, d)
-    means: Floats  # (k, d): of the clusters, one step ago.
+    clusters: Floats  # As in `momentum`.
     labels: Ints  # (n,): -1 before the first assignment.
     due: Singles  # (blocks * SINGLES,), in scaled units.
     block_due: Singles  # (blocks,): no row of the block is due earlier.
@@ -42,16 +42,16 @@ class ThreadScratch(NamedTuple):
     centers: Singles  # (k + 1, d), shifted and scaled like the tile.
 
 
-def new_state(rows: Rows, k: int) -> LloydState:
-    """Room for up to k centres. `begin` must follow."""
-    n, d = rows.points.shape
+def new_state(rows: Rows, start: Floats) -> LloydState:
+    """At the centres `start`, with every row due."""
+    n, (k, d) = len(rows.points), start.shape
     blocks = -(-n // SINGLES)
     return LloydState(
-        np.empty((k, d)),
-        np.empty((k, d)),
+        start.copy(),
+        new_clusters(start),
         np.full(blocks * SINGLES, -1, np.int32)[:n],  # The last block is loaded whole.
-        np.empty(blocks * SINGLES, np.float32),
-        np.empty(blocks, np.float32),
+        np.full(blocks * SINGLES, -1, np.float32),
+        np.full(blocks, -1, np.float32),
         np.zeros((k, sums_width(d))),
         np.zeros(2),
     )
@@ -67,13 +67,3 @@ def new_scratch(state: LloydState, sums: Floats) -> ThreadScratch:
         np.empty((2, SINGLES), np.float32),
         np.empty((k + 1, d), np.float32),
     )
-
-
-@kernel
-def begin(state: LloydState) -> None:
-    """Makes every row due, after `state.centers` was set. Labels and sums stay valid."""
-    for block in range(len(state.block_due)):
-        state.block_due[block] = -1
-    for i in range(len(state.due)):
-        state.due[i] = -1
-    state.clock[DRIFT] = state.clock[STREAK] = 0

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segmentry.cluster.arrays import Floats, Ints
+from segmentry.cluster.nearest import nearest_two
+from segmentry.cluster.products import product
 from segmentry.selection.samples import SharedSamples
 
 ROWS = 600
@@ -24,9 +26,11 @@ class ConnectedPieces:
         self._pieces: list[Ints] = []
         if len(rows) < LEAST_ROWS:
             return
-        squared = _squared_distances(self._rows, self._rows)
-        self._reach = np.partition(squared, NEIGHBOURS, axis=1)[:, NEIGHBOURS]
-        near = squared <= self._reach[:, None]
+        norms = np.square(self._rows).sum(axis=1)
+        farther = product(self._rows, -2 * self._rows.T)
+        farther += norms  # Squared distances, less each row's own norm.
+        edge = np.partition(farther, NEIGHBOURS, axis=1)[:, NEIGHBOURS]
+        near, self._reach = farther <= edge[:, None], edge + norms
         least = max(LEAST_ROWS, LEAST_SHARE * len(rows))
         self._pieces = [piece for piece in _components(near & near.T) if len(piece) >= least]
 
@@ -43,12 +47,8 @@ class ConnectedPieces:
         """How often the point halfway between two members is out of the whole piece's reach."""
         members = self._rows[piece]
         one, other = np.random.default_rng(0).integers(len(piece), size=(2, 300))
-        away = _squared_distances((members[one] + members[other]) / 2, members).min(axis=1)
+        away = nearest_two((members[one] + members[other]) / 2, members)[1]
         return float(np.mean(away > np.quantile(self._reach[piece], 0.75)))
-
-
-def _squared_distances(A: Floats, B: Floats) -> Floats:
-    return np.asarray((A**2).sum(axis=1)[:, None] + (B**2).sum(axis=1) - 2 * A @ B.T)
 
 
 def _components(linked: NDArray[np.bool_]) -> list[Ints]:

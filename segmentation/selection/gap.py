@@ -12,7 +12,7 @@ from segmentry.cluster.arrays import Floats
 from segmentry.cluster.checks import as_count, as_seed
 from segmentry.cluster.nearest import nearest_two
 from segmentry.cluster.prepared import Prepared, prepare
-from segmentry.cluster.quick import QuickFits, best_fit
+from segmentry.cluster.quick import Moves, QuickFits, restarts
 from segmentry.cluster.search import sweep
 from segmentry.cluster.threads import parallel_map
 from segmentry.selection.axes import box_sides
@@ -75,13 +75,13 @@ def _reference_logs(
     for m, group in groupby(ks, lambda k: min(n, max(sample_size, 20 * k))):
         alike, random = list(group), np.random.default_rng(seed)
         rows, fresh = random.random((2, m, len(sides))) * sides
-        fits, restarts = QuickFits(rows, np.ones(m), max(alike)), min(max(3_000 // m, 3), 5)
-        starts = int(random.integers(2**31))
-        for k in alike:
-            centers, _, wcss = best_fit(fits.restarts(k, restarts, starts))
+        first, count = int(random.integers(2**31)), min(max(3_000 // m, 3), 5)
+        moves = restarts(alike, count, [first + k * count for k in alike])
+        best = QuickFits(rows, np.ones(m)).best(Moves(moves))
+        for k, centers, wcss in zip(alike, best.centers, best.wcss, strict=True):
             if m < n:
                 # A fit's WCSS is too low on its own m rows and about as much too high on fresh
                 # ones. That bias shrinks as 1/m, so this leaves the bias that n rows would have.
-                wcss += (nearest_two(fresh, centers)[1].sum() - wcss) * (1 - m / n) / 2
+                wcss += (nearest_two(fresh, centers[:k])[1].sum() - wcss) * (1 - m / n) / 2
             logs.append(np.log(wcss * n / m))
     return logs

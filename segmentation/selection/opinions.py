@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from segmentry.cluster.arrays import Ints
 from segmentry.cluster.checks import as_matrix, as_seed
-from segmentry.cluster.quick import quick_fit
+from segmentry.cluster.quick import quick_centers
 from segmentry.errors import InputError
 
 LEAST_ROWS, MOST_ROWS = 10, 5_000
@@ -46,7 +46,7 @@ def second_opinions(
     order = np.lexsort(X.T)
     rows = X[order] - X[order].mean(axis=0)
     rows /= rows.std()
-    means = quick_fit(rows, k, seed).centers
+    means = quick_centers(rows, k, seed)
     found = label(rows, np.asarray(labels_sample)[order], means, every, seed)
     return [
         Opinion(method, labels[order.argsort()], len(np.unique(labels[labels >= 0])), agreement)

@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from segmentry.cluster.arrays import Floats
+from segmentry.cluster.products import product, scatter
 from segmentry.selection.partition import Partition
 from segmentry.selection.samples import SharedSamples, StratifiedSample
 from segmentry.selection.valley import valley_score
@@ -103,10 +104,11 @@ def _whitened(sample: StratifiedSample) -> tuple[Floats, list[Floats]]:
     means = np.add.reduceat(sample.rows, sample.bounds[:-1]) / sample.taken[:, None]
     offsets = sample.rows - np.repeat(means, sample.taken, axis=0)
     n, d = offsets.shape
-    variances, axes = np.linalg.eigh(offsets.T @ offsets / n)
+    covariance = scatter(offsets, np.full(n, 1 / n))
     # With few rows a column, the thinnest axes are thin by chance and must not be stretched.
-    turn = axes / np.sqrt(variances + (4 * d / n * variances.mean() or 1.0))
-    return (means - means[0]) @ turn, sample.split(offsets @ turn)
+    covariance += np.eye(d) * (4 * covariance.trace() / n or 1.0)
+    turn = np.linalg.inv(np.linalg.cholesky(covariance)).T
+    return (means - means[0]) @ turn, sample.split(product(offsets, turn))
 
 
 def _distance_ratios(means: Floats, members: list[Floats]) -> tuple[Floats, Floats]:
@@ -118,7 +120,7 @@ def _distance_ratios(means: Floats, members: list[Floats]) -> tuple[Floats, Floa
         for c, offsets in enumerate(members):
             lines = means - means[c]
             squared[c] = (lines**2).sum(axis=1)
-            along = offsets @ lines.T
+            along = product(offsets, lines.T)
             spread[c] = np.sqrt(np.einsum("ij,ij->j", along, along) / (counts[c] - 1))
             # A mean is off by chance, which lengthens every line from it; much so in many columns.
             noise[c] = (offsets**2).sum() / (counts[c] - 1) / counts[c]

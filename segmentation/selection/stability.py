@@ -4,23 +4,26 @@ Each resample draws as many rows as the data has, with replacement, and is clust
 segment's stability is its mean Jaccard overlap with the cluster that matches it best.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints
-from segmentry.cluster.nearest import nearest, nearest_two
+from segmentry.cluster.descent import StepLimits
+from segmentry.cluster.nearest import nearest
+from segmentry.cluster.perturbations import Perturbation
 from segmentry.cluster.prepared import Prepared, prepare
-from segmentry.cluster.quick import QuickFits, best_fit
+from segmentry.cluster.products import product
+from segmentry.cluster.quick import MOST_STEPS, Moves, QuickFits, restarts
 from segmentry.cluster.threads import parallel_map
 from segmentry.cluster.variants import fit_variant
 from segmentry.selection.axes import principal_axes
 from segmentry.selection.thresholds import DISSOLVED, STABLE
 
 RESTARTS = 10
-# Resamples are added in rounds of two batches, until every segment's mean has this standard error.
-PRECISION, BATCH, MOST_RESAMPLES = 0.02, 12, 168
+# Resamples are added in rounds, until every segment's mean has this standard error.
+PRECISION, ROUND, MOST_RESAMPLES = 0.02, 24, 168
 MANY_ROWS = 50_000  # Above this, a K that is only charted gets one round, and a larger error.
 SURE = 3  # Standard errors from a threshold at which it is known early to be met or missed.
 MANY_SEGMENTS = 12  # Above this K, refits are slow, and end once a segment has clearly dissolved.
@@ -40,7 +43,7 @@ class Stability:
     """
 
     def __init__(self, k: int, batch: Callable[[int], Floats], most_resamples: int) -> None:
-        """`batch(first)` gives the (BATCH, k) overlaps in the resamples from that one on."""
+        """`batch(first)` gives the (ROUND, k) overlaps in the resamples from that one on."""
         self._batch, self._overlaps = batch, np.empty((0, k))
         self._most_resamples, self._is_finished = most_resamples, False
         self._reached: dict[float, bool] = {}
@@ -79,9 +82,7 @@ class Stability:
         return np.asarray(self._overlaps.std(axis=0, ddof=1) / np.sqrt(len(self._overlaps)))
 
     def _add_round(self) -> None:
-        so_far = self._overlaps
-        more = parallel_map(self._batch, [len(so_far), len(so_far) + BATCH])
-        self._overlaps = np.vstack([so_far, *more])
+        self._overlaps = np.vstack([self._overlaps, self._batch(len(self._overlaps))])
         (resamples, k), errors = self._overlaps.shape, self._errors()
         means = self._overlaps.mean(axis=0)
         low, high = (means - SURE * errors).min(), (means + SURE * errors).min()
@@ -117,46 +118,65 @@ class Bootstrap:
         if self._points.shape[1] > MOST_COLUMNS and self._points.size > FEW_VALUES:
             mean = data.tree.mean[0]
             axes = principal_axes(self._points, self._weights, mean)[:, -MOST_COLUMNS:]
-            self._points = (self._points - mean) @ axes
+            self._points = product(self._points - mean, axes)
             if self._sample:
-                self._sample = self._sample._replace(points=(self._sample.points - mean) @ axes)
+                self._sample = self._sample._replace(
+                    points=product(self._sample.points - mean, axes)
+                )
         self._floor = SETTLED * data.mean_variance * self._points.shape[1]
-        self._draws: dict[int, Ints] = {}
+        self._fits = QuickFits(self._points, self._weights)
+        self._sampled = self._sample and QuickFits(self._sample.points, self._sample.weights)
+        self._draws: dict[int, Floats] = {}
 
     def measure(self, centers: Floats, *, is_wanted: bool = True) -> Stability:
         """Of the segments that these centres make. `is_wanted` if they may well be put to use."""
-        most = MOST_RESAMPLES if is_wanted or self._rows <= MANY_ROWS else 2 * BATCH
+        most = MOST_RESAMPLES if is_wanted or self._rows <= MANY_ROWS else ROUND
         return Stability(len(centers), partial(self._overlaps, centers), most)
 
     def _overlaps(self, centers: Floats, first: int) -> Floats:
-        """(BATCH, k): each segment's best Jaccard overlap in each resample, 0 if it is absent."""
+        """(ROUND, k): each segment's best Jaccard overlap in each resample, 0 if it is absent."""
         if (k := len(centers)) == 1:
-            return np.ones((BATCH, 1))
-        if first not in self._draws:
-            random, shares = np.random.default_rng(first), self._weights / self._weights.sum()
-            self._draws[first] = random.multinomial(self._rows, shares, BATCH).astype(np.int32)
-        draws, labels = self._draws[first], nearest(self._unreduced, centers)
+            return np.ones((ROUND, 1))
+        draws, labels = self._resamples(first), nearest(self._unreduced, centers)
         refit = self._kmeans_refits if self._algorithm == "kmeans" else self._variant_refits
-        pairs = np.arange(BATCH)[:, None] * k * k + labels * k + list(refit(draws, k, first))
-        both = np.bincount(pairs.ravel(), draws.ravel(), BATCH * k * k).reshape(BATCH, k, k)
+        pairs = np.arange(ROUND)[:, None] * k * k + labels * k
+        pairs += refit(draws, k, first)
+        both = np.bincount(pairs.ravel(), draws.ravel(), ROUND * k * k).reshape(ROUND, k, k)
         either = both.sum(axis=2, keepdims=True) + both.sum(axis=1, keepdims=True) - both
         return np.asarray((both / np.maximum(either, 1)).max(axis=2))
 
-    def _kmeans_refits(self, draws: Ints, k: int, first: int) -> Iterator[Ints]:
-        """The points' labels in the best of RESTARTS runs on each resample."""
-        whole, sample = QuickFits(self._points, self._weights, k, self._floor), self._sample
-        sampled = sample and QuickFits(sample.points, sample.weights, k, 10 * self._floor)
-        for seed, weights in enumerate(draws, first):
-            whole.reweigh(weights)
-            if not sampled:
-                yield best_fit(whole.restarts(k, RESTARTS, seed)).labels
-                continue
-            starts = [fit.centers for fit in sampled.restarts(k, RESTARTS, seed)]
-            wcss = [(weights * nearest_two(self._points, start)[1]).sum() for start in starts]
-            yield best_fit(whole.runs([starts[at] for at in np.argsort(wcss)[:FINALISTS]])).labels
+    def _resamples(self, first: int) -> Floats:
+        """(ROUND, points): how often each point is drawn."""
 
-    def _variant_refits(self, draws: Ints, k: int, first: int) -> Iterator[Ints]:
-        for seed, weights in enumerate(draws, first):
-            resample = prepare(self._points, weights)
+        def half(seed: int) -> Ints:
+            shares = self._weights / self._weights.sum()
+            return np.random.default_rng(seed).multinomial(self._rows, shares, ROUND // 2)
+
+        if first not in self._draws:
+            halves = parallel_map(half, [first, first + ROUND // 2])
+            self._draws[first] = np.concatenate(halves, dtype=float)
+        return self._draws[first]
+
+    def _kmeans_refits(self, draws: Floats, k: int, first: int) -> Ints:
+        """The points' labels in the best of RESTARTS runs on each resample."""
+        seeds = (np.arange(first, first + ROUND) << 31) + k * RESTARTS
+        moves = restarts(np.full(ROUND, k), RESTARTS, seeds)
+        if not self._sampled:
+            return self._fits.best(Moves(moves, None, draws), self._floor).labels
+        starts = self._sampled.descend(
+            Moves(moves), StepLimits(MOST_STEPS, 10 * self._floor)
+        ).centers
+        stay = np.full_like(moves, Perturbation(k, 0))
+        ranks = self._fits.descend(Moves(stay, starts, draws), StepLimits(0)).wcss.argsort(axis=1)
+        finalists = np.take_along_axis(starts, ranks[:, :FINALISTS, None, None], axis=1)
+        return self._fits.best(
+            Moves(stay[:, :FINALISTS].copy(), finalists, draws), self._floor
+        ).labels
+
+    def _variant_refits(self, draws: Floats, k: int, first: int) -> Ints:
+        def labels(seed: int) -> Ints:
+            resample = prepare(self._points, draws[seed - first])
             most = min(k, resample.distinct)
-            yield fit_variant(self._algorithm, resample, most, random_state=seed).labels
+            return fit_variant(self._algorithm, resample, most, random_state=seed).labels
+
+        return np.array(parallel_map(labels, range(first, first + ROUND)))

@@ -5,8 +5,10 @@ import pytest
 import sklearn.cluster
 
 from segmentry import InputError, KMeans, sweep
+from segmentry.cluster.descent import StepLimits
 from segmentry.cluster.nearest import nearest
-from segmentry.cluster.quick import QuickFits
+from segmentry.cluster.perturbations import Perturbation
+from segmentry.cluster.quick import Moves, QuickFits, restarts
 
 SHAPES = [(60, 1), (900, 2), (5000, 3), (60_000, 3), (5000, 6), (35_000, 9), (300, 200)]
 
@@ -121,25 +123,54 @@ def test_weights_may_differ_by_many_orders_of_magnitude(cloud, assert_fixed_poin
     assert_fixed_point(X, fit.centers, fit.labels, fit.wcss, weights)
 
 
-def test_quick_fits_take_zero_weights_and_too_few_points(cloud, assert_fixed_point):
-    X, weights = cloud(500, 3), np.random.default_rng(0).poisson(1, 500).astype(float)
-    fits = QuickFits(X, weights, 6)
-    for fit in (
-        *fits.restarts(6, 2, seed=0),
-        *fits.restarts(2, 1, seed=0),
-        *fits.runs([X[:4], X[4:8]]),
-    ):
-        assert_fixed_point(X, *fit, weights)
-    assert QuickFits(X, (np.arange(500) < 2).astype(float), 4).restarts(4, 3, 0)[0].wcss == 0
+@pytest.mark.parametrize("d", [2, 6])
+def test_groups_too_far_apart_for_single_precision_are_each_divided_well(cloud, d):
+    X = cloud(600, d)
+    best = {k: fit.wcss for k, fit in sweep(X, range(1, 6)).items()}
+    both = sweep(np.vstack([X, X + 1e9]), [6])[6]
+    assert both.wcss == pytest.approx(min(best[k] + best[6 - k] for k in best), rel=1e-3)
 
 
-def test_a_quick_fit_after_reweighing_is_that_of_the_new_weights_alone(cloud):
-    X, resample = cloud(500, 3), np.random.default_rng(0).multinomial(500, np.full(500, 0.002))
-    used = QuickFits(X, np.ones(500), 9)
-    used.restarts(9, 2, seed=0)
-    used.reweigh(resample)
-    fresh = QuickFits(X, resample.astype(float), 5)
-    assert np.array_equal(*(fits.restarts(5, 2, seed=1)[1].centers for fits in (used, fresh)))
+@pytest.mark.parametrize(("d", "k"), [(1, 1), (3, 6), (4, 4), (21, 9)])
+@pytest.mark.parametrize("outlier", [0, 1e30])
+def test_a_quick_run_takes_lloyds_steps(cloud, squared, d, k, outlier):
+    X, weights = cloud(333, d), np.random.default_rng(0).poisson(1, 333).astype(float)
+    X += np.random.default_rng(0).normal(0, 0.01, X.shape)  # So that no distances tie.
+    X[0] += outlier
+    centers = start = X[weights > 0][:k]
+    for _ in range(3):
+        pulls = np.eye(k)[squared(X, centers).argmin(axis=1)].T * weights
+        centers = pulls @ X / pulls.sum(axis=1, keepdims=True)
+    moves = Moves(np.array([[Perturbation(k, 0)]]), start[None, None])
+    ends = QuickFits(X, weights).descend(moves, StepLimits(3, momentum=False))
+    np.testing.assert_allclose(ends.centers[0, 0], centers, atol=1e-12)
+    assert ends.wcss[0, 0] == pytest.approx(weights @ squared(X, centers).min(axis=1), rel=1e-5)
+
+
+def test_starts_are_drawn_by_weight_times_squared_distance(squared):
+    X, weights = np.random.default_rng(0).normal(size=(70, 2)), np.arange(70.0) % 4
+    moves = Moves(np.array([[Perturbation(2, 2)] * 40_000]))
+    starts = QuickFits(X, weights).descend(moves, StepLimits(0)).start[0]
+    first, onward = weights / weights.sum(), squared(X, X) * weights
+    second = first @ (onward / onward.sum(axis=1, keepdims=True))
+    for c, chances in enumerate([first, second]):
+        drawn = np.bincount(nearest(starts[:, c], X), minlength=70)
+        assert (abs(drawn - 40_000 * chances) <= 5 * np.sqrt(40_000 * chances)).all()
+
+
+def test_each_resample_is_fitted_by_its_own_weights_alone(cloud, squared):
+    X, draws = cloud(500, 3), np.random.default_rng(0).multinomial(500, np.full(500, 0.002), 3)
+    draws[2] = 250 * (np.arange(500) < 2)  # Fewer points than centres.
+    fits, moves = QuickFits(X, np.ones(500)), restarts([5, 5, 5], 2, [7, 8, 9])
+    best = fits.best(Moves(moves, resamples=draws * 1.0))
+    for at, weights in enumerate(draws * 1.0):
+        alone = QuickFits(X, weights).best(Moves(moves[at : at + 1]))
+        assert np.array_equal(best.centers[at], alone.centers[0])
+        own = squared(X, best.centers[at])[np.arange(500), best.labels[at]]
+        assert weights @ own == pytest.approx(best.wcss[at], rel=1e-5)
+    assert best.wcss[2] == 0
+    unused = QuickFits(X, np.ones(500))
+    assert np.array_equal(fits.best(Moves(moves)).centers, unused.best(Moves(moves)).centers)
 
 
 @pytest.mark.parametrize(
