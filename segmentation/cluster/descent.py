@@ -9,7 +9,7 @@ import numpy as np
 
 from segmentry.cluster import simd
 from segmentry.cluster.compiling import index, inner_kernel, subroutine
-from segmentry.cluster.momentum import CENTERS, SUMS, move_centers
+from segmentry.cluster.momentum import SUMS, move_centers
 from segmentry.cluster.simd import (
     SHORT,
     element,
@@ -31,6 +31,7 @@ from segmentry.cluster.workspace import (
     WEIGHT,
     Workspace,
     distances,
+    round_centers,
 )
 
 # In single precision no point has under twice this share of the weight, so less is only rounding.
@@ -49,10 +50,8 @@ class StepLimits(NamedTuple):
 def _assign(space: Workspace, k: int) -> tuple[int, float]:
     """Notes each slot's nearest centre, and queues those that change. Gives that count and WCSS."""
     tiles, notes, rounded, queue = space.tiles, space.notes, space.rounded, space.queue
-    real, slots, clusters = tiles.dtype.type, notes.shape[1], space.clusters
-    for c in range(k + AT_ONCE - 1):
-        for j in range(rounded.shape[1]):
-            rounded[c, j] = clusters[CENTERS, c, j] if c < k else np.inf
+    real, slots = tiles.dtype.type, notes.shape[1]
+    round_centers(space, k)
     changed, wcss = 0, splat(real(0))
     for block in range(space.packed[0]):
         best, label = splat(real(np.inf)), splat(real(0))

@@ -12,11 +12,12 @@ from segmentry.cluster.rng import scramble, uniform
 from segmentry.cluster.seeding import add_centers
 from segmentry.cluster.simd import (
     SHORT,
-    element,
+    absolute,
     fma,
     if_less,
     lane_count,
     least,
+    load,
     load_short,
     splat,
     splat_short,
@@ -32,9 +33,11 @@ from segmentry.cluster.workspace import (
     Workspace,
     distances,
     pack,
+    round_centers,
 )
 
 _BREATH_STEPS = 6
+_MOST_PASSES = 50  # Of Hartigan's moves, after one run.
 
 
 class Perturbation(NamedTuple):
@@ -90,16 +93,30 @@ def _pull(centers: Floats, c: int, points: Floats, i: int, share: float) -> None
 
 
 @inner_kernel
-def _note_second(space: Workspace, k: int) -> None:
-    """Fills SECOND, after a run with k centres."""
-    tiles, notes = space.tiles, space.notes
+def _note_costs(space: Workspace, k: int, pulling: float) -> None:
+    """Notes what each slot costs in its own cluster as NEAREST, and in the next best as SECOND.
+
+    With `pulling` 0 these are squared distances. With 1 they allow for the centre's moving.
+    """
+    tiles, notes, slots = space.tiles, space.notes, space.notes.shape[1]
+    real = tiles.dtype.type
+    round_centers(space, k)
     for block in range(space.packed[0]):
-        best = second = splat(tiles.dtype.type(np.inf))
-        for c in range(0, k, AT_ONCE):
-            for distance in distances(tiles, block, space.rounded, c):
-                second = least(second, if_less(best, distance, distance, best))
-                best = least(best, distance)
-        store(notes, SECOND * notes.shape[1] + block * lane_count(tiles), second)
+        at = block * lane_count(tiles)
+        label = load(notes, LABEL * slots + at)
+        weight = load(notes, WEIGHT * slots + at) * splat(real(pulling))
+        own = second = splat(real(np.inf))
+        for first in range(0, k, AT_ONCE):
+            c = first
+            for distance in distances(tiles, block, space.rounded, first):
+                size = splat(real(space.clusters[SUMS, min(c, k - 1), -1]))
+                half, unlike = splat(real(0.5)), absolute(label - splat(real(c)))
+                cost = distance * (size / if_less(unlike, half, size - weight, size + weight))
+                own = if_less(unlike, half, cost, own)
+                second = if_less(unlike, half, second, least(cost, second))
+                c += 1
+        store(notes, NEAREST * slots + at, own)
+        store(notes, SECOND * slots + at, second)
 
 
 @inner_kernel
@@ -127,37 +144,32 @@ def _prune(space: Workspace, k: int, grown: int) -> None:
 
 @inner_kernel
 def _hartigan(space: Workspace, k: int) -> bool:
-    """Moves single points, and their two means with them, while that gains. Tells whether any did.
+    """Moves single points, and their two means with them, where that gains. Tells whether any did.
 
     Lloyd's algorithm overlooks that a point pulls its own centre towards it. With few points that
     hides real gains (Telgarsky and Vattani 2010, "Hartigan's Method: k-means Clustering without
-    Voronoi").
+    Voronoi"). Only those are tried whose noted costs promise a gain.
     """
-    points, notes, close = space.points, space.notes, space.queue
+    points, notes = space.points, space.notes
     centers, sizes = space.clusters[CENTERS], space.clusters[SUMS, :, -1]
-    count = 0
+    moved = False
     for slot in range(space.packed[0] * lane_count(notes)):
-        close[np.uintp(count)] = slot
-        share = notes[WEIGHT, slot] / sizes[np.uintp(index(notes[LABEL, slot]))]
-        count += (share > 0) & (notes[SECOND, slot] < notes[NEAREST, slot] * (1.15 + 8 * share))
-    moved = idle = at = 0
-    while idle < count and moved < len(points):
-        slot = np.uintp(element(close, at))
+        if not notes[SECOND, slot] < notes[NEAREST, slot]:
+            continue
         i, own, weight = space.origins[slot], index(notes[LABEL, slot]), notes[WEIGHT, slot]
         target, rest = own, sizes[own] - weight
-        if rest > 1e-9 * weight:
+        if rest > 1e-9 * weight > 0:
             lowest = _squared_distance(points, i, centers, own) * sizes[own] / rest * (1 - 1e-9)
             for c in range(k):
                 cost = _squared_distance(points, i, centers, c) * sizes[c]
                 if c != own and cost < lowest * (sizes[c] + weight):
                     target, lowest = c, cost / (sizes[c] + weight)
         if target != own:
-            notes[LABEL, slot], sizes[own], moved, idle = target, rest, moved + 1, 0
+            notes[LABEL, slot], sizes[own], moved = target, rest, True
             sizes[target] += weight
             _pull(centers, own, points, i, -weight / rest)
             _pull(centers, target, points, i, weight / sizes[target])
-        idle, at = idle + 1, at + 1 if at + 1 < count else 0
-    return moved > 0
+    return moved
 
 
 @kernel
@@ -197,18 +209,19 @@ def descend_all(
             if grown > k:
                 brief = StepLimits(index(_BREATH_STEPS), limits.floor, limits.momentum, np.inf)
                 converge(space, grown, brief, np.inf)
-                _note_second(space, grown)
+                _note_costs(space, grown, 0.0)
                 _prune(space, k, grown)
             _copy(centers, index(0), ends.start[series, at], index(0), k)
-            steps, wcss = 0, np.inf
-            for again in range(4):
-                taken, wcss = converge(space, k, limits, rival)
-                steps = steps + taken if taken else 0
-                if not (taken and again < 3 and wcss < rival * polish):
-                    break
-                _note_second(space, k)
+            steps, wcss = converge(space, k, limits, rival)
+            passes = 0
+            while steps and wcss < rival * polish and passes < _MOST_PASSES:
+                _note_costs(space, k, 1.0)
                 if not _hartigan(space, k):
                     break
+                passes += 1
+            if passes:
+                taken, wcss = converge(space, k, limits, rival)
+                steps = steps + taken if taken else 0
             ends.steps[series, at], ends.wcss[series, at] = steps, wcss
             _copy(centers, index(0), ends.centers[series, at], index(0), k)
             if wcss < rival:

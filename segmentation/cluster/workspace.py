@@ -6,6 +6,7 @@ import numpy as np
 
 from segmentry.cluster.arrays import Floats, Ints, Reals
 from segmentry.cluster.compiling import inner_kernel
+from segmentry.cluster.momentum import CENTERS
 from segmentry.cluster.simd import aligned, element, fma, lane_count, lanes_of, load, splat
 
 AT_ONCE = 4  # Centres whose distances are summed together, which keeps the multipliers busy.
@@ -63,6 +64,14 @@ def pack(space: Workspace, weights: Floats, row: int) -> None:
             start = element(origins, block * lanes + lane) * points.shape[1]
             for j in range(d):
                 tiles[block, j, lane] = element(points, start + j)
+
+
+@inner_kernel
+def round_centers(space: Workspace, k: int) -> None:
+    """Fills `rounded` with k centres, and then with some that no point is near."""
+    for c in range(k + AT_ONCE - 1):
+        for j in range(space.rounded.shape[1]):
+            space.rounded[c, j] = space.clusters[CENTERS, c, j] if c < k else np.inf
 
 
 @inner_kernel

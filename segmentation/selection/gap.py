@@ -20,6 +20,8 @@ from segmentry.selection.axes import box_sides
 if TYPE_CHECKING:
     import pandas as pd
 
+SETTLED = 1e-4
+
 
 @dataclass(frozen=True)
 class GapCurve:
@@ -77,7 +79,7 @@ def _reference_logs(
         rows, fresh = random.random((2, m, len(sides))) * sides
         first, count = int(random.integers(2**31)), min(max(3_000 // m, 3), 5)
         moves = restarts(alike, count, [first + k * count for k in alike])
-        best = QuickFits(rows, np.ones(m)).best(Moves(moves))
+        best = QuickFits(rows, np.ones(m)).best(Moves(moves), SETTLED * (sides @ sides) / 12)
         for k, centers, wcss in zip(alike, best.centers, best.wcss, strict=True):
             if m < n:
                 # A fit's WCSS is too low on its own m rows and about as much too high on fresh
