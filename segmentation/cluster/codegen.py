@@ -10,8 +10,24 @@ The methods that are overridden are private to Numba, hence the upper bound in p
 from typing import Any
 
 from llvmlite import binding
+from numba.core import typed_passes, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.compiler_machinery import PassManager
+
+# Of Numba's 25 passes, those that loops over arrays need. So a kernel cannot have closures,
+# comprehensions or `with`. None of these marks where references end, as kernels count none.
+_PASSES = (
+    untyped_passes.TranslateByteCode,
+    untyped_passes.FixupArgs,
+    untyped_passes.IRProcessing,
+    untyped_passes.GenericRewrites,
+    untyped_passes.ReconstructSSA,
+    typed_passes.NopythonTypeInference,
+    typed_passes.PreLowerStripPhis,
+    typed_passes.NativeLowering,
+    typed_passes.NoPythonBackend,
+)
 
 
 class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
@@ -27,8 +43,10 @@ class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
-        # The hot loops use `simd`, so LLVM's own vectoriser would take time and find little.
-        builder = self._codegen._pass_builder(opt=2, loop_vectorize=False)
+        # The hot loops use `simd`, so vectorising and unrolling would take time and gain little.
+        tuning = binding.create_pipeline_tuning_options(speed_level=2)
+        tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_unrolling = False
+        builder = binding.create_pass_builder(self._codegen._tm, tuning)
         builder.getModulePassManager().run(self._final_module, builder)
 
 
@@ -47,6 +65,13 @@ class _InlinedLibrary(_KernelLibrary):
 
 class KernelCompiler(Compiler):  # type: ignore[misc]
     """Numba's `pipeline_class`."""
+
+    def define_pipelines(self) -> list[Any]:
+        passes = PassManager("kernel")
+        for step in _PASSES:
+            passes.add_pass(step)
+        passes.finalize()
+        return [passes]
 
     def compile_extra(self, function: Any) -> Any:
         state = self.state

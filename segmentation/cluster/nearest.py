@@ -34,6 +34,7 @@ from segmentry.cluster.threads import blocks, parallel_map
 from segmentry.errors import InputError
 
 _BLOCK_VALUES = 1 << 18
+_AHEAD = 256  # Values.
 
 
 def row_blocks(points: Floats) -> list[slice]:
@@ -112,7 +113,7 @@ def fill_tile(tile: Floats, points: Floats, start: int, count: int) -> None:
     for j in range(0, whole, SHORT):
         transpose(points, start * d + j, d, tile, j * DOUBLES)
     for j in range(whole, d):
-        if count == DOUBLES:  # Without `min`, the loop unrolls.
+        if count == DOUBLES:  # The usual case is quicker without `min`.
             for r in range(DOUBLES):
                 tile[j, r] = element(points, (start + r) * d + j)
         else:
@@ -170,6 +171,7 @@ def sum_of_squares(points: Floats, weights: Floats, centers: Floats, labels: Int
     d = points.shape[1]
     result = splat_short(0.0)
     for i in range(len(points)):
+        prefetch(points, i * d + _AHEAD)
         center, distance = element(labels, i) * d, splat_short(0.0)
         for j in range(0, d, SHORT):
             step = load_padded(points, i * d + j, d - j) - load_padded(centers, center + j, d - j)

@@ -69,7 +69,7 @@ def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
 
 def _address(context: Any, builder: Any, kind: Any, place: Any, of: Any = None) -> Any:
     array, offset = place
-    address = builder.gep(context.make_array(kind)(context, builder, array).data, [offset])
+    address = builder.gep(context.data_model_manager[kind].get(builder, array, "data"), [offset])
     return address if of is None else builder.bitcast(address, of.as_pointer())
 
 

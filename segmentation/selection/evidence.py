@@ -52,9 +52,12 @@ def gather(
     samples: SharedSamples, bootstrap: Bootstrap, fits: Mapping[int, Fit], given_k: int | None
 ) -> dict[int, Evidence]:
     data = samples.data
-    parts = parallel_map(
-        lambda fit: partition(data.points, data.weights, fit.labels), fits.values()
-    )
+
+    def clusters_of(fit: Fit) -> Partition:
+        means = fit.centers if fit.stop_reason == "no_change" else None
+        return partition(data.points, data.weights, fit.labels, means)
+
+    parts = parallel_map(clusters_of, fits.values())
     divided = [clusters for clusters in parts if len(clusters.sizes) > 1]
     wcss = {k: fit.wcss for k, fit in fits.items()}
     # Separation is mostly Python and the rest mostly kernels, so they share the cores well.

@@ -12,7 +12,10 @@ from segmentry.cluster.compiling import index, kernel
 from segmentry.cluster.nearest import squared_distance
 from segmentry.cluster.prepared import prepare
 from segmentry.cluster.rows import bounds
+from segmentry.cluster.simd import element
 from segmentry.errors import InputError
+
+_TURNS = 4  # Neighbours share a cluster. With a sum each, they need not wait for one another.
 
 
 @dataclass(frozen=True)
@@ -28,15 +31,26 @@ class Partition:
     wcss: float
 
 
-def partition(points: Floats, weights: Floats, labels: Ints) -> Partition:
-    """Measures the clusters. Those that are empty are dropped, and the rest keep their order."""
-    k, wide = int(labels.max()) + 1, labels.astype(np.int32)
-    sizes, means, radii = np.zeros(k), np.zeros((k, points.shape[1])), np.zeros(k)
-    wcss = _measure(points, weights, wide, sizes, means, radii)
-    filled = sizes > 0
-    if not filled.all():
-        labels = (np.cumsum(filled, dtype=np.int32) - 1)[labels]
-    return Partition(points, weights, labels, sizes[filled], means[filled], radii[filled], wcss)
+def partition(
+    points: Floats, weights: Floats, labels: Ints, means: Floats | None = None
+) -> Partition:
+    """Measures the clusters. Those that are empty are dropped, and the rest keep their order.
+
+    Their `means`, if they are known, save a pass over the points.
+    """
+    k, d, wide = int(labels.max()) + 1, points.shape[1], labels.astype(np.int32, copy=False)
+    if means is None:
+        sums = np.zeros((k, d + 1))
+        _add_points(points, weights, wide, sums)
+        means = sums[:, :d] / np.where(sums[:, d:] > 0, sums[:, d:], 1)
+    spreads = np.zeros((_TURNS, k, 3))
+    _add_distances(points, weights, wide, means, spreads)
+    sizes, distances, squares = spreads.sum(axis=0).T
+    filled = np.flatnonzero(sizes)
+    if len(filled) < k:
+        labels = (np.cumsum(sizes > 0, dtype=np.int32) - 1)[labels]
+    sizes, wcss = sizes[filled], float(squares.sum())
+    return Partition(points, weights, labels, sizes, means[filled], distances[filled] / sizes, wcss)
 
 
 def labelled(X: ArrayLike, labels: ArrayLike, *, canonical: bool = False) -> Partition:
@@ -68,24 +82,25 @@ def labelled(X: ArrayLike, labels: ArrayLike, *, canonical: bool = False) -> Par
 
 
 @kernel
-def _measure(
-    points: Floats, weights: Floats, labels: Ints, sizes: Floats, means: Floats, radii: Floats
-) -> float:
-    """Fills sizes (k,), means (k, d) and radii (k,), which start at 0, and returns the WCSS."""
+def _add_points(points: Floats, weights: Floats, labels: Ints, sums: Floats) -> None:
+    """Adds each cluster's weighted points, and then their weight, to `sums` (k, d + 1)."""
     n, d = points.shape
     for i in range(n):
-        own, weight = np.uintp(labels[i]), weights[i]
-        sizes[own] += weight
+        own, weight = np.uintp(element(labels, i)), element(weights, i)
         for j in range(d):
-            means[own, j] += weight * points[i, j]
-    for c in range(len(sizes)):
-        for j in range(d):
-            means[c, j] /= sizes[c]
-    wcss = 0.0
-    for i in range(n):
-        squared = squared_distance(points, i, means, index(labels[i]))
-        radii[np.uintp(labels[i])] += weights[i] * math.sqrt(squared)
-        wcss += weights[i] * squared
-    for c in range(len(sizes)):
-        radii[c] /= sizes[c]
-    return wcss
+            sums[own, j] += weight * element(points, i * d + j)
+        sums[own, np.uintp(d)] += weight
+
+
+@kernel
+def _add_distances(
+    points: Floats, weights: Floats, labels: Ints, means: Floats, sums: Floats
+) -> None:
+    """Adds the weights, weighted distances to the means, and such squares to `sums` (turns, k, 3)."""
+    for i in range(len(points)):
+        own, weight = index(element(labels, i)), element(weights, i)
+        squared = squared_distance(points, i, means, own)
+        three = sums[i & (_TURNS - 1), np.uintp(own)]
+        three[0] += weight
+        three[1] += weight * math.sqrt(squared)
+        three[2] += weight * squared
