@@ -19,7 +19,8 @@ def as_floats(X: Any, name: str = "X") -> Floats:
         if (X := np.asarray(X)).dtype.kind in "cmM":
             raise TypeError(f"its type is {X.dtype}")
         # Numba would compile every kernel a second time for read-only arrays.
-        matrix: Floats = np.require(X, np.float64, ["C", "A", "W", "E"])
+        is_ready = X.dtype == np.float64 and X.flags.carray
+        matrix: Floats = X if is_ready else np.array(X, np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(
             f"{name} must be a dense matrix of real numbers, with none missing ({error})."

@@ -62,6 +62,11 @@ class CenterEstimator(
         if not fitting:
             check_is_fitted(self, "cluster_centers_")
         plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "fiu"
+        if plain and not hasattr(self, "feature_names_in_"):  # Asking scikit-learn is slow.
+            if fitting:
+                self.n_features_in_ = X.shape[1]
+            if getattr(self, "n_features_in_", None) == X.shape[1]:
+                return as_floats(X)
         try:
             X = validate_data(
                 self, X, reset=fitting, skip_check_array=bool(plain), ensure_all_finite=False

@@ -169,7 +169,10 @@ def swap(pam: PamState, runs: PamRuns, candidates: Ints, enough: int) -> None:
                 runs.costs[run] = _measure(pam)
                 for c in range(len(pam.medoids)):
                     runs.medoids[run, c] = pam.medoids[c]
-            if start >= len(candidates):
+                for earlier in range(run):
+                    if runs.costs[earlier] == runs.costs[run]:  # That run goes on for both.
+                        runs.idle[run] = enough
+            if start >= len(candidates) or runs.idle[run] >= enough:
                 break
             is_stale = _swap_best(pam, candidates, start, runs.costs[run])
             runs.idle[run] = (

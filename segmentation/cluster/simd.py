@@ -222,6 +222,22 @@ def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @_operation
+def polynomial(_: Any, terms: Any, x: Any) -> Any:
+    """Its value by Estrin's scheme, whose steps need not wait for each other. Lowest term first."""
+
+    def emit(builder: Any, given: Any, power: Any) -> Any:
+        parts = [_repeat(builder, term, x.count) for term in cgutils.unpack_tuple(builder, given)]
+        while len(parts) > 1:
+            pairs = zip(parts[::2], parts[1::2], strict=False)
+            name, odd = f"llvm.fmuladd.{x.suffix}", parts[len(parts) // 2 * 2 :]
+            parts = [_call(builder, name, x.vector, b, power, a) for a, b in pairs] + odd
+            power = builder.fmul(power, power)
+        return parts[0]
+
+    return _emits(x(terms, x), emit)
+
+
+@_operation
 def sqrt(_: Any, a: Any) -> Any:
     return _emits(a(a), lambda builder, x: _call(builder, f"llvm.sqrt.{a.suffix}", a.vector, x))
 
