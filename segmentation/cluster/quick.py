@@ -18,16 +18,16 @@ from segmentry.cluster.perturbations import (
     descend_all,
     descend_all_precisely,
 )
-from segmentry.cluster.threads import blocks, parallel_map
+from segmentry.cluster.threads import blocks, parallel_map, thread_count
 from segmentry.cluster.workspace import Workspace, new_workspace
 
 MOST_STEPS = 300
 # `StepLimits.catch_up` for each point: runs on more points creep for longer before they gain again.
 # At this rate, giving up runs moves a segment's stability by under 0.01, and saves a fifth.
 _CATCH_UP = 1 / 40
-# A kernel cannot be interrupted, so one call gets about this many runs * points * columns * centres.
-# That is also enough to be worth a thread.
-_CALL_WORK = 1_500_000
+# In runs * points * columns * centres: the least work that is worth a thread, and the most in one
+# call of the kernel, which Ctrl-C cannot interrupt.
+_LEAST_WORK, _MOST_WORK = 1_000_000, 200_000_000
 # Single precision serves while a point's mean squared distance to its centre is at least this
 # share of the points' squared extent. Rounding then moves a point by a thousandth of the distance.
 _RESOLVED = 1e-9
@@ -126,7 +126,8 @@ class _Frame:
                 space.packed[0] = 0
             self._idle.append(space)
 
-        calls = 1 + series * each * n * (d + 4) * k // _CALL_WORK
+        work = series * each * n * (d + 4) * k
+        calls = max(min(work // _LEAST_WORK, thread_count()), 1 + work // _MOST_WORK)
         parallel_map(part, blocks(series, -(-series // calls)))
         start, end = centers[..., :d] * unit + self._origin
         return Descents(start, end, wcss * wcss_unit, steps, labels)
