@@ -22,6 +22,7 @@ from segmentry.cluster.simd import (
 )
 from segmentry.cluster.workspace import (
     AT_ONCE,
+    MOST_TRIALS,
     NEAREST,
     RUNNING,
     TRIED,
@@ -71,21 +72,22 @@ def _draw(notes: Reals, end: int, share: float) -> int:
 
 
 @inner_kernel
-def _try(space: Workspace, is_first: bool) -> tuple[float, float, float, float]:
-    """The WCSS with each of the rounded centres added. What NEAREST would be goes to TRIED."""
+def _try(space: Workspace, trial: int, is_first: bool) -> tuple[float, float, float, float]:
+    """The WCSS with each of AT_ONCE rounded centres. What NEAREST would be goes to TRIED."""
     tiles, notes, slots = space.tiles, space.notes, space.notes.shape[1]
     a = b = c = e = splat(tiles.dtype.type(0))
     for block in range(space.packed[0]):
         at = block * lane_count(tiles)
         before = splat(tiles.dtype.type(np.inf)) if is_first else load(notes, NEAREST * slots + at)
         weights = load(notes, WEIGHT * slots + at)
-        first, second, third, fourth = distances(tiles, block, space.rounded, index(0))
+        first, second, third, fourth = distances(tiles, block, space.rounded, trial)
         first, second = least(before, first), least(before, second)
         third, fourth = least(before, third), least(before, fourth)
-        store(notes, TRIED * slots + at, first)
-        store(notes, (TRIED + 1) * slots + at, second)
-        store(notes, (TRIED + 2) * slots + at, third)
-        store(notes, (TRIED + 3) * slots + at, fourth)
+        at += (TRIED + trial) * slots
+        store(notes, at, first)
+        store(notes, at + slots, second)
+        store(notes, at + 2 * slots, third)
+        store(notes, at + 3 * slots, fourth)
         a, b = fma(first, weights, a), fma(second, weights, b)
         c, e = fma(third, weights, c), fma(fourth, weights, e)
     return total(a), total(b), total(c), total(e)
@@ -97,23 +99,26 @@ def add_centers(space: Workspace, kept: int, k: int, seed: int, greedy: bool) ->
 
     Each is drawn in proportion to weight times squared distance from the centres before it, which
     NEAREST must hold for the kept ones. A greedy draw is the best of 2 + ln k, as that paper
-    suggests, but of AT_ONCE at most.
+    suggests.
     """
     points, notes, tried = space.points, space.notes, space.queue
     end, row = space.packed[0] * lane_count(notes), index(NEAREST)
     for slot in range(0 if kept else end):
         notes[NEAREST, slot] = 1
-    most = min(2 + index(math.log(k)), AT_ONCE) if greedy else 1
+    most = min(2 + index(math.log(k)), MOST_TRIALS) if greedy else 1
     for c in range(kept, k):
         _accumulate(notes, end, row)
         trials = most if c else 1
         for trial in range(trials):
-            tried[trial] = space.origins[_draw(notes, end, uniform(seed, c * AT_ONCE + trial))]
+            tried[trial] = space.origins[_draw(notes, end, uniform(seed, c * MOST_TRIALS + trial))]
             for j in range(space.rounded.shape[1]):
                 space.rounded[trial, j] = element(points, tried[trial] * points.shape[1] + j)
-        costs, best = _try(space, c == 0), 0
-        for trial in range(1, trials):
-            best = trial if costs[trial] < costs[best] else best
+        best, lowest = 0, np.inf
+        for first in range(0, trials, AT_ONCE):
+            costs = _try(space, first, c == 0)
+            for trial in range(first, min(first + AT_ONCE, trials)):
+                if costs[trial - first] < lowest:
+                    best, lowest = trial, costs[trial - first]
         row = TRIED + best
         for j in range(points.shape[1]):
             space.clusters[CENTERS, c, j] = element(points, tried[best] * points.shape[1] + j)

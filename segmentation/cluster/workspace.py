@@ -10,6 +10,7 @@ from segmentry.cluster.momentum import CENTERS
 from segmentry.cluster.simd import aligned, element, fma, lane_count, lanes_of, load, splat
 
 AT_ONCE = 4  # Centres whose distances are summed together, which keeps the multipliers busy.
+MOST_TRIALS = 2 * AT_ONCE  # Points that k-means++ tries for one centre.
 # The rows of `Workspace.notes`. NEAREST and SECOND are squared distances to centres, and the rows
 # from TRIED on are scratch.
 WEIGHT, LABEL, OLD_LABEL, NEAREST, SECOND, RUNNING, TRIED = range(7)
@@ -21,7 +22,7 @@ class Workspace(NamedTuple):
     points: Floats  # (n, width), padded as `momentum` describes.
     clusters: Floats  # (3, room, width), as in `momentum`.
     tiles: Reals  # (blocks, d, lanes): the packed points, each block of them transposed.
-    notes: Reals  # (TRIED + AT_ONCE, slots)
+    notes: Reals  # (TRIED + MOST_TRIALS, slots)
     rounded: Reals  # (room + AT_ONCE, d): centres, in the precision of the tiles.
     origins: Ints  # (slots,): the point in each slot.
     queue: Ints  # (slots,): scratch.
@@ -33,14 +34,14 @@ def new_workspace(points: Floats, d: int, room: int, precision: type) -> Workspa
     lanes = lanes_of(precision)
     # With a spare block for scratch, and an odd count so that rows fall on different cache sets.
     blocks = (len(points) // lanes + 2) | 1
-    reals = aligned((d + TRIED + AT_ONCE, blocks * lanes), precision)
+    reals = aligned((d + TRIED + MOST_TRIALS, blocks * lanes), precision)
     whole = np.zeros((3, blocks * lanes), np.intp)
     return Workspace(
         points,
         np.zeros((3, room, points.shape[1])),
         reals[:d].reshape(blocks, d, lanes),
         reals[d:],
-        np.empty((room + AT_ONCE, d), precision),
+        np.zeros((room + AT_ONCE, d), precision),
         whole[0],
         whole[1],
         whole[2, :1],
