@@ -1,10 +1,11 @@
-"""A shorter way through LLVM for kernels, so that the first run compiles for less long.
+"""A shorter way through Numba and LLVM for kernels, which shortens the first run.
 
 Numba optimises each function three times, generates its machine code, and does all that again in
 every caller. Most of that serves to remove reference counting, of which kernels have none. Here
 an inlined function is only passed on to its callers, and a kernel is optimised once.
 
-The methods that are overridden are private to Numba, hence the upper bound in pyproject.toml.
+The passes, and the methods that are overridden, are private to Numba, hence the upper bound in
+pyproject.toml.
 """
 
 from typing import Any
@@ -15,7 +16,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import PassManager
 
-# Of Numba's 25 passes, those that loops over arrays need. So a kernel cannot have closures,
+# Of Numba's passes, those that loops over arrays need. So a kernel cannot have closures,
 # comprehensions or `with`. None of these marks where references end, as kernels count none.
 _PASSES = (
     untyped_passes.TranslateByteCode,

@@ -47,8 +47,11 @@ class StepLimits(NamedTuple):
 
 
 @inner_kernel
-def _assign(space: Workspace, k: int) -> tuple[int, float]:
-    """Notes each slot's nearest centre, and queues those that change. Gives that count and WCSS."""
+def _assign(space: Workspace, k: int, is_first: bool) -> tuple[int, float]:
+    """Notes each slot's nearest centre, and returns the number that changed and the WCSS.
+
+    After the first step of a run, those slots are queued.
+    """
     tiles, notes, rounded, queue = space.tiles, space.notes, space.rounded, space.queue
     real, slots = tiles.dtype.type, notes.shape[1]
     round_centers(space, k)
@@ -56,7 +59,7 @@ def _assign(space: Workspace, k: int) -> tuple[int, float]:
     for block in range(space.packed[0]):
         best, label = splat(real(np.inf)), splat(real(0))
         for c in range(0, k, AT_ONCE):
-            first, second, third, fourth = distances(tiles, block, rounded, c)
+            first, second, third, fourth = distances(tiles, block, rounded, c, k)
             low, high = least(first, second), least(third, fourth)
             of_low = if_less(second, first, splat(real(1)), splat(real(0)))
             of_high = if_less(fourth, third, splat(real(3)), splat(real(2)))
@@ -70,7 +73,9 @@ def _assign(space: Workspace, k: int) -> tuple[int, float]:
         wcss = fma(best, load(notes, WEIGHT * slots + at), wcss)
         bits, end = simd.not_above(splat(real(0.5)), simd.absolute(label - old)), changed
         changed += simd.bit_count(bits)
-        while True:  # Four at a time, needed or not: a branch on each would be mispredicted.
+        while (
+            not is_first
+        ):  # Four at a time, needed or not: a branch on each would be mispredicted.
             for _ in range(4):
                 queue[np.uintp(end)] = at + simd.first_bit(bits | 1 << 32)
                 bits, end = bits & (bits - 1), end + 1
@@ -115,7 +120,7 @@ def converge(space: Workspace, k: int, limits: StepLimits, rival: float) -> tupl
     at_means = False
     while True:
         before = wcss
-        changed, wcss = _assign(space, k)
+        changed, wcss = _assign(space, k, step == 0)
         if (at_means and not changed) or shift < limits.floor:
             return step, wcss
         if step == limits.steps or wcss - rival > limits.catch_up * abs(before - wcss) > 0:

@@ -108,7 +108,7 @@ def _note_costs(space: Workspace, k: int, pulling: float) -> None:
         own = second = splat(real(np.inf))
         for first in range(0, k, AT_ONCE):
             c = first
-            for distance in distances(tiles, block, space.rounded, first):
+            for distance in distances(tiles, block, space.rounded, first, k):
                 size = splat(real(space.clusters[SUMS, min(c, k - 1), -1]))
                 half, unlike = splat(real(0.5)), absolute(label - splat(real(c)))
                 cost = distance * (size / if_less(unlike, half, size - weight, size + weight))
@@ -185,9 +185,10 @@ def descend_all(
 ) -> None:
     """Makes the `moves` (series, moves, fields of `Perturbation`), and fills `ends`.
 
-    Each series packs its row of `weights`, if there is one. Its best so far is at first its first
-    `given` (series, moves, k, width) start, with WCSS `cost`. A run that ends within the factor `polish` of the best gets Hartigan's
-    moves as well. Centres are padded here, as the workspace's are.
+    Each series packs its row of `weights`, if there is one. `given` (series, moves, k, width) has
+    the moves' own starts, and the first of those is the best so far, with WCSS `cost`. A run that
+    ends within the factor `polish` of the best gets Hartigan's moves as well. All centres are
+    padded here, as the workspace's are.
     """
     centers, each = space.clusters[CENTERS], moves.shape[1]
     for series in range(len(moves)):

@@ -4,7 +4,15 @@ import math
 from typing import Any
 
 from segmentry.cluster.compiling import inner_kernel
-from segmentry.cluster.simd import absolute, fma, if_less, polynomial, power_of_two, splat, split_binary
+from segmentry.cluster.simd import (
+    absolute,
+    fma,
+    if_less,
+    polynomial,
+    power_of_two,
+    splat,
+    split_binary,
+)
 
 # Taylor series: of 2 ** x, and of log2((1 + x) / (1 - x)) / x in x squared.
 _EXP2 = tuple(math.log(2) ** n / math.factorial(n) for n in range(13))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.descent import NO_WEIGHT, StepLimits
-from segmentry.cluster.momentum import padded
+from segmentry.cluster.momentum import padded, padded_width
 from segmentry.cluster.nearest import nearest
 from segmentry.cluster.perturbations import (
     Descents,
@@ -22,9 +22,6 @@ from segmentry.cluster.threads import blocks, parallel_map, thread_count
 from segmentry.cluster.workspace import Workspace, new_workspace
 
 MOST_STEPS = 300
-# `StepLimits.catch_up` for each point: runs on more points creep for longer before they gain again.
-# At this rate, giving up runs moves a segment's stability by under 0.01, and saves a fifth.
-_CATCH_UP = 1 / 40
 # In runs * points * columns * centres: the least work that is worth a thread, and the most in one
 # call of the kernel, which Ctrl-C cannot interrupt.
 _LEAST_WORK, _MOST_WORK = 1_000_000, 200_000_000
@@ -59,16 +56,14 @@ class QuickFits:
 
     def __init__(self, points: Floats, weights: Floats) -> None:
         self._points, self._weights = points, weights
-        origin = points[len(points) // 2]
-        offsets = points - origin
-        extent, whole = float(np.abs(offsets).max()), float(weights.sum())
-        self._singles = _Frame(offsets, origin, extent / 2**20, weights, np.float32)
-        self._blur = _RESOLVED * extent**2 * whole
+        self._singles = _Frame(points, weights, np.float32)
+        whole = float(weights.sum())
+        self._blur = _RESOLVED * self._singles.extent**2 * whole
         self._is_even = weights[weights > 0].min() >= 2 * NO_WEIGHT * whole
 
     @cached_property
     def _doubles(self) -> "_Frame":
-        return _Frame(self._points, np.zeros_like(self._points[0]), 0.0, self._weights, np.float64)
+        return _Frame(self._points, self._weights, np.float64)
 
     def descend(self, moves: Moves, limits: StepLimits) -> Descents:
         if self._is_even:
@@ -84,7 +79,9 @@ class QuickFits:
 
     def best(self, moves: Moves, floor: float = 0.0) -> BestFits:
         """A run also ends at a squared shift under `floor`, or when it can no longer win."""
-        catch_up = _CATCH_UP * max(len(self._points), 200)
+        # Runs on more points creep for longer before they gain again. At this rate, giving some up
+        # saves a fifth of the time, and moves a segment's stability by about 0.002 on average.
+        catch_up = max(8.0, (len(self._points) / 400) ** 2)
         ends = self.descend(moves, StepLimits(MOST_STEPS, floor, True, catch_up))
         winners = np.arange(len(ends.wcss)), ends.wcss.argmin(axis=1)
         return BestFits(ends.centers[winners], ends.wcss[winners], ends.labels)
@@ -93,12 +90,18 @@ class QuickFits:
 class _Frame:
     """The points in the kernel's units, which are powers of two, and workspaces for them."""
 
-    def __init__(
-        self, offsets: Floats, origin: Floats, unit: float, weights: Floats, precision: type
-    ) -> None:
-        self._origin, self._unit = origin, math.ldexp(1, math.frexp(unit)[1])
+    def __init__(self, points: Floats, weights: Floats, precision: type) -> None:
+        (n, d), is_single = points.shape, precision is np.float32
+        # Doubles need no shift, and would lose the digits of points far from the origin by one.
+        self._origin = points[n // 2] if is_single else np.zeros(d)
+        self._points = np.zeros((n, padded_width(d)))
+        np.subtract(points, self._origin, out=self._points[:, :d])
+        self.extent = float(max(self._points.max(), -self._points.min()))
+        self._unit = math.ldexp(1, math.frexp(self.extent)[1] - 20) if is_single else 1.0
+        self._points *= 1 / self._unit
+        self._points[:, d:] = 1
         self._weight_unit = math.ldexp(0.5, math.frexp(weights.sum())[1])
-        self._points, self._weights = padded(offsets / self._unit), weights / self._weight_unit
+        self._weights = weights / self._weight_unit
         self._precision = precision
         self._idle: list[Workspace] = []
 

@@ -80,7 +80,7 @@ def run_from(X: Any, weights: Any, centers: Any, stopping: Stopping, record: boo
     if d != points.shape[1]:
         raise InputError(f"The starting centres have {d} columns, but X has {points.shape[1]}.")
     # One run does not repay an index, and exact sums make the order of the rows immaterial.
-    if points is X and weights is None and len(np.unique(X[: 4 * k + 64], axis=0)) >= k:
+    if points is X and weights is None and _distinct_rows(X[: 4 * k + 64]) >= k:
         rows = weighted_rows(X, np.ones(len(X)))
         if not rows.ill_scaled:
             return lloyd(rows, centers, stopping, record=record)
@@ -102,6 +102,10 @@ def trace(X: Any, k: int, random_state: Any = 0) -> Trace:
     history = lloyd(rows, start, Stopping(), record=True).history
     assert history is not None
     return Trace(history.centers, history.wcss + summary.scatter)
+
+
+def _distinct_rows(X: Floats) -> int:
+    return len({row.tobytes() for row in X + 0.0})  # -0.0 becomes 0.0.
 
 
 def _grow(data: Prepared, centers: Floats, k: int) -> Floats:

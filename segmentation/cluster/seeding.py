@@ -72,7 +72,9 @@ def _draw(notes: Reals, end: int, share: float) -> int:
 
 
 @inner_kernel
-def _try(space: Workspace, trial: int, is_first: bool) -> tuple[float, float, float, float]:
+def _try(
+    space: Workspace, trial: int, trials: int, is_first: bool
+) -> tuple[float, float, float, float]:
     """The WCSS with each of AT_ONCE rounded centres. What NEAREST would be goes to TRIED."""
     tiles, notes, slots = space.tiles, space.notes, space.notes.shape[1]
     a = b = c = e = splat(tiles.dtype.type(0))
@@ -80,7 +82,7 @@ def _try(space: Workspace, trial: int, is_first: bool) -> tuple[float, float, fl
         at = block * lane_count(tiles)
         before = splat(tiles.dtype.type(np.inf)) if is_first else load(notes, NEAREST * slots + at)
         weights = load(notes, WEIGHT * slots + at)
-        first, second, third, fourth = distances(tiles, block, space.rounded, trial)
+        first, second, third, fourth = distances(tiles, block, space.rounded, trial, trials)
         first, second = least(before, first), least(before, second)
         third, fourth = least(before, third), least(before, fourth)
         at += (TRIED + trial) * slots
@@ -115,7 +117,7 @@ def add_centers(space: Workspace, kept: int, k: int, seed: int, greedy: bool) ->
                 space.rounded[trial, j] = element(points, tried[trial] * points.shape[1] + j)
         best, lowest = 0, np.inf
         for first in range(0, trials, AT_ONCE):
-            costs = _try(space, first, c == 0)
+            costs = _try(space, first, trials, c == 0)
             for trial in range(first, min(first + AT_ONCE, trials)):
                 if costs[trial - first] < lowest:
                     best, lowest = trial, costs[trial - first]

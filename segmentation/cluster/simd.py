@@ -15,8 +15,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
-
-from segmentry.cluster.arrays import Reals
+from numpy.typing import NDArray
 
 DOUBLES = 16
 SINGLES = 32
@@ -29,10 +28,10 @@ def lanes_of(precision: type) -> int:
     return SINGLES if precision is np.float32 else DOUBLES
 
 
-def aligned(shape: tuple[int, ...], precision: type = np.float64) -> Reals:
+def aligned(shape: tuple[int, ...], precision: type = np.float64) -> NDArray[Any]:
     """Zeros that start on a cache line. Loads that straddle two cost nearly double."""
     size = math.prod(shape)
-    room: Reals = np.zeros(size + DOUBLES, precision)
+    room: NDArray[Any] = np.zeros(size + DOUBLES, precision)
     skip = -room.ctypes.data % 64 // room.itemsize
     return room[skip : skip + size].reshape(shape)
 

@@ -69,25 +69,29 @@ def pack(space: Workspace, weights: Floats, row: int) -> None:
 
 @inner_kernel
 def round_centers(space: Workspace, k: int) -> None:
-    """Fills `rounded` with k centres, and then with some that no point is near."""
-    for c in range(k + AT_ONCE - 1):
+    """Fills `rounded` with k centres, and then one that no point is near."""
+    for c in range(k + 1):
         for j in range(space.rounded.shape[1]):
             space.rounded[c, j] = space.clusters[CENTERS, c, j] if c < k else np.inf
 
 
 @inner_kernel
-def distances(tiles: Reals, block: int, rounded: Reals, first: int) -> tuple[Any, Any, Any, Any]:
-    """The squared distances of a block's points to AT_ONCE centres from `first`, as lanes."""
-    d = rounded.shape[1]
-    a = b = c = e = splat(tiles.dtype.type(0))
+def distances(
+    tiles: Reals, block: int, rounded: Reals, first: int, k: int
+) -> tuple[Any, Any, Any, Any]:
+    """The squared distances of a block's points to AT_ONCE of k centres from `first`, as lanes."""
+    d, has_third = rounded.shape[1], first + 2 < k
+    a = b = splat(tiles.dtype.type(0))
+    c = e = a if has_third else splat(tiles.dtype.type(np.inf))
     for j in range(d):
         x, at = load(tiles, (block * d + j) * lane_count(tiles)), first * d + j
         step = x - splat(element(rounded, at))
         a = fma(step, step, a)
         step = x - splat(element(rounded, at + d))
         b = fma(step, step, b)
-        step = x - splat(element(rounded, at + 2 * d))
-        c = fma(step, step, c)
-        step = x - splat(element(rounded, at + 3 * d))
-        e = fma(step, step, e)
+        if has_third:
+            step = x - splat(element(rounded, at + 2 * d))
+            c = fma(step, step, c)
+            step = x - splat(element(rounded, at + 3 * d))
+            e = fma(step, step, e)
     return a, b, c, e

@@ -20,6 +20,8 @@ from segmentry.selection.axes import box_sides
 if TYPE_CHECKING:
     import pandas as pd
 
+# A reference's fit ends at a squared shift of this share of its variance. That raises the gap by
+# 0.0005 at most, a twentieth of its standard error.
 SETTLED = 1e-4
 
 
@@ -61,12 +63,19 @@ def gaps(
     ks = [k for k in wcss if k < data.distinct]
     # WCSS does not change under rotation or shift, so the sides are all that a reference needs.
     n, sides = len(data.inverse), box_sides(data.points, data.weights, data.tree.mean[0])
+    sides = sides[sides >= 1e-9 * sides.max()]  # With more columns than rows, most are 0.
     logs = np.full((references, len(wcss)), np.nan)
     logs[:, : len(ks)] = parallel_map(
         lambda draw: _reference_logs(sides, n, sample_size, ks, [seed, draw]), range(references)
     )
     logs[:, : len(ks)] -= np.log([wcss[k] for k in ks])
     return GapCurve(logs.mean(axis=0), logs.std(axis=0) * np.sqrt(1 + 1 / references))
+
+
+def _noise(random: np.random.Generator, rows: int, sides: Floats) -> Floats:
+    noise = random.random((rows, len(sides)))
+    noise *= sides
+    return noise
 
 
 def _reference_logs(
@@ -76,10 +85,11 @@ def _reference_logs(
     logs = []
     for m, group in groupby(ks, lambda k: min(n, max(sample_size, 20 * k))):
         alike, random = list(group), np.random.default_rng(seed)
-        rows, fresh = random.random((2, m, len(sides))) * sides
+        rows = _noise(random, m, sides)
         first, count = int(random.integers(2**31)), min(max(3_000 // m, 3), 5)
         moves = restarts(alike, count, [first + k * count for k in alike])
-        best = QuickFits(rows, np.ones(m)).best(Moves(moves), SETTLED * (sides @ sides) / 12)
+        best = QuickFits(rows, np.ones(m)).best(Moves(moves), SETTLED * float(sides @ sides) / 12)
+        fresh = _noise(random, m if m < n else 0, sides)
         for k, centers, wcss in zip(alike, best.centers, best.wcss, strict=True):
             if m < n:
                 # A fit's WCSS is too low on its own m rows and about as much too high on fresh

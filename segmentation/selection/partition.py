@@ -10,7 +10,7 @@ from segmentry.cluster.arrays import Floats, Ints
 from segmentry.cluster.checks import as_floats, check_span
 from segmentry.cluster.compiling import index, kernel
 from segmentry.cluster.nearest import squared_distance
-from segmentry.cluster.prepared import prepare
+from segmentry.cluster.order import order_rows
 from segmentry.cluster.rows import bounds
 from segmentry.cluster.simd import element
 from segmentry.errors import InputError
@@ -68,7 +68,7 @@ def labelled(X: ArrayLike, labels: ArrayLike, *, canonical: bool = False) -> Par
             "Pass one label a row."
         )
     if canonical:
-        order = np.argsort(prepare(rows).inverse)
+        order = np.argsort(order_rows(rows, None).inverse)
         rows, names = rows[order], names[order]
     codes, clusters = pd.factorize(names.ravel())
     if codes.min() < 0:
@@ -96,7 +96,7 @@ def _add_points(points: Floats, weights: Floats, labels: Ints, sums: Floats) -> 
 def _add_distances(
     points: Floats, weights: Floats, labels: Ints, means: Floats, sums: Floats
 ) -> None:
-    """Adds the weights, weighted distances to the means, and such squares to `sums` (turns, k, 3)."""
+    """Adds to `sums` (turns, k, 3) each weight, times 1, the distance and the squared distance."""
     for i in range(len(points)):
         own, weight = index(element(labels, i)), element(weights, i)
         squared = squared_distance(points, i, means, own)

@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from segmentry.cluster.threads import parallel_map
 from segmentry.selection.evidence import Evidence
 from segmentry.selection.picks import elbow
 from segmentry.selection.separation import APART, CLEARLY_APART
@@ -177,6 +178,8 @@ class ChoiceRule:
     def _ranked(self) -> Iterator[tuple[RuleStep, Evidence]]:
         """Each step's passing Ks, best first. A K is resampled only when its turn comes."""
         for step in STEPS:
+            if step.merit is _stability_if_useful:  # All are resampled, so they share the cores.
+                parallel_map(step.merit, self.candidates[::-1])
             for found in sorted(self.candidates, key=step.merit, reverse=True):
                 if all(self.passes(found, test) for test in step.tests):
                     yield step, found

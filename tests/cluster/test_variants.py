@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
-from segmentry import FuzzyCMeans, KMeans, KMedoids, MiniBatchKMeans, SoftKMeans
+from segmentry import FuzzyCMeans, InputError, KMeans, KMedoids, MiniBatchKMeans, SoftKMeans
 from segmentry.cluster.variants import VARIANTS, fit_variant
 
 METRICS = {"euclidean": "euclidean", "manhattan": "cityblock", "cosine": "cosine"}
@@ -88,6 +88,11 @@ def test_shares_never_overflow(cloud, estimator):
     assert np.isfinite(estimator.cluster_centers_).all()
 
 
+def test_shares_of_a_row_with_nan_are_refused(cloud):
+    with pytest.raises(InputError, match="NaN in row 1"):
+        SoftKMeans(3).fit(cloud(50, 2)).predict_proba([[0, 0], [np.nan, 0]])
+
+
 def test_medoids_reproduce_pam(shared, benchmark_data):
     with (shared / "benchmarks" / "pam_reference.csv").open() as file:
         for row in csv.DictReader(file):
@@ -98,9 +103,9 @@ def test_medoids_reproduce_pam(shared, benchmark_data):
 
 
 @pytest.mark.parametrize("metric", METRICS)
-@pytest.mark.parametrize("k", [1, 4])
-def test_no_swap_improves_the_medoids(cloud, metric, k):
-    X, weights = cloud(700, 3) + 0.1, np.random.default_rng(0).random(700)
+@pytest.mark.parametrize(("n", "k"), [(700, 1), (700, 4), (90, 12)])
+def test_no_swap_improves_the_medoids(cloud, metric, n, k):
+    X, weights = cloud(n, 3) + 0.1, np.random.default_rng(0).random(n)
     fit = KMedoids(k, metric).fit(X, sample_weight=weights)
     matrix = cdist(X, X, METRICS[metric])
     assert np.array_equal(fit.cluster_centers_, X[fit.medoid_indices_])
