@@ -14,7 +14,8 @@ from segmentry.selection.indices import calinski_harabasz_score, davies_bouldin_
 from segmentry.selection.silhouette import silhouette_score
 
 SIZES = {
-    "small": [(1_000, 3), (4_000, 3), (100_000, 3), (9_000, 17), (5_000, 200)],
+    "tiny": [(200, 3), (1_000, 3), (1_000, 10), (1_000, 50)],
+    "small": [(4_000, 3), (100_000, 3), (9_000, 17), (5_000, 200)],
     "large": [(1_000_000, 3)],
 }
 SCORES = [
