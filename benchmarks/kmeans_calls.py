@@ -77,6 +77,7 @@ def warm(n: int, d: int) -> Iterator[list[str]]:
             broken = (module, method) == ("kmedoids", "transform")  # It raises in kmedoids 0.5.5.
             if hasattr(model, method) and hasattr(peer, method) and not broken:
                 X = names["X"][:1024] if method == "partial_fit" else names["X"]
+                getattr(model, method)(X[:1024])  # Compiles.
                 theirs = best_time(partial(getattr(peer, method), X), 5, 0.2)[0]
                 time.sleep(0.1)
                 ours = best_time(partial(getattr(model, method), X), 5, 0.2)[0]
