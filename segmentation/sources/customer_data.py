@@ -7,6 +7,7 @@ from typing import Literal
 
 import pyarrow as pa
 
+from segmentry.errors import InputError
 from segmentry.sources.orders.sales import Sales
 from segmentry.sources.reconciliation import Reconciliation
 
@@ -20,8 +21,8 @@ class Customers:
 
     roster: pa.Table
     """`customer_id` (text), `market` (text, null without `per`), `spending` (float64, null if the
-    source has none) and `reason` (why the customer cannot be clustered, or null). For the
-    forecast, `dated_amounts` adds the list column `orders`."""
+    source has none) and `reason` (why the customer cannot be clustered, or null). If it
+    was asked for, the list column `orders` of `dated_amounts`."""
     values: pa.Table
     """Row for row with `roster`, under their own names: the features (float64, null where missing),
     any other measure of the orders, and the `keep` and `describe_by` columns."""
@@ -47,6 +48,19 @@ class Customers:
     currencies: Mapping[str | None, str] = field(default_factory=dict)
     """Where the source names them: by market, or under None for all."""
     sales: Sales = field(default_factory=Sales, compare=False, repr=False)
-    """For the cohorts and the mix. Empty until `Source.with_sales` adds it."""
+    """For the mix and the checks of an export. Empty unless it was asked for."""
     reconciliation: Reconciliation | None = field(default=None, compare=False, repr=False)
-    """In a share, its exact accounts, for `shares.combine` to add up."""
+    """In a share, its exact accounts, for `shares.combining` to add up."""
+
+
+def refuse_if_empty(customers: Customers) -> Customers:
+    """The customers, if there are any."""
+    if customers.roster.num_rows:
+        return customers
+    reasons = ", ".join(
+        f"{row['rows']:,} {row['reason']}" for row in customers.excluded.to_pylist()[:8]
+    )
+    raise InputError(
+        f"{customers.source} has no customers, because every row was left out: {reasons}. "
+        "Check --where, --as-of and --customer."
+    )

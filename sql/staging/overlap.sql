@@ -3,10 +3,7 @@
 {% from 'staging/cells' import because %}
 update lines set reason = {{ because(Reason.OVERLAP) }}
 where rowid in (
-    with files as (
-        select line >> {{ bits }} as file, max(ordered_at) as last_at from lines
-        where ordered_at < current_date + 1 group by all
-    ),
+    with files as (select file, max(last_at) as last_at from file_ends group by file),
 
     shared as (
         select
@@ -17,8 +14,8 @@ where rowid in (
         from wide_lines
         where ordered_at is not null and amount is not null
             and (reason is null or reason = {{ because(Reason.NO_CUSTOMER) }})
-            and hash(customer, order_key) in (
-                select hash(customer, order_key) from lines group by all having min(line) >> {{ bits }} <> max(line) >> {{ bits }}
+            and hash(key_of(customer), order_key) in (
+                select hash(key_of(customer), order_key) from lines group by all having min(line) >> {{ bits }} <> max(line) >> {{ bits }}
             )
     ),
 

@@ -9,6 +9,7 @@ from segmentry.errors import InputError
 from segmentry.settings.source import SourceSettings
 from segmentry.sources.columns.concepts import concepts_of
 from segmentry.sources.columns.roles import share_of
+from segmentry.sources.numbering import Numbers
 from segmentry.sources.orders.line_format import LineFormat
 from segmentry.sources.orders.line_table import LineTable
 from segmentry.sources.orders.order_totals import line_value
@@ -22,6 +23,7 @@ from segmentry.sources.parsing.table import Column, Table
 from segmentry.sources.reasons import Reason
 
 _TAKEN = ("customer_id", "order_id", "date", "amount")
+_SHARING_A_TOTAL = (Reason.FURTHER_LINE, Reason.REPEATED_TOTAL)
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class LineColumns:
         return {c.name + "_source" * (c.name.lower() in _TAKEN): c for c in self._table.all_columns}
 
     def first_values(self, name: str) -> Sequence[str]:
-        """A column's first values as text, without blanks. They are the same in every share."""
+        """A column's first values as text, without blanks."""
         return self._table.values(self.by_name[name])
 
     def named_in(self, query: str) -> dict[str, Column]:
@@ -68,8 +70,9 @@ class LineColumns:
         """The columns that a query names, as numbers or times if that is what they hold."""
         columns = self.named_in(query)
         lines.widen(columns.values())
-        for column in set(columns.values()) - self._typed.keys():
-            self._typed[column] = self._type(column, lines.format)
+        for column in columns.values():
+            if column not in self._typed:
+                self._typed[column] = self._type(column, lines.format)
         return {name: self._typed[column] for name, column in columns.items()}
 
     def _type(self, column: Column, format: LineFormat) -> TypedColumn:
@@ -97,7 +100,7 @@ class LineColumns:
         is_measure = concepts_of(column.name) & {"quantity", "price", "money", "total"}
         if others and not is_measure:
             return TypedColumn(column)
-        return TypedColumn(column, notation, is_whole)
+        return TypedColumn(column, notation, bool(is_whole))
 
 
 def define_order_lines(
@@ -108,13 +111,23 @@ def define_order_lines(
     has_order_id &= lines.format.columns.order is not None
     computed = {"order_id": "order_id"} if has_order_id else {}
     lines.widen((typed.column for typed in columns.values()), computed)
-    if is_spread := lines.has(Reason.FURTHER_LINE, Reason.REPEATED_TOTAL):
+    if is_spread := lines.has(*_SHARING_A_TOTAL):
         lines.rows("staging/spread_totals", value=line_value(lines))
     lines.rows(
         "staging/order_lines",
         period=period,
         columns=columns,
         has_order_id=has_order_id,
-        has_currencies=len(settled.currencies) > 1,
+        has_currencies=settled.has_several_currencies,
         is_spread=is_spread,
     )
+
+
+def customers_of_lines(lines: LineTable) -> Numbers:
+    """The customer's number for each position in `placed_lines`, once that is defined."""
+    if not lines.has(*_SHARING_A_TOTAL):
+        return lines.customers.of_lines
+    spread = lines.table.engine.arrow_of("select position, first from spread_totals")
+    customers = lines.customers.of_lines.copy()
+    customers[spread["position"].to_numpy()] = customers[spread["first"].to_numpy()]
+    return customers

@@ -36,8 +36,8 @@ def set_aside_outlying_amounts(lines: LineTable, settings: SourceSettings) -> No
         return
     if not lines.format.has_currency and not _may_have_outliers(lines.counts):
         return
-    for rows, total, largest in lines.rows("probes/largest_amounts", count=_MOST_STRAYS + 1):
-        sizes = [abs(amount) for amount, _ in largest]
+    for _, rows, total, largest in lines.rows("probes/largest_amounts", count=_MOST_STRAYS + 1):
+        sizes = [abs(amount) for amount, _ in largest[: _MOST_STRAYS + 1]]
         count = _count_outliers(sizes, rows, total)
         if not count or not sum(amount for amount, _ in largest[:count]):
             continue  # A mistake that its own refund undoes does no harm.
@@ -69,7 +69,7 @@ def date_range(lines: LineTable) -> DateRange:
     past = sorted(day for day in days if day <= date.today())
     first = min(days, default=None)
     for last in _days_before_long_gaps(past, days):
-        lines.group(is_final=True)
+        lines.group()
         strays, orders = lines.row("probes/late_orders", last=last, today=date.today())
         if strays <= max(min(3, orders // _ROWS_FOR_EACH), min(_MOST_STRAYS, orders // 200)):
             what = "One order is" if strays == 1 else f"{strays} orders are"
