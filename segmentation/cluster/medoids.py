@@ -28,8 +28,9 @@ from segmentry.errors import InputError
 
 Metric = Literal["euclidean", "manhattan", "cosine"]
 
-_RESTART_ROWS = 256
-_TABLED_ROWS = 2048  # Up to here, the restarts share a table of all distances.
+_RESTART_ROWS = 256  # Or all rows, if they are at most a quarter more.
+_WELL_SAMPLED = 6  # With more times the rows, that sample ranks poorly, and more restarts go on.
+_TABLED_ROWS = 1024  # Up to here, the runs share a table of all distances.
 _EXACT_ROWS = 10_000  # Up to here, every row is tried as a medoid.
 _NEIGHBORS = 16  # Above, this many around each medoid are.
 _CREEP = 1e-5  # Those passes end when one gains less than this share of the cost.
@@ -72,38 +73,44 @@ def _finish(sums: Floats, metric: Metric) -> Floats:
 
 def find_medoids(data: Prepared, k: int, plan: SearchPlan, metric: Metric) -> Medoids:
     """Restarts on a small sample, then improves the best on a large one and on all rows."""
-    small, weights = data.sample(max(_RESTART_ROWS, 16 * k))
-    if len(small) < k:  # A few rows hold nearly all the weight.
-        small, weights = data.sample(data.distinct)
     random = np.random.default_rng(plan.seed)
-    order = random.permutation(len(small))
-    small, weights = small[order], weights[order]
-    distances = _distances(data.points[small], metric, tabled=len(small) <= _TABLED_ROWS)
-    starts = forgy(weights, k, plan.n_init, random)
 
-    def restart(runs: slice) -> list[Medoids]:
-        return _improve(distances, weights, starts[runs], plan, np.arange(len(small)), small)
+    def shuffled_sample(size: int) -> tuple[Ints, Floats]:
+        positions, weights = data.sample(size)
+        order = random.permutation(len(positions))
+        return positions[order], weights[order]
 
-    batches = blocks(plan.n_init, 1 + _WORTH_SHARING // len(small) ** 2)
-    found = [medoids for batch in parallel_map(restart, batches) for medoids in batch]
+    def improve(positions: Ints, weights: Floats, starts: Ints) -> list[Medoids]:
+        n = len(positions)
+        distances = _distances(data.points[positions], metric, tabled=n <= _TABLED_ROWS)
+        batches = parallel_map(
+            lambda runs: _improve(distances, weights, starts[runs], plan, np.arange(n), positions),
+            blocks(len(starts), 1 + _WORTH_SHARING // n**2),
+        )
+        return [medoids for batch in batches for medoids in batch]
+
+    size = max(_RESTART_ROWS, 16 * k)
+    small, weights = shuffled_sample(size if 4 * data.distinct > 5 * size else data.distinct)
+    if len(small) < k:  # A few rows hold nearly all the weight.
+        small, weights = shuffled_sample(data.distinct)
+    found = improve(small, weights, forgy(weights, k, plan.n_init, random))
     if len(small) == data.distinct:
         check_told_apart(found[0].cost, k, data.distinct)
         return min(found, key=lambda medoids: medoids.cost)
-    large, weights = data.sample(max(_EXACT_ROWS, 16 * k))
+    large, weights = shuffled_sample(max(_EXACT_ROWS, 16 * k))
+    points = data.points[large]
 
     def cost(medoids: Medoids) -> float:
-        first = nearest_medoids(data.points[large], data.points[medoids.positions], metric)[1]
+        first = nearest_medoids(points, data.points[medoids.positions], metric)[1]
         return float((weights * first).sum())
 
-    def improve(start: Medoids) -> Medoids:
-        # The medoids may be missing from this sample, so they join it without weight.
-        joined, joined_weights = np.append(start.positions, large), np.append(np.zeros(k), weights)
-        own = _distances(data.points[joined], metric)
-        return _improve(own, joined_weights, np.arange(k)[None], plan, candidates, joined)[0]
-
-    candidates = k + random.permutation(len(large))
-    leaders = sorted({medoids.cost: medoids for medoids in found}.values(), key=cost)[:2]
-    best = min(parallel_map(improve, leaders), key=lambda medoids: medoids.cost)
+    distinct = {medoids.cost: medoids for medoids in found}.values()
+    leaders = sorted(distinct, key=cost)[: 2 if len(large) <= _WELL_SAMPLED * size else 4]
+    # Their medoids may be missing from this sample, so they join it without weight.
+    joined = np.concatenate([large, *(medoids.positions for medoids in leaders)])
+    starts = np.arange(len(large), len(joined)).reshape(len(leaders), k)
+    found = improve(joined, np.append(weights, np.zeros(starts.size)), starts)
+    best = min(found, key=lambda medoids: medoids.cost)
     if len(large) == data.distinct:
         return best
     everywhere, start = _distances(data.points, metric), best.positions[None]
