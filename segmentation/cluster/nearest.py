@@ -4,6 +4,7 @@ A squared distance is the float64 sum of (x - c) * (x - c) in column order, and 
 lowest id. Plain SQL does the same sums, and so gives the same labels.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,7 @@ from segmentry.cluster.simd import (
     DOUBLES,
     SHORT,
     absolute,
+    aligned,
     element,
     if_less,
     load,
@@ -32,6 +34,7 @@ from segmentry.cluster.threads import blocks, parallel_map
 from segmentry.errors import InputError
 
 _BLOCK_VALUES = 1 << 18
+_AHEAD = 256  # Values.
 
 
 def row_blocks(points: Floats) -> list[slice]:
@@ -57,7 +60,7 @@ def all_distances(
 ) -> Floats:
     """The (rows, k) squared distances or their roots, or Manhattan distances."""
     result = np.empty((len(X), len(centers)))
-    _each_block(
+    each_block(
         X, lambda at, tile: _fill_distances(X[at], centers, manhattan, root, result[at], tile)
     )
     return result
@@ -83,22 +86,23 @@ def _search(X: Any, centers: Any, manhattan: bool, distances: bool) -> tuple[Int
         results = labels[rows], first[rows], second[rows]
         return fill_nearest(X[rows], centers, manhattan, *results, tile)
 
-    _each_block(X, part)
+    each_block(X, part)
     return labels, first, second
 
 
-def _each_block(X: Floats, work: Callable[[slice, Floats], float]) -> None:
-    """`work` returns a sum of distances. It is finite only if X is, which saves a pass to check."""
-    sums = parallel_map(lambda rows: work(rows, new_tile(X.shape[1])), row_blocks(X))
-    if not np.isfinite(sum(sums)):
+def each_block(X: Floats, work: Callable[[slice, Floats], float], spare: int = 0) -> None:
+    """`work` returns a sum of distances. It is finite only if X is, which saves a pass to check.
+
+    It gets some rows, and a tile with `spare` more columns than X.
+    """
+    sums = parallel_map(lambda rows: work(rows, new_tile(X.shape[1] + spare)), row_blocks(X))
+    if not math.isfinite(sum(sums)):
         raise bad_value(X)
 
 
 def new_tile(columns: int) -> Floats:
     """Room for DOUBLES points, one in each lane, and for three rows of results."""
-    room = np.empty((columns + 4) * DOUBLES)
-    skip = -room.ctypes.data % 64 // 8  # Loads that straddle cache lines cost nearly double.
-    return room[skip : skip - DOUBLES].reshape(columns + 3, DOUBLES)
+    return aligned((columns + 3, DOUBLES))
 
 
 @inner_kernel
@@ -109,7 +113,7 @@ def fill_tile(tile: Floats, points: Floats, start: int, count: int) -> None:
     for j in range(0, whole, SHORT):
         transpose(points, start * d + j, d, tile, j * DOUBLES)
     for j in range(whole, d):
-        if count == DOUBLES:  # Without `min`, the loop unrolls.
+        if count == DOUBLES:  # The usual case is quicker without `min`.
             for r in range(DOUBLES):
                 tile[j, r] = element(points, (start + r) * d + j)
         else:
@@ -167,6 +171,7 @@ def sum_of_squares(points: Floats, weights: Floats, centers: Floats, labels: Int
     d = points.shape[1]
     result = splat_short(0.0)
     for i in range(len(points)):
+        prefetch(points, i * d + _AHEAD)
         center, distance = element(labels, i) * d, splat_short(0.0)
         for j in range(0, d, SHORT):
             step = load_padded(points, i * d + j, d - j) - load_padded(centers, center + j, d - j)

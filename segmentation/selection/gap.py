@@ -12,13 +12,17 @@ from segmentry.cluster.arrays import Floats
 from segmentry.cluster.checks import as_count, as_seed
 from segmentry.cluster.nearest import nearest_two
 from segmentry.cluster.prepared import Prepared, prepare
-from segmentry.cluster.quick import QuickFits, best_fit
+from segmentry.cluster.quick import Moves, QuickFits, restarts
 from segmentry.cluster.search import sweep
 from segmentry.cluster.threads import parallel_map
 from segmentry.selection.axes import box_sides
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# A reference's fit ends at a squared shift of this share of its variance. That raises the gap by
+# 0.0005 at most, a twentieth of its standard error.
+SETTLED = 1e-4
 
 
 @dataclass(frozen=True)
@@ -59,12 +63,19 @@ def gaps(
     ks = [k for k in wcss if k < data.distinct]
     # WCSS does not change under rotation or shift, so the sides are all that a reference needs.
     n, sides = len(data.inverse), box_sides(data.points, data.weights, data.tree.mean[0])
+    sides = sides[sides >= 1e-9 * sides.max()]  # With more columns than rows, most are 0.
     logs = np.full((references, len(wcss)), np.nan)
     logs[:, : len(ks)] = parallel_map(
         lambda draw: _reference_logs(sides, n, sample_size, ks, [seed, draw]), range(references)
     )
     logs[:, : len(ks)] -= np.log([wcss[k] for k in ks])
     return GapCurve(logs.mean(axis=0), logs.std(axis=0) * np.sqrt(1 + 1 / references))
+
+
+def _noise(random: np.random.Generator, rows: int, sides: Floats) -> Floats:
+    noise = random.random((rows, len(sides)))
+    noise *= sides
+    return noise
 
 
 def _reference_logs(
@@ -74,14 +85,15 @@ def _reference_logs(
     logs = []
     for m, group in groupby(ks, lambda k: min(n, max(sample_size, 20 * k))):
         alike, random = list(group), np.random.default_rng(seed)
-        rows, fresh = random.random((2, m, len(sides))) * sides
-        fits, restarts = QuickFits(rows, np.ones(m), max(alike)), min(max(3_000 // m, 3), 5)
-        starts = int(random.integers(2**31))
-        for k in alike:
-            centers, _, wcss = best_fit(fits.restarts(k, restarts, starts))
+        rows = _noise(random, m, sides)
+        first, count = int(random.integers(2**31)), min(max(3_000 // m, 3), 5)
+        moves = restarts(alike, count, [first + k * count for k in alike])
+        best = QuickFits(rows, np.ones(m)).best(Moves(moves), SETTLED * float(sides @ sides) / 12)
+        fresh = _noise(random, m if m < n else 0, sides)
+        for k, centers, wcss in zip(alike, best.centers, best.wcss, strict=True):
             if m < n:
                 # A fit's WCSS is too low on its own m rows and about as much too high on fresh
                 # ones. That bias shrinks as 1/m, so this leaves the bias that n rows would have.
-                wcss += (nearest_two(fresh, centers)[1].sum() - wcss) * (1 - m / n) / 2
+                wcss += (nearest_two(fresh, centers[:k])[1].sum() - wcss) * (1 - m / n) / 2
             logs.append(np.log(wcss * n / m))
     return logs
