@@ -51,4 +51,4 @@ def mention_compiling() -> None:
     from segmentry.cluster.compiling import is_compiled
 
     if not is_compiled():
-        print("Compiling the k-means kernels. This takes about 10 seconds, once.", file=sys.stderr)
+        print("Compiling the k-means kernels. This takes about 5 seconds, once.", file=sys.stderr)

@@ -28,7 +28,7 @@ _COHORT_DAYS = 30
 # mean over all of these, weighted by how well each explains the past.
 _SIZES = np.array(list(product((0, 0.07, 0.15, 0.3, 0.6), (0, 0.08, 0.2), (0.02, 0.08, 0.25))))
 _LEVEL_MEMORY_DAYS = 500
-# A burst moves up to three fortnights in a row, among the latest seven, by one factor. These are
+# A burst raises up to three fortnights in a row, among the latest seven, by one factor. These are
 # the chance that there is one, and the standard deviation of the factor's log.
 _BURST_CHANCE, _BURST_SIZE = 0.2, 0.5
 _RECENT = 7
@@ -182,6 +182,7 @@ def _weighed(covariances: Floats, ratios: Floats, burst_size: float) -> tuple[Fl
     precision = np.einsum("bi,sij,bj->sb", _BURSTS, by_latest[:, -_RECENT:], _BURSTS)
     heights = excess / (precision + burst_size**-2)
     gain = (heights * excess - np.log1p(precision * burst_size**2)) / 2
+    gain[heights < 0] = -np.inf  # A fall is believed at once: hoping it away costs a shop more.
     prior = np.log(_BURST_CHANCE / (1 - _BURST_CHANCE) / len(_BURSTS))
     logs = np.column_stack([evidence, evidence[:, None] + gain + prior])
     chances = np.exp(logs - logs.max())

@@ -106,15 +106,28 @@ def test_yearly_payers_are_neither_expected_nor_at_risk_until_they_are_due(purch
     assert abs(total_error(check)) < 0.15
 
 
-@pytest.mark.parametrize("kind", ["no_dropout", "seasonal"])
-def test_a_campaigns_month_is_not_the_shops_new_level(purchases_of, kind):
-    def total(orders):
+@pytest.fixture
+def total(purchases_of):
+    """The spending that is expected at the end of July."""
+
+    def expected(orders):
         purchases, end = purchases_of(orders[orders.order_date < "2025-08"])
         forecast = fit_forecast(purchases, end, 90).forecaster.predict(purchases, end)
         return forecast.expected_spending.sum()
 
+    return expected
+
+
+@pytest.mark.parametrize("kind", ["no_dropout", "seasonal"])
+def test_a_campaigns_month_is_not_the_shops_new_level(total, kind):
     orders = shops.orders(kind, days=1000)
     assert total(with_campaign(orders, "2025-07")) < 1.25 * total(orders)
+
+
+def test_six_weeks_of_fewer_orders_lower_the_total(total):
+    orders = shops.orders("no_dropout", days=1000)
+    fewer = orders[(orders.order_date < "2025-06-20") | (orders.order_id % 3 > 0)]
+    assert total(fewer) < 0.8 * total(orders)
 
 
 def test_the_correction_learns_what_the_model_cannot_know(purchases_of):
