@@ -32,7 +32,7 @@ def november(lines, tmp_path_factory):
 def findings(source, out, **options):
     """What a run would be held for. It stops before the fit."""
     job = resolve_job(source, out, None, QUICK | options)
-    customers = read_customers(job, None)
+    customers = read_customers(job)
     with open_store(out) as connection:
         try:
             recall(
