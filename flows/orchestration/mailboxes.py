@@ -1,7 +1,6 @@
 """Messages between the Dask tasks that read one source, which all run at the same time."""
 
 import pickle
-import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -21,23 +20,24 @@ MOST_SHARES = 32
 """Every share writes to every other, so more would spend their time on messages."""
 LONGEST_WAIT = 120
 """Seconds for all tasks to start. After that, Dask's restarting a lost one ends the wait."""
+_GIVEN_UP = None
 
 
 @contextmanager
 def mailboxes(client: Client) -> Iterator[list["Mailbox"]]:
     """One for each worker. At the end of the block, any task that still waits gives up."""
     name, count = f"segmentry-{uuid4().hex}", min(len(client.nthreads()), MOST_SHARES)
+    over, is_done = Event(f"{name}-over", client), False
     try:
         yield [Mailbox(name, index, count) for index in range(count)]
+        is_done = not over.is_set()
     finally:
         with suppress(OSError, CancelledError):  # The scheduler may be what failed.
-            over = Event(f"{name}-over", client)
-            has_failed = over.is_set()
-            over.set()
-            for sender, receiver in permutations(range(count), 2) if has_failed else ():
+            for sender, receiver in () if is_done else permutations(range(count), 2):
                 # A lost worker never closes its queues, which would keep their tables for ever.
                 queue = Queue(f"{name}-{sender}-{receiver}", client)
                 queue.get(batch=True)
+                queue.put(_GIVEN_UP)
                 queue.close()
 
 
@@ -75,21 +75,23 @@ class Mailbox:
     def joined(self) -> Iterator[None]:
         # This frees the worker's thread, so that two shares on one worker cannot block each other.
         with worker_client() as client:
-            self._client, self._over = client, Event(f"{self.name}-over", client)
+            self._client = client
             others = [other for other in range(self.count) if other != self.index]
             self._to = {i: Queue(f"{self.name}-{self.index}-{i}", client) for i in others}
             self._from = {i: Queue(f"{self.name}-{i}-{self.index}", client) for i in others}
-            self._deadline: float | None = time.monotonic() + LONGEST_WAIT
+            over = Event(f"{self.name}-over", client)
+            started = [Event(f"{self.name}-{i}", client) for i in range(self.count)]
             try:
-                started = Event(f"{self.name}-{self.index}", client)
-                if started.is_set():  # Its worker died, with the lines that it had been sent.
+                if started[self.index].is_set():  # Its worker died, with the lines it was sent.
                     raise IndivisibleError
-                started.set()
-                self.exchange([None] * self.count)
-                self._deadline = None
+                started[self.index].set()
+                if not all(own.wait(LONGEST_WAIT) for own in started) or over.is_set():
+                    raise IndivisibleError
                 yield
             except BaseException:
-                self._over.set()
+                over.set()
+                for queue in self._to.values():
+                    queue.put(_GIVEN_UP)
                 raise
             finally:
                 for queue in (*self._to.values(), *self._from.values()):
@@ -113,14 +115,8 @@ class Mailbox:
         return future
 
     def _receive(self, queue: Queue) -> Any:
-        while True:
-            try:
-                packed = queue.get(timeout=1)
+        with suppress(CancelledError):  # The tables were lost with their worker.
+            if (packed := queue.get()) is not _GIVEN_UP:
                 is_here = isinstance(packed, bytes)
                 return pickle.loads(packed) if is_here else packed.result().message
-            except TimeoutError:
-                is_late = self._deadline is not None and time.monotonic() > self._deadline
-                if is_late or self._over.is_set():
-                    raise IndivisibleError from None
-            except CancelledError:
-                raise IndivisibleError from None
+        raise IndivisibleError
