@@ -16,6 +16,7 @@ from segmentry.measures.builtin import is_costly
 from segmentry.profiles.wording import listed
 from segmentry.settings.run import Settings, flag
 from segmentry.sources.customer_data import Customers
+from segmentry.sources.row_groups import in_row_groups
 from segmentry.sql import Row
 from segmentry.stages.markets import DescribedMarket
 from segmentry.stages.tables import Tables, notice
@@ -26,7 +27,6 @@ from segmentry.store.models import current_scorer
 from segmentry.store.scoring_sql import macro_definition, output_names
 from segmentry.store.set_aside import drop_surplus, set_aside
 
-_ROW_GROUP = 122_880
 OWN_COLUMNS = ("spending", "distance", "confidence", "is_outlier", "reason")
 
 
@@ -96,9 +96,7 @@ def delete_runs(connection: Connection, run_ids: list[int]) -> None:
 
 
 def _joined(parts: list[pa.Table]) -> pa.Table:
-    """One table, in batches of a DuckDB row group each, so that all threads can write it."""
-    table = pa.concat_tables(parts, promote_options="permissive")
-    return pa.Table.from_batches(table.to_batches(_ROW_GROUP), table.schema)
+    return in_row_groups(pa.concat_tables(parts, promote_options="permissive"))
 
 
 def _in_market(table: pa.Table, market: str | None) -> pa.Table:

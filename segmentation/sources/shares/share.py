@@ -17,6 +17,7 @@ import pyarrow as pa
 from segmentry import sql
 from segmentry.sources.readers.part import ROW_BITS, Part
 from segmentry.sources.reasons import Reason
+from segmentry.sources.row_groups import in_row_groups
 from segmentry.sources.shares.answers import GATHERED, MERGES, OWN, Rows
 from segmentry.sources.shares.hands import hands_of
 from segmentry.sources.shares.peers import IndivisibleError, Message, Peers
@@ -24,8 +25,6 @@ from segmentry.sources.shares.peers import IndivisibleError, Message, Peers
 if TYPE_CHECKING:
     from segmentry.sources.engine import Engine
 
-_ROW_GROUP = 122_880
-"""DuckDB stores batches of its own row group's size twice as fast as others."""
 _LOADING = ("staging/stage", "staging/customer_rows")
 _OTHER_FORMAT = "it is not made of order lines in Parquet or tidy CSV files"
 _OF_LINES = re.compile(r"\b(from|join|update) (\w*lines|order_days|seen|shown|accounted|copies)\b")
@@ -99,9 +98,7 @@ class Share:
 
 
 def _replace(engine: "Engine", table: str, parts: list[pa.Table]) -> None:
-    whole = pa.concat_tables(parts)
-    arrivals = pa.Table.from_batches(whole.to_batches(_ROW_GROUP), whole.schema)
-    with engine.showing("arrivals", arrivals):
+    with engine.showing("arrivals", in_row_groups(pa.concat_tables(parts))):
         engine.db.execute(sql.render("shares/arrivals", table=table, Reason=Reason))
 
 
